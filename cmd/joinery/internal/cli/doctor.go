@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"joinery/cmd/joinery/internal/render"
+	"joinery/engine"
+	"joinery/llm"
+)
+
+// diagnosis is the outcome of one of doctor's checks.
+type diagnosis struct {
+	Name    string `json:"name"`
+	OK      bool   `json:"ok"`
+	Message string `json:"message"`
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "doctor",
+		Short:   "Check Ollama, the model, the store and the data",
+		Example: "  joinery doctor\n  joinery doctor -d exports/ --model qwen2.5-coder:7b",
+		Args:    cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			document := struct {
+				Checks []diagnosis     `json:"checks"`
+				Error  *engine.Failure `json:"error,omitempty"`
+			}{}
+			record := func(name, message string, err error) {
+				if err != nil {
+					message, document.Error, a.status = err.Error(), engine.FailureOf(err), exitFailed
+				}
+				document.Checks = append(document.Checks, diagnosis{name, err == nil, message})
+			}
+			a.diagnoseModel(ctx, record)
+			a.diagnoseData(ctx, record)
+			return a.print(document, func() error {
+				text := ""
+				for _, check := range document.Checks {
+					text += fmt.Sprintf("%-4s  %-6s  %s\n", map[bool]string{true: "ok", false: "FAIL"}[check.OK], check.Name, render.Lines(check.Message))
+				}
+				_, err := fmt.Fprint(a.stdout, text)
+				return err
+			})
+		}),
+	}
+}
+
+func (a *app) diagnoseModel(ctx context.Context, record func(name, message string, err error)) {
+	ollama, err := engine.Ollama(a.options())
+	if err != nil {
+		record("config", "", err)
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	version, err := ollama.Version(ctx)
+	if record("ollama", fmt.Sprintf("version %s at %s", version, ollama.Host()), err); err != nil {
+		return
+	}
+	var info llm.Info
+	info, err = ollama.Info(ctx)
+	record("model", fmt.Sprintf("%s (%s parameters, %d tokens of context), run by that server itself", info.Name, info.Size, info.ContextTokens), err)
+}
+
+func (a *app) diagnoseData(ctx context.Context, record func(name, message string, err error)) {
+	e, err := engine.Open(a.options())
+	if err != nil {
+		if failure := engine.FailureOf(err); failure.Code == engine.CodeInvalid && len(a.flags.options.Sources) == 0 {
+			record("data", "none named; add --data to check some", nil)
+		} else if failure.Code != "config" {
+			record("data", "", err)
+		}
+		return
+	}
+	defer func() { _ = e.Close() }()
+	g, err := e.Graph(ctx)
+	if err != nil {
+		record("data", "", err)
+		return
+	}
+	record("data", fmt.Sprintf("%d tables, %d relationships", len(g.Tables), len(g.Relationships)), nil)
+	record("store", e.StoreDir(), nil)
+}

@@ -1,0 +1,84 @@
+package engine
+
+// Status is how a question ended.
+type Status string
+
+// The statuses.
+const (
+	Answered Status = "answered"
+	// Doubtful has rows, but an error or warning remains.
+	Doubtful Status = "doubtful"
+	// Clarify has Options to choose from.
+	Clarify  Status = "clarify"
+	Declined Status = "declined"
+	// Chat is a reply that needed no query.
+	Chat   Status = "chat"
+	Failed Status = "failed"
+)
+
+// Return says whether an answer is rows, a sentence, or both.
+type Return string
+
+// The return modes. ReturnAuto, the default, words the rows only if the question asks why, or to compare or summarise.
+const (
+	ReturnAuto Return = "auto"
+	ReturnRows Return = "rows"
+	ReturnText Return = "text"
+	ReturnBoth Return = "both"
+)
+
+// Question is a question in plain language.
+type Question struct {
+	Text string
+	// History holds the Turn of each earlier answer in the conversation, oldest first.
+	History []Turn
+	Return  Return
+	// Limit is the most rows returned: DefaultLimit if 0, or AllRows.
+	Limit int
+	// Investigate lets the model explore with tools before it answers. It suits stronger models.
+	Investigate bool
+	Progress    Progress
+}
+
+// Answer is the reply to a question.
+type Answer struct {
+	Status Status `json:"status"`
+	Result
+	Text string `json:"text"`
+	// Understood says how a follow-up or a period such as "last month" was read.
+	Understood []string `json:"understood"`
+	// Options are the readings to choose from. Ask one, word for word, with this answer's Turn in the history.
+	Options []string `json:"options"`
+	Steps   []Step   `json:"steps"`
+	Usage   Usage    `json:"usage"`
+	// Turn is what a later question needs to know of this one.
+	Turn  Turn     `json:"turn"`
+	Error *Failure `json:"error,omitempty"`
+}
+
+// Step is one thing tried on the way to an answer.
+type Step struct {
+	// Kind is draft, part or tool.
+	Kind   string `json:"kind"`
+	Detail string `json:"detail"`
+	SQL    string `json:"sql,omitempty"`
+	// Outcome says what came of it.
+	Outcome string `json:"outcome"`
+	// Result is that of a part of a question with several.
+	Result *Result `json:"result,omitempty"`
+}
+
+// Usage is what an answer cost.
+type Usage struct {
+	Model        string  `json:"model"`
+	ModelCalls   int     `json:"model_calls"`
+	PromptTokens int     `json:"prompt_tokens"`
+	OutputTokens int     `json:"output_tokens"`
+	Seconds      float64 `json:"seconds"`
+}
+
+// Turn is an earlier question of a conversation.
+type Turn struct {
+	Question string `json:"question"`
+	SQL      string `json:"sql,omitempty"`
+}

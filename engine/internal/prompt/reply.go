@@ -1,0 +1,60 @@
+package prompt
+
+import (
+	"regexp"
+	"strings"
+
+	"joinery/engine/internal/sqlast"
+)
+
+var (
+	fenced = regexp.MustCompile("(?s)```(?:[a-zA-Z]*[ \t]*\r?\n|(?i:sql) )?(.*?)(?:```|$)")
+	// A statement starts a line, or follows a colon or backtick. In running text only capitals mark one.
+	statementStart = regexp.MustCompile("(?m)(?:^|[:`])[ \t]*(\\(*(?i:select\\s|with\\s+(?:recursive\\s+)?\\S+\\s*(?:\\([^)]*\\)\\s*)?as\\s*(?:(?:not\\s+)?materialized\\s*)?\\(|" +
+		"insert\\s+into\\s|update\\s+\\S+\\s+set\\s|delete\\s+from\\s|(?:drop|alter|create)\\s+(?:table|view)\\s|copy\\s+\\S+\\s+to\\s))|\\b(SELECT\\s)")
+	// prose is a line that starts like a sentence.
+	prose = regexp.MustCompile(`\n[ \t]*(?:[*#]{1,3} ?\p{Lu}\p{Ll}|\p{Lu}\p{Ll}+[ ,:])`)
+	// clauseWord is a word that a line of SQL in sentence case may start with.
+	clauseWord = regexp.MustCompile(`(?i)^\s*(select|from|where|join|inner|left|right|full|cross|on|and|or|group|having|order|limit|union|except|intersect|case|when|then|else|end)\b`)
+)
+
+// ReadSQL takes the statement out of a reply, whatever fences and prose surround it. It is empty if there is none.
+func ReadSQL(reply string) string {
+	blocks := fenced.FindAllStringSubmatch(reply, -1)
+	for i := len(blocks) - 1; i >= 0; i-- { // a model that corrects itself ends with its answer
+		if sql := firstStatement(blocks[i][1], false); sql != "" {
+			return sql
+		}
+	}
+	unfenced, _, _ := strings.Cut(reply, "```")
+	return firstStatement(unfenced, true)
+}
+
+func firstStatement(text string, amidProse bool) string {
+	at := statementStart.FindStringSubmatchIndex(text)
+	if at == nil {
+		return ""
+	}
+	start := max(at[2], at[4])
+	inline := start > 0 && text[start-1] == '`'
+	if text = text[start:]; inline {
+		text, _, _ = strings.Cut(text, "`")
+	}
+	tokens := sqlast.Tokenize(text)
+	for i, token := range tokens {
+		if token.Is(";") || amidProse && i > 0 && token.Depth == 0 && startsProse(text, tokens[i-1], token) {
+			return strings.TrimSpace(text[:tokens[max(i-1, 0)].End])
+		}
+	}
+	return strings.TrimSpace(text)
+}
+
+// startsProse reports whether a token begins a sentence on a new line, after SQL that could end there.
+func startsProse(text string, previous, token sqlast.Token) bool {
+	gap, rest := text[previous.End:token.Start], text[token.Start:]
+	if !strings.Contains(gap, "\n") || clauseWord.MatchString(rest) || previous.Is(",", "=", "BY", "DISTINCT", "AS") || clauseWord.MatchString(previous.Text) && !previous.Is("END") {
+		return false
+	}
+	at := prose.FindStringIndex("\n" + rest)
+	return at != nil && at[0] == 0
+}

@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"joinery/engine/internal/discover"
+	"joinery/engine/source"
+	"joinery/kg"
+	"joinery/store"
+)
+
+// The most that one graph holds.
+const (
+	MaxTables  = 20_000
+	MaxColumns = 5_000
+)
+
+const refreshLock = "refresh"
+
+// RefreshRequest asks for the graph to be renewed.
+type RefreshRequest struct {
+	// Full ignores what is stored, and so also replaces a damaged graph.
+	Full     bool
+	Progress Progress
+}
+
+// Report says what a refresh found.
+type Report struct {
+	Tables        int `json:"tables"`
+	Columns       int `json:"columns"`
+	Relationships int `json:"relationships"`
+	Candidates    int `json:"candidates"`
+	// Profiled are the tables whose rows were read.
+	Profiled []string `json:"profiled"`
+	// Changes are all since the last refresh, including those that other calls picked up.
+	Changes    []kg.Change `json:"changes"`
+	Notes      []kg.Note   `json:"notes"`
+	Unreadable []kg.Note   `json:"unreadable"`
+	// Stale are the entries of the knowledge file that name nothing in the data.
+	Stale   []string `json:"stale"`
+	Seconds float64  `json:"seconds"`
+}
+
+// Refresh discovers the sources, reading only the tables that changed. If it fails, the previous graph stays.
+func (e *Engine) Refresh(ctx context.Context, request RefreshRequest) (*Report, error) {
+	started := time.Now()
+	s, err := e.readSetup(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := e.store.Lock(ctx, refreshLock)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	previous, _, err := e.store.Load(ctx, !request.Full)
+	if err != nil && (!request.Full || !errors.Is(err, store.ErrDamaged)) {
+		return nil, err
+	}
+	next, profiled, err := e.discover(ctx, s, previous, request.Full, request.Progress.or(e.options.Progress))
+	if err != nil {
+		return nil, err
+	}
+	g := s.graph(next)
+	report := &Report{
+		Tables: len(g.Tables), Relationships: len(g.Relationships), Candidates: len(g.Candidates), Profiled: profiled,
+		Changes: orEmpty(next.Unreported), Notes: orEmpty(next.Notes), Unreadable: orEmpty(next.Unreadable), Stale: orEmpty(g.Stale),
+	}
+	for _, table := range g.Tables {
+		report.Columns += len(table.Columns)
+	}
+	next.Unreported = nil
+	_, err = e.store.Save(next)
+	report.Seconds = time.Since(started).Seconds()
+	return report, err
+}
+
+// catchUp discovers on behalf of a call that found the graph missing or out of date.
+func (e *Engine) catchUp(ctx context.Context, s *setup, progress Progress) (*kg.Snapshot, string, error) {
+	unlock, err := e.store.Lock(ctx, refreshLock)
+	if err != nil {
+		return nil, "", err
+	}
+	defer unlock()
+	previous, generation, err := e.store.Load(ctx, true)
+	if err != nil || s.describes(previous) { // another process got there first
+		return previous, generation, err
+	}
+	next, profiled, err := e.discover(ctx, s, previous, false, progress)
+	if err != nil {
+		return nil, "", err
+	}
+	if previous != nil && len(profiled) > 0 {
+		progress.say(Notice, "Brought up to date: "+strings.Join(profiled, ", "))
+	}
+	for _, note := range slices.Concat(next.Notes, next.Unreadable) {
+		if previous == nil || !slices.Contains(previous.Notes, note) && !slices.Contains(previous.Unreadable, note) {
+			progress.say(Notice, note.Subject+": "+note.Message)
+		}
+	}
+	generation, err = e.store.Save(next)
+	next.Evidence = nil
+	return next, generation, err
+}
+
+func (e *Engine) discover(ctx context.Context, s *setup, previous *kg.Snapshot, full bool, progress Progress) (*kg.Snapshot, []string, error) {
+	before := cmp.Or(previous, &kg.Snapshot{Cutoff: DefaultCutoff})
+	catalog, err := s.source.Catalog(ctx, source.CatalogRequest{
+		Previous: before.Tables, Full: full, Selection: s.selection,
+		Progress: func(message string) { progress.say(Discovering, message) },
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := errors.Join(checkSize(catalog), checkHidden(s.config, catalog)); err != nil {
+		return nil, nil, err
+	}
+	options := discover.Options{
+		Cutoff: cmp.Or(s.cutoff, before.Cutoff), Confirmed: s.config.Relationships.Confirmed,
+		Progress: func(message string, done, total int) { progress.send(Event{Discovering, message, done, total}) },
+	}
+	if !full && options.Cutoff == before.Cutoff {
+		options.Reusable = previous
+	}
+	next, profiled, err := discover.Run(ctx, s.source, catalog, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(next.Tables) == 0 {
+		return nil, nil, noTables(next.Unreadable)
+	}
+	next.Stamp, next.Settings, next.DiscoveredAt = s.stamp, s.settings(), time.Now().UTC()
+	if previous != nil {
+		next.Unreported = append(previous.Unreported, kg.Diff(previous.Schema, next.Schema)...)
+	}
+	return next, profiled, e.purgeHidden(s, previous, next)
+}
+
+func checkSize(catalog *source.Catalog) error {
+	if len(catalog.Tables) > MaxTables {
+		return fmt.Errorf("there are %d tables, and the limit is %d: choose some with include in %s", len(catalog.Tables), MaxTables, store.ConfigName)
+	}
+	catalog.Tables = slices.DeleteFunc(catalog.Tables, func(table *kg.Table) bool {
+		if len(table.Columns) > MaxColumns {
+			catalog.Unreadable = append(catalog.Unreadable, kg.Note{
+				Subject: table.Name, Message: fmt.Sprintf("it has %d columns, and the limit is %d", len(table.Columns), MaxColumns),
+			})
+		}
+		return len(table.Columns) > MaxColumns
+	})
+	return nil
+}
+
+func noTables(unreadable []kg.Note) error {
+	causes := ""
+	for _, note := range unreadable {
+		causes += "\n" + note.Subject + ": " + note.Message
+	}
+	return fmt.Errorf("%w: no table could be read%s", source.ErrUnavailable, causes)
+}
+
+// orEmpty makes a nil list encode as [] rather than null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

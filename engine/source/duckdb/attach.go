@@ -1,0 +1,84 @@
+package duckdb
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"fmt"
+	"sync"
+	"time"
+
+	"joinery/engine/source"
+)
+
+const (
+	attachedPrefix = "joinery_file_"
+	// Even a read-only attachment blocks the user's own writer, so it is dropped soon after its last query.
+	releaseAfter = 100 * time.Millisecond
+)
+
+func attachedName(path string) string {
+	return fmt.Sprintf("%s%.6x", attachedPrefix, sha256.Sum256([]byte(path)))
+}
+
+// databaseFiles are those that DuckDB opens to read the database at path.
+func databaseFiles(path string) []string {
+	return []string{path, path + ".wal", path + ".wal.checkpoint", path + ".wal.recovery"}
+}
+
+// attachments keeps DuckDB files attached only while queries use them.
+type attachments struct {
+	db       *sql.DB
+	mu       sync.Mutex
+	attached map[string]bool
+	users    int
+	idle     *time.Timer
+}
+
+// hold attaches the files until release is called.
+func (a *attachments) hold(ctx context.Context, paths []string) (release func(), err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	defer a.detachLater()
+	for _, path := range paths {
+		if a.attached[path] {
+			continue
+		}
+		attach := fmt.Sprintf("ATTACH %s AS %s (TYPE duckdb, READ_ONLY)", source.SingleQuote(path), attachedName(path))
+		if _, err := a.db.ExecContext(ctx, attach); err != nil {
+			return nil, fmt.Errorf("%w: cannot open %s: %w", source.ErrUnavailable, path, err)
+		}
+		if a.attached == nil {
+			a.attached = map[string]bool{}
+		}
+		a.attached[path] = true
+	}
+	a.users++
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.users--
+		a.detachLater()
+	}, nil
+}
+
+func (a *attachments) detachLater() {
+	if a.idle != nil {
+		a.idle.Stop()
+	}
+	if a.users > 0 || len(a.attached) == 0 {
+		return
+	}
+	a.idle = time.AfterFunc(releaseAfter, func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		for path := range a.attached {
+			if a.users > 0 {
+				return
+			}
+			if _, err := a.db.Exec("DETACH " + attachedName(path)); err == nil {
+				delete(a.attached, path)
+			}
+		}
+	})
+}

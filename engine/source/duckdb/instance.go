@@ -1,0 +1,65 @@
+package duckdb
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "github.com/duckdb/duckdb-go/v2" // the engine
+
+	"joinery/engine/source"
+)
+
+const (
+	defaultMemoryLimit = "1500MB"
+	defaultSpillLimit  = "20GB"
+)
+
+// startConfined starts an in-memory DuckDB that can reach only the given files, and locks its settings.
+func startConfined(ctx context.Context, options Options, paths []string) (*sql.DB, error) {
+	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false&allow_community_extensions=false")
+	if err != nil {
+		return nil, fmt.Errorf("starting DuckDB: %w", err)
+	}
+	db.SetMaxIdleConns(16)
+	// DuckDB makes the spill folder when it needs it, and removes it again.
+	spill := filepath.Join(os.TempDir(), "joinery-spill-"+rand.Text())
+	settings := []string{
+		"TimeZone = 'UTC'",
+		"lambda_syntax = 'ENABLE_SINGLE_ARROW'",
+		"parquet_metadata_cache = false",
+		"enable_external_file_cache = false",
+		"memory_limit = " + source.SingleQuote(cmp.Or(options.MemoryLimit, defaultMemoryLimit)),
+		"temp_directory = " + source.SingleQuote(spill),
+		"max_temp_directory_size = " + source.SingleQuote(cmp.Or(options.SpillLimit, defaultSpillLimit)),
+		"allowed_paths = " + literalList(paths),
+		"enable_external_access = false",
+		"lock_configuration = true",
+	}
+	if _, err := db.ExecContext(ctx, "SET GLOBAL "+strings.Join(settings, "; SET GLOBAL ")); err != nil {
+		_ = db.Close()
+		return nil, fmt.Errorf("confining DuckDB: %w", err)
+	}
+	return db, nil
+}
+
+func literalList(texts []string) string {
+	literals := make([]string, len(texts))
+	for i, text := range texts {
+		literals[i] = source.SingleQuote(text)
+	}
+	return "[" + strings.Join(literals, ", ") + "]"
+}
+
+func quotePath(path ...string) string {
+	quoted := make([]string, len(path))
+	for i, name := range path {
+		quoted[i] = source.DoubleQuote(name)
+	}
+	return strings.Join(quoted, ".")
+}

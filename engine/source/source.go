@@ -1,0 +1,128 @@
+// Package source is what joinery needs from a place that holds tables.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"joinery/kg"
+)
+
+// Source is a set of local files, or a server.
+type Source interface {
+	Dialect() *Dialect
+	// Stamp changes whenever the data may have, and reads none of it. It is
+	// constant for a source that is refreshed only on demand.
+	Stamp(ctx context.Context) (string, error)
+	// Catalog lists the selected tables, without their hidden columns.
+	Catalog(ctx context.Context, request CatalogRequest) (*Catalog, error)
+	// Open gives a reader that sees only these tables and columns. It connects at its first query.
+	Open(tables []*kg.Table) Reader
+}
+
+// Reader runs confined, read-only queries. It is safe for concurrent use.
+type Reader interface {
+	Query(ctx context.Context, request Request) (*Rows, error)
+	Close() error
+}
+
+// Request is one query.
+type Request struct {
+	SQL string
+	// MaxRows cuts the result; 0 means all rows.
+	MaxRows int
+	// ColumnsOnly binds the query and returns its columns without running it.
+	ColumnsOnly bool
+	// OwnTables is set only for SQL that joinery wrote entirely itself, from
+	// quoted names. It lists the tables read, which spares parsing the SQL.
+	OwnTables []*kg.Table
+}
+
+// CatalogRequest says what a catalog is wanted for.
+type CatalogRequest struct {
+	// Previous are the tables of the stored graph. They keep their names.
+	Previous []*kg.Table
+	// Full forbids reusing anything else that is known of them.
+	Full      bool
+	Selection Selection
+	Progress  func(message string)
+}
+
+// Catalog is what a source says about itself. Its tables have names, types,
+// comments, declared primary keys, locations and fingerprints, but no profile.
+type Catalog struct {
+	Tables      []*kg.Table
+	ForeignKeys []kg.Link
+	// Notes say how files were read where that is not obvious.
+	Notes []kg.Note
+	// Unreadable names what was left out, with the cause.
+	Unreadable []kg.Note
+	// Hidden lists the columns that the selection removed.
+	Hidden []kg.ColumnRef
+}
+
+// Selection chooses tables and hides columns. Patterns are globs that ignore case.
+type Selection struct {
+	Include []string `json:"include,omitempty"`
+	Exclude []string `json:"exclude,omitempty"`
+	// Hidden holds table.column patterns.
+	Hidden []string `json:"hidden,omitempty"`
+}
+
+// Includes reports whether a table is wanted.
+func (s Selection) Includes(table string) bool {
+	return (len(s.Include) == 0 || Matches(table, s.Include...)) && !Matches(table, s.Exclude...)
+}
+
+// Hides reports whether a column must be absent.
+func (s Selection) Hides(column kg.ColumnRef) bool { return Matches(column.String(), s.Hidden...) }
+
+// Matches reports whether a name equals or matches any of the patterns.
+func Matches(name string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name))
+		return matched || strings.EqualFold(pattern, name)
+	})
+}
+
+// Add puts a table in the catalog if it is selected, less its hidden columns.
+func (c *Catalog) Add(table *kg.Table, selection Selection) {
+	if !selection.Includes(table.Name) {
+		return
+	}
+	table.Columns = slices.DeleteFunc(table.Columns, func(column *kg.Column) bool {
+		ref := kg.ColumnRef{Table: table.Name, Column: column.Name}
+		if !selection.Hides(ref) {
+			return false
+		}
+		c.Hidden = append(c.Hidden, ref)
+		if slices.Contains(table.PrimaryKey, column.Name) {
+			table.PrimaryKey, table.KeyOrigin = nil, ""
+		}
+		return true
+	})
+	if len(table.Columns) > 0 {
+		c.Tables = append(c.Tables, table)
+	}
+}
+
+var (
+	// ErrRefused marks SQL that was not run because it could write, or read outside the sources.
+	ErrRefused = errors.New("refused")
+	// ErrUnavailable marks a source that cannot be reached or opened just now.
+	ErrUnavailable = errors.New("source unavailable")
+)
+
+// Refuse makes an ErrRefused with its reason.
+func Refuse(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrRefused, fmt.Sprintf(format, args...))
+}
+
+// QueryError is the engine's complaint about the SQL itself, which other SQL may avoid.
+type QueryError struct{ Message string }
+
+func (e *QueryError) Error() string { return e.Message }

@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"path/filepath"
+	"slices"
+
+	"joinery/engine/source"
+	"joinery/engine/source/duckdb"
+	"joinery/store"
+)
+
+// resolveSources makes paths absolute. Those in the knowledge file are relative to it.
+func resolveSources(options Options, config *store.Config) ([]string, error) {
+	given, base := options.Sources, ""
+	if len(given) == 0 {
+		given, base = config.Sources, filepath.Dir(options.Config)
+	}
+	if len(given) == 0 {
+		return nil, invalid("no data: name a file or folder with --data, or list sources in %s", store.ConfigName)
+	}
+	resolved := make([]string, len(given))
+	for i, path := range given {
+		if path == "" {
+			return nil, invalid("a source's path is empty")
+		}
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(base, path)
+		}
+		var err error
+		if resolved[i], err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
+	}
+	return resolved, nil
+}
+
+// identities are the sources as they may be stored and shown.
+func identities(sources []string) []string { return sources }
+
+func (e *Engine) newSource(*store.Config) source.Source {
+	return duckdb.New(duckdb.Options{
+		Paths: e.options.Sources, CacheDir: e.store.CacheDir(),
+		MemoryLimit: e.options.MemoryLimit, SpillLimit: e.options.SpillLimit,
+	})
+}
+
+// relativeSources spells the sources for the knowledge file: relative to it, where they lie beneath it.
+func (e *Engine) relativeSources() []string {
+	spelt := slices.Clone(e.Sources())
+	for i, path := range spelt {
+		if relative, err := filepath.Rel(filepath.Dir(e.options.Config), path); err == nil && filepath.IsLocal(relative) {
+			spelt[i] = filepath.ToSlash(relative)
+		}
+	}
+	return spelt
+}

@@ -1,0 +1,203 @@
+// Package link ranks a graph's tables, columns, values, terms and examples for a question. It does no I/O.
+package link
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"joinery/kg"
+	"joinery/kg/words"
+)
+
+// How much a word says about a table, by where it is found.
+const (
+	tableNameWeight   = 3.0
+	columnNameWeight  = 1.2
+	descriptionWeight = 0.5
+	valueWeight       = 2.0
+)
+
+// Linker links questions to one graph. It is safe for concurrent use.
+type Linker struct {
+	graph  *kg.Graph
+	values *kg.ValueIndex
+	names  map[string][]name
+	// nameWords are the words of all table and column names, unstemmed.
+	nameWords map[string]bool
+}
+
+// name is a phrase that refers to a table, or to a column of it.
+type name struct {
+	table  *kg.Table
+	column *kg.Column
+	stems  []string
+	weight float64
+}
+
+// Question is a question with what it refers to.
+type Question struct {
+	Text string
+	// Stems are those of its words that carry meaning, and of the names that it spells differently.
+	Stems map[string]bool
+	// Tables are those it may need, likeliest first, bridges included.
+	Tables []*kg.Table
+	// Core is how many of the first Tables are needed to cover its words.
+	Core     int
+	Values   []Mention
+	Terms    []kg.Term
+	Examples []kg.Verified
+
+	graph *kg.Graph
+}
+
+// New indexes the names of a graph.
+func New(g *kg.Graph, values *kg.ValueIndex) *Linker {
+	l := &Linker{graph: g, values: values, names: map[string][]name{}, nameWords: map[string]bool{}}
+	stemmed := map[string][]string{}
+	add := func(table *kg.Table, column *kg.Column, text string, weight float64) {
+		stems, ok := stemmed[text]
+		if !ok {
+			stems = slices.Compact(slices.Sorted(slices.Values(words.Stems(text))))
+			stemmed[text] = stems
+			if weight > descriptionWeight {
+				for _, word := range words.OfName(text) {
+					l.nameWords[word] = true
+				}
+			}
+		}
+		for _, stem := range stems {
+			l.names[stem] = append(l.names[stem], name{table, column, stems, weight})
+		}
+	}
+	addMeaning := func(table *kg.Table, column *kg.Column, meaning kg.Meaning, weight float64) {
+		for _, synonym := range meaning.Synonyms {
+			add(table, column, synonym, weight)
+		}
+		if meaning.DescribedBy != kg.Inferred {
+			add(table, column, meaning.Description, descriptionWeight)
+		}
+	}
+	for _, table := range g.Tables {
+		system, noun := splitSystem(table)
+		add(table, nil, noun, tableNameWeight)
+		add(table, nil, system, descriptionWeight)
+		addMeaning(table, nil, table.Meaning, tableNameWeight)
+		for _, column := range table.Columns {
+			weight := columnNameWeight
+			if g.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}) != nil {
+				weight *= 0.7 // the table it points at says more
+			}
+			add(table, column, column.Name, weight)
+			addMeaning(table, column, column.Meaning, weight)
+			for _, field := range column.Fields {
+				add(table, column, field.Name, weight)
+			}
+		}
+	}
+	return l
+}
+
+// splitSystem sets apart the schema, or a prefix such as "crm__", that a table shares with its neighbours.
+func splitSystem(table *kg.Table) (system, noun string) {
+	if prefix, rest, ok := strings.Cut(table.BareName(), "__"); ok && rest != "" {
+		return prefix, rest
+	}
+	return table.Schema, table.BareName()
+}
+
+// Link finds what a question refers to.
+func (l *Linker) Link(text string) *Question {
+	q := &Question{Text: text, graph: l.graph, Stems: l.stems(text)}
+	q.Values = l.mentions(text)
+	q.Terms = l.terms(q.Stems)
+	q.Examples = l.examples(q.Stems)
+	for _, term := range q.Terms {
+		for _, stem := range words.Stems(term.Table + " " + term.SQL) {
+			q.Stems[stem] = true
+		}
+	}
+	l.rankTables(q)
+	q.orderValues()
+	return q
+}
+
+// stems adds to a text's stems those of names that glue or shorten its words.
+func (l *Linker) stems(text string) map[string]bool {
+	stems := map[string]bool{}
+	parts := words.OfName(text)
+	for i, word := range parts {
+		if i > 0 && l.nameWords[parts[i-1]+words.Singular(word)] {
+			stems[words.Stem(parts[i-1]+word)] = true
+		}
+		if words.IsFiller(word) {
+			continue
+		}
+		stems[words.Stem(word)] = true
+		if len(word) < 4 || words.HasDigit(word) {
+			continue
+		}
+		known, singular := len(l.names[words.Stem(word)]) > 0, words.Singular(word)
+		for spelt := range l.nameWords {
+			glued := len(singular) >= 4 && len(spelt) > len(singular)+1 && (strings.HasPrefix(spelt, singular) || strings.HasSuffix(spelt, singular))
+			if glued && (!known || len(singular) >= 5) || !known && len(spelt) <= 5 && words.Abbreviates(spelt, singular) {
+				stems[words.Stem(spelt)] = true
+			}
+		}
+	}
+	return stems
+}
+
+func (l *Linker) terms(stems map[string]bool) []kg.Term {
+	var used []kg.Term
+	for _, term := range l.graph.Knowledge.Terms {
+		if slices.ContainsFunc(append([]string{term.Name}, term.Synonyms...), func(phrase string) bool { return share(words.Stems(phrase), stems) == 1 }) {
+			used = append(used, term)
+		}
+	}
+	return used
+}
+
+const maxExamples = 3
+
+// examples are the verified questions most like this one.
+func (l *Linker) examples(stems map[string]bool) []kg.Verified {
+	likeness := func(v kg.Verified) float64 { return share(words.Stems(v.Question), stems) }
+	similar := slices.DeleteFunc(slices.Clone(l.graph.Knowledge.Verified), func(v kg.Verified) bool { return likeness(v) < 0.4 })
+	slices.SortStableFunc(similar, func(a, b kg.Verified) int { return int(math.Round(100 * (likeness(b) - likeness(a)))) })
+	return similar[:min(len(similar), maxExamples)]
+}
+
+// share is the part of a phrase's stems that are in the set.
+func share(phrase []string, set map[string]bool) float64 {
+	found := 0
+	for _, stem := range phrase {
+		if set[stem] {
+			found++
+		}
+	}
+	return float64(found) / float64(max(len(phrase), 1))
+}
+
+// Says rates from 0 to 1 how much of a name, or of its best synonym, the question has.
+func (q *Question) Says(name string, synonyms ...string) float64 {
+	best := share(words.Stems(name), q.Stems)
+	for _, synonym := range synonyms {
+		best = max(best, share(words.Stems(synonym), q.Stems))
+	}
+	return best
+}
+
+// SaysTable rates from 0 to 1 how much of a table's name the question has.
+func (q *Question) SaysTable(table *kg.Table) float64 {
+	_, noun := splitSystem(table)
+	return q.Says(noun, table.Synonyms...)
+}
+
+// Prefers rates a relationship by the words that set it apart: the role in its column's name, or a bridge table's own name.
+func (q *Question) Prefers(r *kg.Relationship) float64 {
+	child, parent := q.graph.Table(r.Table), q.graph.Table(r.RefTable)
+	plain := words.Stems(parent.Name + " " + strings.Join(r.RefColumns, " ") + " id key code")
+	role := slices.DeleteFunc(words.Stems(strings.Join(r.Columns, " ")), func(stem string) bool { return slices.Contains(plain, stem) })
+	return max(share(role, q.Stems), q.Says("", child.Column(r.Columns[0]).Synonyms...), 0.4*q.SaysTable(child)*q.SaysTable(parent))
+}

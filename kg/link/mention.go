@@ -1,0 +1,207 @@
+package link
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"joinery/kg"
+	"joinery/kg/words"
+)
+
+const (
+	maxMentionWords = 30
+	maxTypoWords    = 4
+	// Typos are sought only in the first words of a very long question.
+	typoSearchWords = 60
+	maxPlaces       = 12
+)
+
+// Mention is a phrase of a question that is a stored value.
+type Mention struct {
+	Phrase string
+	// Values are the places that hold it, likeliest first.
+	Values []kg.Value
+	// Sure says that the phrase is plainly meant as this value, and not an ordinary word that happens to be one.
+	Sure bool
+}
+
+// word is a word of a question, with how it was written.
+type word struct {
+	text, folded string
+	// marked says that it is quoted, or capitalised inside a sentence.
+	marked bool
+}
+
+var (
+	quotation = regexp.MustCompile(`"[^"]+"|“[^”]+”|‘[^’]+’|「[^」]+」|(?:^|[\s(=])'[^']+'`)
+	// Endings that make an adjective of a place.
+	adjectiveEndings = []string{"n", "an", "ian", "ese", "ish"}
+	// askingWords are part of a request, even where some column happens to hold them.
+	askingWords = words.Set(`show list give find return tell get name names number count total average sum many much
+		top first last highest lowest least one two three different please also include order sort year month day`)
+)
+
+func readWords(text string) []word {
+	quotes := quotation.FindAllStringIndex(text, -1)
+	var all []word
+	offset := 0
+	for _, part := range words.Split(text) {
+		at := offset + strings.Index(text[offset:], part)
+		first, _ := utf8.DecodeRuneInString(part)
+		opensSentence := offset == 0 || strings.ContainsAny(text[offset:at], ".?!\n") && text[at-1] != '.'
+		quoted := slices.ContainsFunc(quotes, func(span []int) bool { return span[0] <= at && at < span[1] })
+		all = append(all, word{part, words.Fold(part), quoted || unicode.IsUpper(first) && !opensSentence && part != "I"})
+		offset = at + len(part)
+	}
+	return all
+}
+
+// mentions finds stored values in a text, taking the longest phrase at each place.
+func (l *Linker) mentions(text string) []Mention {
+	all := readWords(text)
+	var found []Mention
+	for start := 0; start < len(all); {
+		mention, length := l.mentionAt(all[start:min(len(all), start+maxMentionWords)], start < typoSearchWords)
+		if length > 0 && !slices.ContainsFunc(found, func(m Mention) bool { return m.Phrase == mention.Phrase }) {
+			found = append(found, l.narrow(mention, text))
+		}
+		start += max(length, 1)
+	}
+	return found
+}
+
+func (l *Linker) mentionAt(rest []word, typos bool) (Mention, int) {
+	longest := 1
+	for longest < len(rest) && (longest < maxTypoWords || len(l.values.WithPrefix(key(rest[:longest])+" ", 1)) > 0) {
+		longest++
+	}
+	for length := longest; length > 0; length-- {
+		phrase := rest[:length]
+		mention := l.exact(phrase)
+		if mention.Values == nil && typos && length <= maxTypoWords {
+			mention = l.misspelt(phrase)
+		}
+		if mention.Values != nil {
+			mention.Phrase = spell(phrase)
+			return mention, length
+		}
+	}
+	return Mention{}, 0
+}
+
+func (l *Linker) exact(phrase []word) Mention {
+	folded, marked := key(phrase), slices.ContainsFunc(phrase, func(w word) bool { return w.marked })
+	ordinary := !slices.ContainsFunc(phrase, func(w word) bool { return !l.isOrdinary(w) })
+	grammar := !slices.ContainsFunc(phrase, func(w word) bool { return !words.IsFiller(w.folded) && !askingWords[w.folded] })
+	numeric := !strings.ContainsFunc(folded, unicode.IsLetter)
+	if !marked && (grammar || utf8.RuneCountInString(folded) < 3 && !numeric) || numeric && len(folded) < 4 && !marked {
+		return Mention{}
+	}
+	values := l.values.Find(folded)
+	for _, variant := range variants(folded, marked) {
+		if values == nil {
+			values = l.values.Find(variant)
+		}
+	}
+	capitals := len(phrase) == 1 && phrase[0].text == strings.ToUpper(phrase[0].text)
+	values = slices.DeleteFunc(values, func(v kg.Value) bool {
+		categorical := len(l.graph.Column(v.ColumnRef).Values) > 0
+		return v.Kind == kg.ValueInitials && !capitals || v.Kind == kg.ValuePart && (ordinary || !marked && !categorical) ||
+			ordinary && !marked && !categorical && len(phrase) == 1
+	})
+	if len(values) == 0 {
+		return Mention{}
+	}
+	whole := slices.ContainsFunc(values, func(v kg.Value) bool { return v.Kind == kg.WholeValue })
+	if whole {
+		values = slices.DeleteFunc(values, func(v kg.Value) bool { return v.Kind != kg.WholeValue })
+	}
+	category := slices.ContainsFunc(values, func(v kg.Value) bool {
+		return !l.graph.Column(v.ColumnRef).Unique && len(l.graph.Column(v.ColumnRef).Values) > 0
+	})
+	single := !slices.ContainsFunc(values, func(v kg.Value) bool { return v.Value != values[0].Value })
+	sure := (marked || len(phrase) > 1 && !words.IsFiller(phrase[0].folded) || category) && !ordinary && !numeric
+	return Mention{Values: values, Sure: sure && (whole || single && values[0].Kind == kg.ValueInitials)}
+}
+
+// isOrdinary reports whether a word is explained by grammar or by the names of tables and columns.
+func (l *Linker) isOrdinary(w word) bool {
+	return words.IsFiller(w.folded) && !w.marked || askingWords[w.folded] || l.nameWords[w.folded] ||
+		l.nameWords[words.Singular(w.folded)] || l.nameWords[words.Plural(w.folded)]
+}
+
+// variants are other forms in which a phrase may be stored.
+func variants(folded string, marked bool) []string {
+	forms := []string{words.Singular(folded), words.Plural(folded), strings.ReplaceAll(folded, " ", "")}
+	for _, ending := range adjectiveEndings {
+		if place, ok := strings.CutSuffix(folded, ending); ok && marked && len(place) >= 4 {
+			forms = append(forms, place, place+"a", place+"y")
+		}
+	}
+	return forms
+}
+
+// misspelt looks for a value a letter or two away. Codes are never corrected: the next number is another thing.
+func (l *Linker) misspelt(phrase []word) Mention {
+	folded, last := key(phrase), phrase[len(phrase)-1]
+	letters, shortest := utf8.RuneCountInString(folded), 6
+	if phrase[0].marked {
+		shortest = 5
+	}
+	if letters < shortest || words.HasDigit(folded) || l.isOrdinary(last) || l.isOrdinary(phrase[0]) && !phrase[0].marked {
+		return Mention{}
+	}
+	values := l.values.Near(folded, 1)
+	if values == nil && letters >= 12 && phrase[0].marked {
+		values = l.values.Near(folded, 2)
+	}
+	values = slices.DeleteFunc(values, func(v kg.Value) bool {
+		stored := words.Fold(v.Value)
+		return words.HasDigit(stored) || !phrase[0].marked && len(phrase) == 1 && (stored[0] != folded[0] || words.Stem(stored) == words.Stem(folded))
+	})
+	if len(values) == 0 {
+		return Mention{}
+	}
+	return Mention{Values: values}
+}
+
+// narrow prefers the values written just as in the question: "A+" folds like "A-".
+func (l *Linker) narrow(mention Mention, text string) Mention {
+	written := slices.DeleteFunc(slices.Clone(mention.Values), func(v kg.Value) bool {
+		return !strings.Contains(words.Squash(text), words.Squash(v.Value))
+	})
+	if len(written) > 0 {
+		mention.Values = written
+	}
+	mention.Values = mention.Values[:min(len(mention.Values), maxPlaces)]
+	return mention
+}
+
+func key(phrase []word) string {
+	parts := make([]string, len(phrase))
+	for i, w := range phrase {
+		parts[i] = w.folded
+	}
+	return strings.Join(parts, " ")
+}
+
+func spell(phrase []word) string {
+	text := ""
+	for i, w := range phrase {
+		if first, _ := utf8.DecodeRuneInString(w.text); i > 0 && !words.Unspaced(first) {
+			text += " "
+		}
+		text += w.text
+	}
+	return text
+}
+
+// HasValueIn reports whether the question mentions a value of the column.
+func (q *Question) HasValueIn(column kg.ColumnRef) bool {
+	return slices.ContainsFunc(q.Values, func(m Mention) bool {
+		return slices.ContainsFunc(m.Values, func(v kg.Value) bool { return v.ColumnRef == column })
+	})
+}
