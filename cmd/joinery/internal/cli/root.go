@@ -80,6 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.graphCommand(),
 		a.pathCommand(),
 		a.doctorCommand(),
+		a.sampleCommand(),
 	)
 	return root
 }
