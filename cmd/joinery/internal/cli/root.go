@@ -65,6 +65,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Ask questions of your data files in plain language, offline",
 		Example: `  joinery ask -d exports/ "Who are the top 3 customers by spend?"
   joinery graph -d shop.duckdb`,
+		Version:      version,
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.SetIn(a.stdin)
@@ -81,6 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.pathCommand(),
 		a.doctorCommand(),
 		a.sampleCommand(),
+		a.versionCommand(),
 	)
 	return root
 }

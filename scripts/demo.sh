@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Answers a question about a small shop with a real model, then catches a multiplied total.
+# NO_PULL=1 leaves Ollama's library alone. JOINERY_MODEL names a model other than the default.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+. scripts/ollama.sh
+
+model=${JOINERY_MODEL:-qwen2.5-coder:7b}
+question="Which 3 customers placed the most orders? Show their name and number of orders."
+plain_sql="SELECT c.name, count(*) FROM customers c JOIN orders o USING (customer_id) GROUP BY c.name ORDER BY 2 DESC LIMIT 3"
+multiplied_sql="SELECT sum(o.shipping_fee) FROM orders o JOIN order_items i ON i.order_id = o.order_id"
+
+find_ollama
+if ollama list >/dev/null 2>&1; then
+  say "Using the Ollama server that is running."
+else
+  start_ollama
+  say "Started Ollama at $OLLAMA_HOST for this demo."
+fi
+if ! has_model "$model" && { [ -n "${NO_PULL:-}" ] || ! ollama pull "$model"; }; then
+  [ -z "${JOINERY_MODEL:-}" ] || die "The model $model could not be had."
+  say "$model could not be had, so the demo uses the smaller SmolLM2 1.7B."
+  model=joinery-smollm2:1.7b
+  import_smollm2 1.7B "$model"
+fi
+
+PATH=$PWD/bin:$PATH
+export JOINERY_STORE=$scratch/store JOINERY_MODEL=$model
+cd "$scratch"
+
+# show prints a command as one would type it, and runs it.
+show() {
+  local word line=""
+  for word in "$@"; do
+    case $word in *" "*) line+=" \"$word\"" ;; *) line+=" $word" ;; esac
+  done
+  say "\$$line"
+  "$@"
+}
+
+show joinery sample shop
+show joinery discover -d shop
+show joinery ask -d shop "$question" --format markdown | tee answer.md
+
+# The table's first two lines are its heading, whose wording is the model's choice.
+rows() { grep '^|' | tail -n +3; }
+if ! joinery sql -d shop "$plain_sql" --format markdown | rows | diff - <(rows <answer.md) >&2; then
+  die "The answer differs from that of plain SQL: $plain_sql"
+fi
+say "Those rows are the same as plain SQL gives."
+
+say "A join to the items repeats each order's shipping fee. The total looks plausible, and is wrong:"
+status=0
+show joinery check -d shop "$multiplied_sql" || status=$?
+[ "$status" -eq 3 ] || die "The multiplied total was not caught."
+
+say "Try your own files: bin/joinery ask -d FOLDER --model $model \"your question\""
+[ -z "$server_pid" ] || echo "Start a server first: $(command -v ollama) serve" >&2
