@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,12 +35,8 @@ func (o *Ollama) Version(ctx context.Context) (string, error) {
 }
 
 // Info chooses the model, and makes sure that it is installed and runs on the server itself.
+// It looks again at every call, since a name can be given to a cloud model while a server or chat is running.
 func (o *Ollama) Info(ctx context.Context) (Info, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if o.chosen != nil {
-		return *o.chosen, nil
-	}
 	if hasCloudTag(o.options.Model) {
 		return Info{}, refuseCloud(o.options.Model)
 	}
@@ -48,10 +45,27 @@ func (o *Ollama) Info(ctx context.Context) (Info, error) {
 	if err != nil {
 		return Info{}, o.explain(ctx, "", err)
 	}
-	name, err := choose(o.options.Model, installed.Models)
+	chosen, err := choose(o.options.Model, installed.Models)
 	if err != nil {
 		return Info{}, err
 	}
+	if last := o.shown.Load(); last != nil && last.Name == chosen.Name && last.digest == chosen.Digest {
+		return last.Info, nil
+	}
+	info, err := o.show(ctx, chosen.Name)
+	if err == nil {
+		o.shown.Store(&shownModel{info, chosen.Digest})
+	}
+	return info, err
+}
+
+// shownModel is what the server said of one build of a model.
+type shownModel struct {
+	Info
+	digest string
+}
+
+func (o *Ollama) show(ctx context.Context, name string) (Info, error) {
 	shown, err := o.client.Show(ctx, &api.ShowRequest{Model: name})
 	if err != nil {
 		return Info{}, o.explain(ctx, name, err)
@@ -62,14 +76,14 @@ func (o *Ollama) Info(ctx context.Context) (Info, error) {
 	if len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, model.CapabilityCompletion) {
 		return Info{}, fmt.Errorf("%w that can write text was named: %s cannot; run `ollama pull %s`", ErrNoModel, name, Preferred[0])
 	}
-	o.chosen = &Info{Name: name, Size: shown.Details.ParameterSize, ContextTokens: ContextTokens, Tools: slices.Contains(shown.Capabilities, model.CapabilityTools)}
+	info := Info{Name: name, Size: shown.Details.ParameterSize, ContextTokens: ContextTokens, Tools: slices.Contains(shown.Capabilities, model.CapabilityTools)}
 	if length, ok := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); ok && length > 0 {
-		o.chosen.ContextTokens = min(ContextTokens, int(length))
+		info.ContextTokens = min(ContextTokens, int(length))
 	}
-	return *o.chosen, nil
+	return info, nil
 }
 
-func choose(wanted string, installed []api.ListModelResponse) (string, error) {
+func choose(wanted string, installed []api.ListModelResponse) (*api.ListModelResponse, error) {
 	names := Preferred
 	if wanted != "" {
 		names = []string{wanted, wanted + ":latest"}
@@ -78,22 +92,36 @@ func choose(wanted string, installed []api.ListModelResponse) (string, error) {
 		at := slices.IndexFunc(installed, func(m api.ListModelResponse) bool { return strings.EqualFold(m.Name, name) })
 		switch {
 		case at < 0:
-		case installed[at].RemoteHost == "":
-			return installed[at].Name, nil
+		case !isRemote(installed[at]):
+			return &installed[at], nil
 		case wanted != "":
-			return "", refuseCloud(name)
+			return nil, refuseCloud(name)
 		}
 	}
 	if wanted == "" {
-		return "", fmt.Errorf("%w from joinery's list is installed: run `ollama pull %s`, or name another with --model", ErrNoModel, Preferred[0])
+		return nil, fmt.Errorf("%w from joinery's list is installed: run `ollama pull %s`, or name another with --model%s", ErrNoModel, Preferred[0], listLocal(installed))
 	}
-	return "", missingModel(wanted)
+	return nil, fmt.Errorf("%w%s", missingModel(wanted), listLocal(installed))
 }
 
-func hasCloudTag(name string) bool {
-	_, tag, _ := strings.Cut(strings.ToLower(name), ":")
-	return tag == "cloud" || strings.HasSuffix(tag, "-cloud") || strings.HasSuffix(tag, ":cloud")
+func listLocal(installed []api.ListModelResponse) string {
+	var names []string
+	for _, m := range installed {
+		if !isRemote(m) {
+			names = append(names, m.Name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " (installed: " + strings.Join(names, ", ") + ")"
 }
+
+func isRemote(m api.ListModelResponse) bool { return m.RemoteHost != "" || hasCloudTag(m.Name) }
+
+var cloudTag = regexp.MustCompile(`(?i):\s*([^/]*-)?cloud\s*$`)
+
+func hasCloudTag(name string) bool { return cloudTag.MatchString(name) }
 
 func refuseCloud(name string) error {
 	return fmt.Errorf("%w: Ollama would send your schema and values to a remote host to run %s; use a local model (`ollama pull %s`)", ErrCloud, name, Preferred[0])

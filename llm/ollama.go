@@ -3,18 +3,17 @@ package llm
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
-	"regexp"
-	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ollama/ollama/api"
 	"github.com/ollama/ollama/envconfig"
+	"golang.org/x/mod/semver"
 )
 
 const (
@@ -23,6 +22,14 @@ const (
 	// DefaultTimeout bounds one call, loading the model included.
 	DefaultTimeout = 5 * time.Minute
 
+	// defaultMaxTokens bounds a reply whose request does not: to Ollama, 0 means no bound.
+	defaultMaxTokens = 1024
+	// Servers before this version ignore "truncate", and drop the start of a long prompt without a word.
+	honoursTruncate = "v0.13.0"
+	// Few texts have fewer bytes for each token.
+	leastBytesPerToken = 2
+
+	dialTimeout = 10 * time.Second
 	busyRetries = 3
 	busyPause   = 300 * time.Millisecond
 )
@@ -38,9 +45,7 @@ type OllamaOptions struct {
 type Ollama struct {
 	options OllamaOptions
 	client  *api.Client
-
-	mu     sync.Mutex
-	chosen *Info
+	shown   atomic.Pointer[shownModel]
 }
 
 // NewOllama makes a client. It contacts the server at the first call.
@@ -48,7 +53,7 @@ func NewOllama(options OllamaOptions) *Ollama {
 	options.Host, options.Timeout = cmp.Or(options.Host, envconfig.Host()), cmp.Or(options.Timeout, DefaultTimeout)
 	// No proxy and no redirects: prompts go only to the server that the user named.
 	direct := &http.Client{
-		Transport:     &http.Transport{},
+		Transport:     &http.Transport{DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return errors.New("the server redirected the request") },
 	}
 	return &Ollama{options: options, client: api.NewClient(options.Host, direct)}
@@ -66,6 +71,9 @@ func (o *Ollama) Chat(ctx context.Context, request Request) (Reply, error) {
 	if len(request.Tools) > 0 && !info.Tools {
 		return Reply{}, ErrNoTools
 	}
+	if o.mightTruncate(ctx, info, request) {
+		return Reply{}, fmt.Errorf("%w, or may not, and this Ollama is too old to tell: upgrade it, or lower --prompt-budget", ErrPromptTooLong)
+	}
 	for attempt := 1; ; attempt++ {
 		reply, err := o.stream(ctx, info, request)
 		var status api.StatusError
@@ -79,73 +87,15 @@ func (o *Ollama) Chat(ctx context.Context, request Request) (Reply, error) {
 	}
 }
 
-func (o *Ollama) stream(ctx context.Context, info Info, request Request) (Reply, error) {
-	reply := Reply{Model: info.Name}
-	var text strings.Builder
-	done := false
-	err := o.client.Chat(ctx, chatRequest(info, request), func(response api.ChatResponse) error {
-		text.WriteString(response.Message.Content)
-		for _, call := range response.Message.ToolCalls {
-			arguments := map[string]string{}
-			for name, value := range call.Function.Arguments.All() {
-				arguments[name] = fmt.Sprint(value)
-			}
-			reply.Calls = append(reply.Calls, ToolCall{Name: call.Function.Name, Arguments: arguments})
-		}
-		for _, token := range response.Logprobs {
-			reply.Tokens = append(reply.Tokens, Token{token.Token, token.Logprob})
-		}
-		if response.Done {
-			done, reply.Cut = true, response.DoneReason == "length"
-			reply.PromptTokens, reply.OutputTokens = response.PromptEvalCount, response.EvalCount
-		}
-		return nil
-	})
-	if err == nil && reply.PromptTokens >= info.ContextTokens {
-		// A server too old to know "truncate" fills the context and says nothing.
-		err = ErrPromptTooLong
-	}
-	// Ollama ends a reply that repeats itself with neither "done" nor an error.
-	reply.Text, reply.Cut = withoutThinking(text.String()), reply.Cut || !done
-	return reply, cmp.Or(err, ctx.Err())
-}
-
-// thinking matches what a model writes before its answer, where the server did not set it apart.
-var thinking = regexp.MustCompile(`(?s)^.*</think(?:ing)?>|^\s*<think(?:ing)?>.*`)
-
-func withoutThinking(text string) string { return thinking.ReplaceAllString(text, "") }
-
-func chatRequest(info Info, request Request) *api.ChatRequest {
-	chat := &api.ChatRequest{
-		Model: info.Name, Format: request.Schema, Think: &api.ThinkValue{Value: false},
-		Truncate: new(false), Shift: new(false), Logprobs: len(request.Tools) == 0,
-		Options: map[string]any{
-			"num_ctx": info.ContextTokens, "num_predict": request.MaxTokens,
-			"temperature": request.Temperature, "seed": request.Seed, "repeat_penalty": 1,
-		},
-	}
-	if len(request.Stop) > 0 {
-		chat.Options["stop"] = request.Stop
-	}
+func (o *Ollama) mightTruncate(ctx context.Context, info Info, request Request) bool {
+	size := 0
 	for _, message := range request.Messages {
-		converted := api.Message{Role: string(message.Role), Content: message.Content}
-		for _, call := range message.Calls {
-			function := api.ToolCallFunction{Name: call.Name}
-			arguments, _ := json.Marshal(call.Arguments)
-			_ = json.Unmarshal(arguments, &function.Arguments) // a map of strings always fits
-			converted.ToolCalls = append(converted.ToolCalls, api.ToolCall{Function: function})
-		}
-		chat.Messages = append(chat.Messages, converted)
+		size += len(message.Content)
 	}
-	for _, tool := range request.Tools {
-		properties := api.NewToolPropertiesMap()
-		for _, name := range tool.Parameters {
-			properties.Set(name, api.ToolProperty{Type: api.PropertyType{"string"}})
-		}
-		chat.Tools = append(chat.Tools, api.Tool{Type: "function", Function: api.ToolFunction{
-			Name: tool.Name, Description: tool.Description,
-			Parameters: api.ToolFunctionParameters{Type: "object", Required: tool.Parameters, Properties: properties},
-		}})
+	if size < leastBytesPerToken*info.ContextTokens {
+		return false
 	}
-	return chat
+	version, _ := o.client.Version(ctx)
+	// A build from source calls itself 0.0.0.
+	return semver.Compare("v"+version, "v0.0.0") > 0 && semver.Compare("v"+version, honoursTruncate) < 0
 }
