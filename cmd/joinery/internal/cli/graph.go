@@ -2,27 +2,53 @@ package cli
 
 import (
 	"context"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"joinery/cmd/joinery/internal/render"
+	"joinery/cmd/joinery/internal/render/diagram"
 	"joinery/engine"
+	"joinery/kg"
+)
+
+const (
+	formatMermaid = "mermaid"
+	formatDOT     = "dot"
+	formatSVG     = "svg"
 )
 
 func (a *app) graphCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "graph",
 		Short:   "Show the tables, columns and relationships",
-		Example: `  joinery graph -d exports/`,
+		Long:    "Show the tables, columns and relationships: as text, JSON, a diagram (mermaid, dot, svg) or a data dictionary (markdown).",
+		Example: `  joinery graph -d exports/
+  joinery graph -d exports/ --format svg > schema.svg
+  joinery graph -d exports/ --format markdown > dictionary.md`,
 		Args:    cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			g, err := e.Graph(ctx)
 			if err != nil {
 				return err
 			}
-			return a.print(g, func() error { return render.Graph(a.stdout, g) })
-		}),
+			return a.print(g, func() error { return writeGraph(a.stdout, g, a.flags.format) })
+		}, formatMermaid, formatDOT, formatSVG, formatMarkdown),
 	}
+}
+
+func writeGraph(w io.Writer, g *kg.Graph, format string) error {
+	switch format {
+	case formatMermaid:
+		return diagram.Of(g).Mermaid(w)
+	case formatDOT:
+		return diagram.Of(g).DOT(w)
+	case formatSVG:
+		return diagram.Of(g).SVG(w)
+	case formatMarkdown:
+		return render.Dictionary(w, g)
+	}
+	return render.Graph(w, g)
 }
 
 func (a *app) pathCommand() *cobra.Command {

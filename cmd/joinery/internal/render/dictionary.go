@@ -1,0 +1,64 @@
+package render
+
+import (
+	"io"
+	"regexp"
+	"strings"
+
+	"joinery/kg"
+)
+
+// An underscore within a word is no emphasis, and is left readable.
+var markdownSpecial = regexp.MustCompile("[\\\\`*\\[\\]<>|&~#$]|\\b_|_\\b|^[-+=]")
+
+// Dictionary writes a data dictionary in Markdown.
+func Dictionary(w io.Writer, g *kg.Graph) error {
+	var p page
+	p.line("# Data dictionary\n\n%s and %s.", count(len(g.Tables), "table"), count(len(g.Relationships), "relationship"))
+	for _, table := range g.Tables {
+		p.line("\n## %s\n\n%s. %s\n", markdownText(table.Name), count(table.Rows, "row"), markdownText(described(table.Meaning)))
+		p.markdownHeader("Column", "Type", "Refers to", "Contents", "Also called")
+		for _, column := range table.Columns {
+			parent := ""
+			if r := g.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}); r != nil {
+				parent = r.RefTable + "." + r.RefColumns[0]
+			}
+			p.markdownRow(column.Name, column.Type, parent, columnProfile(table, column), strings.Join(column.Synonyms, ", "))
+		}
+	}
+	p.markdownRelationships("Relationships", g.Relationships)
+	p.markdownRelationships("Candidates, not used until confirmed", g.Candidates)
+	if len(g.Knowledge.Terms) > 0 {
+		p.line("\n## Terms\n")
+		p.markdownHeader("Term", "Meaning", "Table", "SQL")
+	}
+	for _, term := range g.Knowledge.Terms {
+		p.markdownRow(term.Name, term.Meaning, term.Table, term.SQL)
+	}
+	return p.writeTo(w)
+}
+
+func (p *page) markdownRelationships(title string, relationships []*kg.Relationship) {
+	if len(relationships) > 0 {
+		p.line("\n## %s\n", title)
+		p.markdownHeader("Table", "Columns", "Refers to", "Its columns", "Origin", "Evidence")
+	}
+	for _, r := range relationships {
+		p.markdownRow(r.Table, strings.Join(r.Columns, ", "), r.RefTable, strings.Join(r.RefColumns, ", "), string(r.Origin), r.Summary())
+	}
+}
+
+func (p *page) markdownHeader(titles ...string) {
+	p.markdownRow(titles...)
+	p.line("|%s", strings.Repeat(" --- |", len(titles)))
+}
+
+func (p *page) markdownRow(cells ...string) {
+	row := "|"
+	for _, cell := range cells {
+		row += " " + markdownText(cell) + " |"
+	}
+	p.line("%s", row)
+}
+
+func markdownText(text string) string { return markdownSpecial.ReplaceAllString(Safe(text), `\$0`) }
