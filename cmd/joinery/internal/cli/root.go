@@ -80,6 +80,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.discoverCommand(),
 		a.graphCommand(),
 		a.pathCommand(),
+		a.serveCommand(),
+		a.mcpCommand(),
 		a.doctorCommand(),
 		a.sampleCommand(),
 		a.versionCommand(),

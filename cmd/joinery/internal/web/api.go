@@ -1,0 +1,25 @@
+package web
+
+func (s *server) endpoints() []endpoint {
+	return []endpoint{
+		slow(post("/api/ask", "Answer a question in plain language", s.ask)),
+		post("/api/context", "Link a question to tables, joins and values, without a model", s.context),
+		post("/api/check", "Find what may be wrong with SQL", s.check),
+		post("/api/sql", "Run SQL read-only, and check it", s.sql),
+
+		get("/api/graph", "The tables, relationships and candidates", s.engine.Graph),
+		get("/api/overview", "The sources, starter questions, and what people have decided", s.overview),
+		post("/api/diagram", "Draw tables and their relationships as SVG", s.diagram),
+		post("/api/path", "The ways to join two tables", s.path),
+		post("/api/values", "The commonest values of a column", s.values),
+		post("/api/find", "Where a value is stored", s.find),
+		slow(post("/api/refresh", "Renew the graph, and report what changed", s.refresh)),
+
+		post("/api/annotate", "Record a description or synonyms in the knowledge file", s.annotate),
+		post("/api/confirm", "Record that a relationship is real", s.confirm),
+		post("/api/reject", "Record that a relationship must not be used", s.reject),
+		post("/api/verify", "Record SQL as the right answer to a question", s.verify),
+
+		get("/api/openapi.json", "This document", s.openAPI),
+	}
+}

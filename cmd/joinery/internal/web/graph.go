@@ -1,0 +1,134 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"joinery/cmd/joinery/internal/render/diagram"
+	"joinery/engine"
+	"joinery/kg"
+)
+
+type overviewResponse struct {
+	Sources  []string      `json:"sources"`
+	Config   string        `json:"config" jsonschema:"the knowledge file that edits go to"`
+	Starters []string      `json:"starters"`
+	Verified []kg.Verified `json:"verified"`
+	Rejected []kg.Link     `json:"rejected"`
+}
+
+func (s *server) overview(ctx context.Context) (*overviewResponse, error) {
+	g, err := s.engine.Graph(ctx)
+	if err != nil {
+		return nil, err
+	}
+	starters, err := s.engine.Starters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &overviewResponse{
+		Sources: s.engine.Sources(), Config: s.engine.ConfigPath(), Starters: starters,
+		Verified: append([]kg.Verified{}, g.Knowledge.Verified...), Rejected: append([]kg.Link{}, g.Knowledge.Rejected...),
+	}, nil
+}
+
+type diagramRequest struct {
+	Tables     []string       `json:"tables,omitempty" jsonschema:"draw only these tables"`
+	Joins      []kg.Link      `json:"joins,omitempty" jsonschema:"draw only these relationships"`
+	Detail     diagram.Detail `json:"detail,omitempty" jsonschema:"names, keys or columns (the default)"`
+	Candidates bool           `json:"candidates,omitempty" jsonschema:"draw the candidates too, dashed"`
+}
+
+func (s *server) diagram(ctx context.Context, request diagramRequest, _ engine.Progress) (*file, error) {
+	g, err := s.engine.Graph(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d := diagram.Of(g)
+	if d.Detail = cmp.Or(request.Detail, d.Detail); !slices.Contains([]diagram.Detail{diagram.Names, diagram.Keys, diagram.Columns}, d.Detail) {
+		return nil, fail(engine.CodeInvalid, "detail is names, keys or columns, not %q", d.Detail)
+	}
+	if request.Candidates {
+		d.Candidates = g.Candidates
+	}
+	if len(request.Joins) > 0 {
+		d.Relationships = slices.DeleteFunc(slices.Clone(d.Relationships), func(r *kg.Relationship) bool {
+			return !slices.ContainsFunc(request.Joins, func(join kg.Link) bool { return join.ID() == r.ID() })
+		})
+	}
+	for i, name := range request.Tables {
+		table := g.Table(name)
+		if table == nil {
+			return nil, fail(engine.CodeInvalid, "there is no table %q", name)
+		}
+		request.Tables[i] = table.Name
+	}
+	if len(request.Tables) > 0 {
+		d = d.Only(request.Tables)
+	}
+	var svg bytes.Buffer
+	if err := d.SVG(&svg); err != nil {
+		return nil, err
+	}
+	return &file{contentType: "image/svg+xml", content: &svg}, nil
+}
+
+type pathRequest struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+type pathResponse struct {
+	Routes []engine.Route `json:"routes"`
+}
+
+func (s *server) path(ctx context.Context, request pathRequest, _ engine.Progress) (*pathResponse, error) {
+	routes, err := s.engine.Routes(ctx, request.From, request.To)
+	if err != nil {
+		return nil, err
+	}
+	return &pathResponse{routes}, nil
+}
+
+type valuesRequest struct {
+	kg.ColumnRef
+	Limit int `json:"limit,omitempty"`
+}
+
+func (s *server) values(ctx context.Context, request valuesRequest, _ engine.Progress) (*engine.Rows, error) {
+	limit, err := s.rowLimit(request.Limit)
+	if err != nil {
+		return nil, err
+	}
+	return s.engine.TopValues(ctx, request.ColumnRef, limit)
+}
+
+type findRequest struct {
+	Text string `json:"text"`
+}
+
+type findResponse struct {
+	Values []kg.Value `json:"values"`
+}
+
+func (s *server) find(ctx context.Context, request findRequest, _ engine.Progress) (*findResponse, error) {
+	values, err := s.engine.FindValue(ctx, request.Text)
+	if err != nil {
+		return nil, err
+	}
+	return &findResponse{values}, nil
+}
+
+type refreshRequest struct {
+	Full bool `json:"full,omitempty" jsonschema:"read every table again"`
+}
+
+func (s *server) refresh(ctx context.Context, request refreshRequest, progress engine.Progress) (*engine.Report, error) {
+	report, err := s.engine.Refresh(ctx, engine.RefreshRequest{Full: request.Full, Progress: progress})
+	if err != nil {
+		return nil, err
+	}
+	return report, nil
+}

@@ -1,0 +1,107 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"joinery/engine"
+)
+
+// MaxRows is the most rows in a JSON response. An export has no limit.
+const MaxRows = 100_000
+
+func (s *server) rowLimit(asked int) (int, error) {
+	if asked < 0 || asked > MaxRows {
+		return 0, fail(engine.CodeInvalid, "limit is from 1 to %d; /api/export gives all the rows", MaxRows)
+	}
+	return cmp.Or(asked, s.options.Limit, engine.DefaultLimit), nil
+}
+
+func requireSQL(sql string) error {
+	if strings.TrimSpace(sql) == "" {
+		return fail(engine.CodeInvalid, "sql is missing or empty")
+	}
+	return nil
+}
+
+type askRequest struct {
+	Question    string        `json:"question"`
+	History     []engine.Turn `json:"history,omitempty" jsonschema:"the turn of each earlier answer in the conversation, oldest first"`
+	Return      engine.Return `json:"return,omitempty" jsonschema:"auto (the default), rows, text or both"`
+	Limit       int           `json:"limit,omitempty" jsonschema:"the most rows returned"`
+	Investigate bool          `json:"investigate,omitempty" jsonschema:"let the model explore with tools first"`
+}
+
+func (s *server) ask(ctx context.Context, request askRequest, progress engine.Progress) (*engine.Answer, error) {
+	limit, err := s.rowLimit(request.Limit)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains([]engine.Return{"", engine.ReturnAuto, engine.ReturnRows, engine.ReturnText, engine.ReturnBoth}, request.Return) {
+		return nil, fail(engine.CodeInvalid, "return is auto, rows, text or both, not %q", request.Return)
+	}
+	answer, err := s.engine.Ask(ctx, engine.Question{
+		Text: request.Question, History: request.History, Return: request.Return, Limit: limit, Investigate: request.Investigate, Progress: progress,
+	})
+	if err != nil && engine.FailureOf(err).Code == engine.CodeInvalid {
+		return nil, err
+	}
+	return answer, nil // every other outcome is a status of the answer
+}
+
+type contextRequest struct {
+	Question string `json:"question"`
+}
+
+func (s *server) context(ctx context.Context, request contextRequest, _ engine.Progress) (*engine.Context, error) {
+	return s.engine.Context(ctx, request.Question)
+}
+
+type checkRequest struct {
+	SQL      string `json:"sql"`
+	Question string `json:"question,omitempty" jsonschema:"what the SQL should answer"`
+}
+
+type checkResponse struct {
+	Findings []engine.Finding `json:"findings"`
+}
+
+func (s *server) check(ctx context.Context, request checkRequest, _ engine.Progress) (*checkResponse, error) {
+	if err := requireSQL(request.SQL); err != nil {
+		return nil, err
+	}
+	findings, err := s.engine.Check(ctx, request.SQL, request.Question)
+	if err != nil {
+		return nil, err
+	}
+	return &checkResponse{findings}, nil
+}
+
+type sqlRequest struct {
+	checkRequest
+	Limit  int  `json:"limit,omitempty" jsonschema:"the most rows returned"`
+	Repair bool `json:"repair,omitempty" jsonschema:"first mend what the graph can mend"`
+}
+
+type sqlResponse struct {
+	engine.Result
+	Error *engine.Failure `json:"error,omitempty"`
+}
+
+func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress) (*sqlResponse, error) {
+	limit, err := s.rowLimit(request.Limit)
+	if err := cmp.Or(err, requireSQL(request.SQL)); err != nil {
+		return nil, err
+	}
+	result, err := s.engine.Query(ctx, engine.QueryRequest{SQL: request.SQL, Limit: limit, Repair: request.Repair, Question: request.Question})
+	if result == nil {
+		return nil, err
+	}
+	response := &sqlResponse{Result: *result}
+	if err != nil {
+		response.Error = engine.FailureOf(err)
+	}
+	return response, err
+}
