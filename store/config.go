@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 
 	"joinery/kg"
@@ -59,6 +60,9 @@ func parseConfig(path string, text []byte) (*Config, error) {
 	if yaml.Unmarshal(text, &versioned) == nil && versioned.Version > Format {
 		return nil, fmt.Errorf("%w: %s has version %d, and this joinery reads up to %d: upgrade", ErrConfig, path, versioned.Version, Format)
 	}
+	if file, err := parser.ParseBytes(text, 0); err == nil && len(slices.DeleteFunc(file.Docs, saysNothing)) > 1 {
+		return nil, fmt.Errorf("%w: %s must be one document: remove the --- between its parts", ErrConfig, path)
+	}
 	config := &Config{}
 	if err := yaml.UnmarshalWithOptions(text, config, yaml.Strict()); err != nil {
 		var located yaml.Error
@@ -69,6 +73,10 @@ func parseConfig(path string, text []byte) (*Config, error) {
 	}
 	config.path, config.text = path, text
 	return config, config.validate()
+}
+
+func saysNothing(document *ast.DocumentNode) bool {
+	return document.Body == nil || document.Body.Type() == ast.DirectiveType
 }
 
 var (

@@ -68,12 +68,14 @@ func (s *Store) List(shelf Shelf) []string {
 	return names
 }
 
+const unfinishedPrefix = ".writing-"
+
 // replaceFile writes a file so that a reader, or a crash, sees either the old or the new content.
 func replaceFile(path string, data []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".writing-*")
+	file, err := os.CreateTemp(filepath.Dir(path), unfinishedPrefix)
 	if err != nil {
 		return err
 	}
@@ -82,5 +84,12 @@ func replaceFile(path string, data []byte, mode fs.FileMode) error {
 	if err := errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	if err := os.Rename(file.Name(), path); err != nil {
+		return err
+	}
+	// The rename must reach the disk before the caller deletes what the old content referred to. Not every system can sync a folder.
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+		_, _ = dir.Sync(), dir.Close()
+	}
+	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -26,6 +28,8 @@ const (
 	headFile         = "head.json"
 	generationPrefix = "graph-"
 	chunkBytes       = 200 << 10
+	memTableBytes    = 8 << 20
+	memTables        = 2
 	// Badger cannot open read-only on Windows, so readers take turns there.
 	sharedReading = runtime.GOOS != "windows"
 )
@@ -40,11 +44,12 @@ const (
 )
 
 // open is tuned for a few megabytes: Badger's defaults map over 2 GB.
+// A generation is written once, so it is never compacted, and its tables never change.
 func (s *Store) open(generation string, readOnly bool) (*badger.DB, error) {
 	return badger.Open(badger.DefaultOptions(filepath.Join(s.dir, generation)).
 		WithReadOnly(readOnly).WithLogger(nil).WithMetricsEnabled(false).WithDetectConflicts(false).
-		WithMemTableSize(8 << 20).WithNumMemtables(2).WithValueLogFileSize(16 << 20).WithValueThreshold(256 << 10).
-		WithBlockCacheSize(0).WithCompression(options.None).WithNumCompactors(2))
+		WithMemTableSize(memTableBytes).WithNumMemtables(memTables).WithValueLogFileSize(16 << 20).WithValueThreshold(256 << 10).
+		WithBlockCacheSize(0).WithCompression(options.None).WithNumCompactors(0).WithNumLevelZeroTablesStall(math.MaxInt32))
 }
 
 // Load reads the stored graph and names its generation. The snapshot is nil if there is none.
@@ -57,28 +62,34 @@ func (s *Store) Load(ctx context.Context, withEvidence bool) (*kg.Snapshot, stri
 		defer unlock()
 	}
 	for {
-		generation, err := s.Generation()
-		if generation == "" {
+		current, err := s.readHead()
+		if current.Generation == "" {
 			return nil, "", err
 		}
-		snapshot, err := s.read(generation, withEvidence)
+		snapshot, err := s.read(current, withEvidence)
 		if err == nil {
-			return snapshot, generation, nil
+			return snapshot, current.Generation, nil
+		}
+		if errors.Is(err, fs.ErrPermission) {
+			return nil, "", s.cannotRead(err)
 		}
 		// A save may have replaced the generation while it was being read.
-		if latest, _ := s.Generation(); latest == generation {
+		if latest, _ := s.Generation(); latest == current.Generation {
 			return nil, "", s.damaged(err)
 		}
 	}
 }
 
-func (s *Store) read(generation string, withEvidence bool) (snapshot *kg.Snapshot, err error) {
+func (s *Store) read(current head, withEvidence bool) (snapshot *kg.Snapshot, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // Badger panics on some damaged files
 			err = fmt.Errorf("%.200v", cause)
 		}
 	}()
-	db, err := s.open(generation, sharedReading)
+	if err := checkTables(filepath.Join(s.dir, current.Generation), current.Tables); err != nil {
+		return nil, err
+	}
+	db, err := s.open(current.Generation, sharedReading)
 	if err != nil {
 		return nil, err
 	}
@@ -135,41 +146,62 @@ func readPart(db *badger.DB, part string) ([]byte, error) {
 
 // Save replaces the stored graph and names the new generation. The caller holds a lock that excludes other savers.
 func (s *Store) Save(snapshot *kg.Snapshot) (string, error) {
-	generation := generationPrefix + strings.ToLower(rand.Text()[:12])
-	err := s.write(generation, snapshot)
-	if err == nil {
-		pointer, _ := json.Marshal(head{Format, generation})
-		err = replaceFile(filepath.Join(s.dir, headFile), pointer, 0o600)
-	}
+	parts, err := encode(snapshot)
 	if err != nil {
+		return "", fmt.Errorf("cannot encode the graph: %w", err)
+	}
+	generation := generationPrefix + strings.ToLower(rand.Text()[:12])
+	if err := s.publish(generation, parts); err != nil {
 		_ = os.RemoveAll(filepath.Join(s.dir, generation))
 		return "", s.cannotWrite(err)
 	}
 	entries, _ := os.ReadDir(s.dir)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), generationPrefix) && entry.Name() != generation {
-			_ = os.RemoveAll(filepath.Join(s.dir, entry.Name())) // what cannot go now goes at the next save
+		if name := entry.Name(); name != generation && strings.HasPrefix(name, generationPrefix) || strings.HasPrefix(name, unfinishedPrefix) {
+			_ = os.RemoveAll(filepath.Join(s.dir, name)) // what cannot go now goes at the next save
 		}
 	}
 	return generation, nil
 }
 
-func (s *Store) write(generation string, snapshot *kg.Snapshot) error {
+func encode(snapshot *kg.Snapshot) (map[string][]byte, error) {
 	graph, graphErr := json.Marshal(snapshot)
 	columns, columnsErr := json.Marshal(snapshot.Values.Columns)
 	var evidence bytes.Buffer
-	if err := errors.Join(graphErr, columnsErr, gob.NewEncoder(&evidence).Encode(snapshot.Evidence)); err != nil {
+	evidenceErr := gob.NewEncoder(&evidence).Encode(snapshot.Evidence)
+	return map[string][]byte{
+		graphPart: graph, valueColumnsPart: columns, evidencePart: evidence.Bytes(),
+		valueOffsetsPart: slices.Clone(snapshot.Values.Offsets), valueEntriesPart: []byte(snapshot.Values.Entries),
+	}, errors.Join(graphErr, columnsErr, evidenceErr)
+}
+
+// publish writes a generation, and only then points the head at it.
+func (s *Store) publish(generation string, parts map[string][]byte) error {
+	dir := filepath.Join(s.dir, generation)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
+	if err := checkRoom(dir, parts); err != nil {
+		return err
+	}
+	if err := s.write(generation, parts); err != nil {
+		return err
+	}
+	tables, err := checksumTables(dir)
+	if err != nil {
+		return err
+	}
+	pointer, _ := json.Marshal(head{Format, generation, tables})
+	return replaceFile(filepath.Join(s.dir, headFile), pointer, 0o600)
+}
+
+func (s *Store) write(generation string, parts map[string][]byte) error {
 	db, err := s.open(generation, false)
 	if err != nil {
 		return err
 	}
 	batch := db.NewWriteBatch()
-	for part, data := range map[string][]byte{
-		graphPart: graph, valueColumnsPart: columns, evidencePart: evidence.Bytes(),
-		valueOffsetsPart: slices.Clone(snapshot.Values.Offsets), valueEntriesPart: []byte(snapshot.Values.Entries),
-	} {
+	for part, data := range parts {
 		data = binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
 		for number, chunk := range slices.Collect(slices.Chunk(data, chunkBytes)) {
 			err = errors.Join(err, batch.Set(chunkKey(part, number), chunk))

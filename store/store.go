@@ -80,27 +80,41 @@ func (s *Store) cannotWrite(err error) error {
 	return fmt.Errorf("cannot write to the store %s (choose another with --store): %w", filepath.Dir(s.dir), err)
 }
 
+func (s *Store) cannotRead(err error) error {
+	return fmt.Errorf("cannot read the store %s (choose another with --store): %w", filepath.Dir(s.dir), err)
+}
+
 // head names the generation in use.
 type head struct {
 	Format     int    `json:"format"`
 	Generation string `json:"generation"`
+	// Tables are the checksums of the generation's table files.
+	Tables map[string]uint32 `json:"tables"`
 }
 
 // Generation names the stored graph, or is empty if there is none. It is cheap enough to ask at every request.
 func (s *Store) Generation() (string, error) {
-	var current head
+	current, err := s.readHead()
+	return current.Generation, err
+}
+
+func (s *Store) readHead() (head, error) {
 	data, err := os.ReadFile(filepath.Join(s.dir, headFile))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", nil
-	case err != nil:
-		return "", fmt.Errorf("cannot read the store: %w", err)
-	case json.Unmarshal(data, &current) == nil && current.Format > Format:
-		return "", fmt.Errorf("%w (format %d, and this one reads up to %d): upgrade, or choose another --store", ErrNewer, current.Format, Format)
-	case !strings.HasPrefix(current.Generation, generationPrefix):
-		return "", s.damaged(errors.New(headFile + " is unreadable"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return head{}, nil
 	}
-	return current.Generation, nil
+	if err != nil {
+		return head{}, s.cannotRead(err)
+	}
+	// The format is filled in even when a later release has changed the type of another field.
+	var current head
+	switch err := json.Unmarshal(data, &current); {
+	case current.Format > Format:
+		return head{}, fmt.Errorf("%w (format %d, and this one reads up to %d): upgrade, or choose another --store", ErrNewer, current.Format, Format)
+	case err != nil || !strings.HasPrefix(current.Generation, generationPrefix):
+		return head{}, s.damaged(errors.New(headFile + " is unreadable"))
+	}
+	return current, nil
 }
 
 func (s *Store) damaged(cause error) error {
