@@ -82,3 +82,12 @@ func (a *attachments) detachLater() {
 		}
 	})
 }
+
+// close ends the instance, which releases every file.
+func (a *attachments) close() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	clear(a.attached)
+	a.detachLater()
+	return a.db.Close()
+}

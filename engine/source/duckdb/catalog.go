@@ -63,16 +63,18 @@ func readFile(ctx context.Context, db *sql.DB, file files.File) ([]*kg.Table, []
 }
 
 func eachRow(ctx context.Context, db *sql.DB, query string, visit func(row []any)) error {
-	rows, err := db.QueryContext(ctx, query)
-	if err != nil {
-		return err
-	}
-	result, err := readRows(rows, 0)
-	if err != nil {
-		return err
-	}
-	for _, row := range result.Rows {
+	rows, err := allRows(ctx, db, query)
+	for _, row := range rows {
 		visit(row)
 	}
-	return nil
+	return err
+}
+
+func readStaged(staged *files.Staged) string {
+	columns := make([]string, len(staged.Columns))
+	for i, column := range staged.Columns {
+		columns[i] = source.SingleQuote(column.Name) + ": " + source.SingleQuote(column.Type)
+	}
+	return fmt.Sprintf(`read_csv(%s, auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', allow_quoted_nulls = false, columns = {%s})`,
+		source.SingleQuote(staged.Path), strings.Join(columns, ", "))
 }

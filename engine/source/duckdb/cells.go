@@ -1,80 +1,179 @@
 package duckdb
 
 import (
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
+	"math/big"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/duckdb/duckdb-go/v2"
+
 	"joinery/engine/source"
+	"joinery/engine/source/files"
 )
 
-func readRows(rows *sql.Rows, maxRows int) (*source.Rows, error) {
-	defer func() { _ = rows.Close() }()
-	types, err := rows.ColumnTypes()
-	if err != nil {
-		return nil, err
+// cell converts a value from the driver to one of the types that source.Rows holds.
+func cell(value any, of *valueType) any {
+	switch value := value.(type) {
+	case nil, bool, int64:
+		return value
+	case string:
+		if (of.base == "JSON" || of.base == "VARIANT") && json.Valid([]byte(value)) {
+			decoder := json.NewDecoder(strings.NewReader(value))
+			decoder.UseNumber()
+			return jsonCell(decoder)
+		}
+		return value
+	case int8, int16, int32:
+		return reflect.ValueOf(value).Int()
+	case uint8, uint16, uint32, uint64, *big.Int:
+		digits := fmt.Sprint(value)
+		if small, err := strconv.ParseInt(digits, 10, 64); err == nil {
+			return small
+		}
+		return json.Number(digits)
+	case float32:
+		return floatCell(float64(value), 32)
+	case float64:
+		return floatCell(value, 64)
+	case duckdb.Decimal:
+		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(value.Scale)), nil)
+		return json.Number(new(big.Rat).SetFrac(value.Value, unit).FloatString(int(value.Scale)))
+	case time.Time:
+		return timeText(value, of.base)
+	case duckdb.Interval:
+		return intervalText(value)
+	case []byte:
+		if of.base == "UUID" {
+			return fmt.Sprintf("%x-%x-%x-%x-%x", value[:4], value[4:6], value[6:8], value[8:10], value[10:])
+		}
+		return files.BlobText(value)
+	case duckdb.Union:
+		return cell(value.Value, of.member(value.Tag))
+	case []any, map[string]any, duckdb.OrderedMap:
+		return nestedCell(value, of)
 	}
-	result := &source.Rows{Rows: [][]any{}}
-	for _, column := range types {
-		result.Columns = append(result.Columns, source.Column{Name: column.Name(), Type: column.DatabaseTypeName()})
-	}
-	targets := make([]any, len(types))
-	for rows.Next() {
-		if maxRows > 0 && len(result.Rows) == maxRows {
-			result.Truncated = true
-			break
-		}
-		row := make([]any, len(types))
-		for i := range row {
-			targets[i] = &row[i]
-		}
-		if err := rows.Scan(targets...); err != nil {
-			return nil, err
-		}
-		for i := range row {
-			row[i] = cell(row[i], result.Columns[i].Type)
-		}
-		result.Rows = append(result.Rows, row)
-	}
-	return result, rows.Err()
+	return fmt.Sprint(value)
 }
 
-// cell converts a value from the driver to one of the types that source.Rows holds.
-func cell(value any, sqlType string) any {
-	switch typed := value.(type) {
-	case nil, bool, int64, string:
-		return value
-	case float64:
-		if math.IsNaN(typed) || math.IsInf(typed, 0) {
-			return fmt.Sprint(typed)
-		}
-		return json.Number(strconv.FormatFloat(typed, 'f', -1, 64))
-	case time.Time:
-		if strings.HasPrefix(sqlType, "DATE") {
-			return typed.Format(time.DateOnly)
-		}
-		return typed.UTC().Format("2006-01-02T15:04:05.999999999")
+func nestedCell(value any, of *valueType) any {
+	object := source.Object{}
+	switch value := value.(type) {
 	case []any:
-		for i := range typed {
-			typed[i] = cell(typed[i], sqlType)
+		for i := range value {
+			value[i] = cell(value[i], of.child(0))
 		}
-		return typed
+		return value
 	case map[string]any:
-		var object source.Object
-		for _, name := range slices.Sorted(maps.Keys(typed)) {
-			object = append(object, source.Member{Name: name, Value: cell(typed[name], "")})
+		names := of.names
+		if len(names) != len(value) {
+			names = slices.Sorted(maps.Keys(value))
 		}
+		for _, name := range names {
+			object = append(object, source.Member{Name: name, Value: cell(value[name], of.member(name))})
+		}
+	case duckdb.OrderedMap:
+		values := value.Values()
+		for i, key := range value.Keys() {
+			object = append(object, source.Member{Name: source.Text(cell(key, of.child(0))), Value: cell(values[i], of.child(1))})
+		}
+	}
+	return object
+}
+
+// jsonCell reads the next value of valid JSON, keeping the order of members and every digit.
+func jsonCell(decoder *json.Decoder) any {
+	token, _ := decoder.Token()
+	switch token {
+	case json.Delim('['):
+		items := []any{}
+		for decoder.More() {
+			items = append(items, jsonCell(decoder))
+		}
+		_, _ = decoder.Token()
+		return items
+	case json.Delim('{'):
+		object := source.Object{}
+		for decoder.More() {
+			name, _ := decoder.Token()
+			object = append(object, source.Member{Name: source.Text(name), Value: jsonCell(decoder)})
+		}
+		_, _ = decoder.Token()
 		return object
 	}
-	text := fmt.Sprint(value)
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		return json.Number(text)
+	return token
+}
+
+// floatCell gives the shortest digits that read back as the same value.
+func floatCell(value float64, bits int) any {
+	switch size := math.Abs(value); {
+	case math.IsNaN(value):
+		return "NaN"
+	case math.IsInf(value, 0):
+		return strings.TrimPrefix(fmt.Sprint(value), "+") + "inity"
+	case size >= 1e21 || size != 0 && size < 1e-7:
+		return json.Number(strconv.FormatFloat(value, 'e', -1, bits))
 	}
-	return text
+	return json.Number(strconv.FormatFloat(value, 'f', -1, bits))
+}
+
+const clockLayout = "15:04:05.999999999"
+
+func timeText(moment time.Time, base string) string {
+	switch {
+	case base == "TIME" && moment.Day() == 2:
+		return "24:00:00"
+	case base == "TIME":
+		return moment.Format(clockLayout)
+	case base == "TIMETZ" || base == "TIME WITH TIME ZONE":
+		return moment.Format(clockLayout + "Z07:00")
+	case isInfinite(moment, base) && moment.Year() > 1970:
+		return "infinity"
+	case isInfinite(moment, base):
+		return "-infinity"
+	case base == "DATE":
+		return moment.Format(time.DateOnly)
+	case base == "TIMESTAMPTZ" || base == "TIMESTAMP WITH TIME ZONE":
+		return moment.UTC().Format(time.RFC3339Nano)
+	}
+	return moment.UTC().Format(time.DateOnly + "T" + clockLayout)
+}
+
+// isInfinite recognises DuckDB's infinities, which the driver hands over as the extremes of each unit.
+func isInfinite(moment time.Time, base string) bool {
+	extreme := func(count int64) bool { return count == math.MaxInt64 || count == -math.MaxInt64 }
+	switch base {
+	case "DATE":
+		return math.Abs(float64(moment.Unix()/86400)) >= math.MaxInt32
+	case "TIMESTAMP_S":
+		return extreme(moment.Unix())
+	case "TIMESTAMP_MS":
+		return extreme(moment.UnixMilli())
+	case "TIMESTAMP_NS":
+		return extreme(moment.UnixNano())
+	}
+	return extreme(moment.UnixMicro())
+}
+
+// intervalText spells an interval as an ISO 8601 duration, each part with its own sign.
+func intervalText(interval duckdb.Interval) string {
+	part := func(count int64, unit string) string {
+		if count == 0 {
+			return ""
+		}
+		return strconv.FormatInt(count, 10) + unit
+	}
+	const minute, hour = 60_000_000, 3_600_000_000
+	date := part(int64(interval.Months/12), "Y") + part(int64(interval.Months%12), "M") + part(int64(interval.Days), "D")
+	clock := part(interval.Micros/hour, "H") + part(interval.Micros%hour/minute, "M")
+	if micros := interval.Micros % minute; micros != 0 || date+clock == "" {
+		clock += strconv.FormatFloat(float64(micros)/1e6, 'f', -1, 64) + "S"
+	}
+	return strings.TrimSuffix("P"+date+"T"+clock, "T")
 }

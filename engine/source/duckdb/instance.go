@@ -63,3 +63,17 @@ func quotePath(path ...string) string {
 	}
 	return strings.Join(quoted, ".")
 }
+
+func quoteList(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = source.DoubleQuote(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// session is an instance, or one of its connections.
+type session interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}

@@ -20,28 +20,35 @@ import (
 // confined instance, the gate on the parse tree, a read-only transaction, and
 // the SQL bound as a parameter of query() so that it can only be one SELECT.
 type reader struct {
-	tables map[string]*kg.Table
-	start  func() (*attachments, error)
+	options Options
+	tables  map[string]*kg.Table
+	start   func() (*attachments, error)
 
-	mu sync.Mutex
-	db *sql.DB
+	mu       sync.Mutex
+	attached *attachments
 	// views are made on first use: binding a thousand files would take seconds.
 	views map[*kg.Table]bool
 }
 
-func newReader(options Options, tables []*kg.Table) *reader {
-	r := &reader{tables: map[string]*kg.Table{}, views: map[*kg.Table]bool{}}
-	var paths []string
+// newReader makes a reader whose instance can reach the tables' files, and the extra paths.
+func newReader(options Options, tables []*kg.Table, extraPaths ...string) *reader {
+	r := &reader{options: options, tables: map[string]*kg.Table{}, views: map[*kg.Table]bool{}}
 	for _, table := range tables {
 		r.tables[strings.ToLower(quotePath(table.Path()...))] = table
-		paths = append(paths, readablePaths(table.Location)...)
 	}
 	r.start = sync.OnceValues(func() (*attachments, error) {
+		paths := extraPaths
+		for _, table := range tables {
+			paths = append(paths, readablePaths(table.Location)...)
+		}
 		db, err := startConfined(context.Background(), options, paths)
+		if err != nil {
+			return nil, err
+		}
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.db = db
-		return &attachments{db: db}, err
+		r.attached = &attachments{db: db}
+		return r.attached, nil
 	})
 	return r
 }
@@ -61,28 +68,25 @@ func relation(location kg.Location) string {
 	return "read_parquet(" + literalList(location.Files) + ", hive_partitioning = false)"
 }
 
-func (r *reader) Query(ctx context.Context, request source.Request) (*source.Rows, error) {
-	tables := request.OwnTables
-	if tables == nil {
-		var err error
-		if tables, err = r.vet(ctx, request.SQL); err != nil {
-			return nil, err
-		}
-	}
-	release, err := r.expose(ctx, tables)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	rows, err := r.runReadOnly(ctx, request)
-	return rows, classify(ctx, err)
+func (r *reader) Query(ctx context.Context, request source.Request) (rows *source.Rows, err error) {
+	err = r.withTables(ctx, request, func(conn *sql.Conn) error {
+		rows, err = queryRows(ctx, conn, request)
+		return err
+	})
+	return rows, err
 }
 
-// expose makes the tables queryable, with only the graph's columns, until release is called.
-func (r *reader) expose(ctx context.Context, tables []*kg.Table) (release func(), err error) {
+// withTables vets a request, and calls run in a read-only transaction that sees the tables it reads.
+func (r *reader) withTables(ctx context.Context, request source.Request, run func(*sql.Conn) error) (err error) {
+	tables := request.OwnTables
+	if tables == nil {
+		if tables, err = r.vet(ctx, request.SQL); err != nil {
+			return classify(ctx, err)
+		}
+	}
 	attached, err := r.start()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var databases []string
 	for _, table := range tables {
@@ -90,40 +94,42 @@ func (r *reader) expose(ctx context.Context, tables []*kg.Table) (release func()
 			databases = append(databases, table.Location.Files[0])
 		}
 	}
-	if release, err = attached.hold(ctx, databases); err != nil {
-		return nil, err
+	release, err := attached.hold(ctx, databases)
+	if err != nil {
+		return err
 	}
+	defer release()
+	if err := r.expose(ctx, attached.db, tables); err != nil {
+		return classify(ctx, err)
+	}
+	return classify(ctx, readOnly(ctx, attached.db, run))
+}
+
+// expose makes the tables queryable, with only the graph's columns.
+func (r *reader) expose(ctx context.Context, db *sql.DB, tables []*kg.Table) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, table := range tables {
 		if r.views[table] {
 			continue
 		}
-		if _, err := r.db.ExecContext(ctx, createView(table)); err != nil {
-			release()
-			return nil, classify(ctx, err)
+		create := fmt.Sprintf("CREATE VIEW IF NOT EXISTS memory.%s AS SELECT %s FROM %s",
+			quotePath(table.Path()...), quoteList(table.ColumnNames()), relation(table.Location))
+		if table.Schema != "" {
+			create = "CREATE SCHEMA IF NOT EXISTS memory." + source.DoubleQuote(table.Schema) + "; " + create
+		}
+		if _, err := db.ExecContext(ctx, create); err != nil {
+			return err
 		}
 		r.views[table] = true
 	}
-	return release, nil
+	return nil
 }
 
-func createView(table *kg.Table) string {
-	columns := make([]string, len(table.Columns))
-	for i, column := range table.Columns {
-		columns[i] = source.DoubleQuote(column.Name)
-	}
-	create := fmt.Sprintf("CREATE VIEW IF NOT EXISTS memory.%s AS SELECT %s FROM %s", quotePath(table.Path()...), strings.Join(columns, ", "), relation(table.Location))
-	if table.Schema != "" {
-		create = "CREATE SCHEMA IF NOT EXISTS " + source.DoubleQuote(table.Schema) + "; " + create
-	}
-	return create
-}
-
-func (r *reader) runReadOnly(ctx context.Context, request source.Request) (*source.Rows, error) {
-	conn, err := r.db.Conn(ctx)
+func readOnly(ctx context.Context, db *sql.DB, run func(*sql.Conn) error) error {
+	conn, err := db.Conn(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() {
 		if _, err := conn.ExecContext(context.WithoutCancel(ctx), "ROLLBACK"); err != nil {
@@ -132,20 +138,9 @@ func (r *reader) runReadOnly(ctx context.Context, request source.Request) (*sour
 		_ = conn.Close()
 	}()
 	if _, err := conn.ExecContext(ctx, "BEGIN TRANSACTION READ ONLY"); err != nil {
-		return nil, err
+		return err
 	}
-	// DuckDB materialises a whole result, so the cut must be part of the query.
-	wrapped := "SELECT * FROM query(?)"
-	if request.ColumnsOnly {
-		wrapped += " LIMIT 0"
-	} else if request.MaxRows > 0 {
-		wrapped += fmt.Sprintf(" LIMIT %d", request.MaxRows+1)
-	}
-	rows, err := conn.QueryContext(ctx, wrapped, request.SQL)
-	if err != nil {
-		return nil, err
-	}
-	return readRows(rows, request.MaxRows)
+	return run(conn)
 }
 
 // classify tells a mistake in the SQL from a failure that no other SQL would avoid.
@@ -157,6 +152,7 @@ func classify(ctx context.Context, err error) error {
 	if !errors.As(err, &failure) {
 		return err
 	}
+	// The line that DuckDB quotes is the wrapper's, not the user's.
 	message, _, _ := strings.Cut(failure.Msg, "\n\nLINE ")
 	switch failure.Type {
 	case duckdb.ErrorTypePermission:
@@ -173,8 +169,8 @@ func classify(ctx context.Context, err error) error {
 func (r *reader) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.db == nil {
+	if r.attached == nil {
 		return nil
 	}
-	return r.db.Close()
+	return r.attached.close()
 }

@@ -12,8 +12,10 @@ import (
 
 // The formats that can be read.
 const (
-	Parquet = "parquet"
-	DuckDB  = "duckdb"
+	Parquet  = "parquet"
+	DuckDB   = "duckdb"
+	CSV      = "csv"
+	Workbook = "xlsx"
 )
 
 var formats = map[string]string{".parquet": Parquet, ".pq": Parquet, ".duckdb": DuckDB, ".ddb": DuckDB, ".db": DuckDB}
@@ -81,4 +83,17 @@ func stamp(path string) string {
 		return ""
 	}
 	return fmt.Sprintf("%d@%d;", info.Size(), info.ModTime().UnixNano())
+}
+
+// Contains reports whether the file at target is among those that the paths lead to, under any name.
+func Contains(paths []string, target string) bool {
+	wanted, err := os.Stat(target)
+	if err != nil {
+		return false
+	}
+	found, _ := Scan(paths)
+	return slices.ContainsFunc(found, func(file File) bool {
+		info, err := os.Stat(file.Path)
+		return err == nil && os.SameFile(info, wanted)
+	})
 }

@@ -13,20 +13,30 @@ import (
 
 func (a *app) askCommand() *cobra.Command {
 	var question engine.Question
+	var output outputFlag
 	command := &cobra.Command{
 		Use:     "ask QUESTION",
 		Short:   "Answer a question in plain language",
 		Example: `  joinery ask -d exports/ "Who are the top 3 customers by spend?"`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			question.Text, question.Limit = strings.Join(args, " "), a.flags.rowLimit()
+			if err := output.check(e); err != nil {
+				return err
+			}
+			question.Text, question.Limit = strings.Join(args, " "), output.rowLimit(a)
 			answer, failure := e.Ask(ctx, question)
+			if failure == nil {
+				if err := output.write(ctx, a, e, &answer.Result); err != nil {
+					return err
+				}
+			}
 			if answer.Status != engine.Answered && answer.Status != engine.Chat {
 				a.status = exitDoubt
 			}
 			return cmp.Or(failure, a.print(answer, func() error { return render.Answer(a.stdout, a.stderr, answer, a.flags.format) }))
 		}, formatCSV, formatMarkdown),
 	}
+	output.register(command)
 	return command
 }
 

@@ -17,25 +17,34 @@ const maxStdinSQL = 1 << 20
 
 func (a *app) sqlCommand() *cobra.Command {
 	var request engine.QueryRequest
+	var output outputFlag
 	command := &cobra.Command{
 		Use:   "sql SQL",
 		Short: "Run your own SQL read-only, and check it",
 		Long:  "Run one SELECT read-only, and report what the checker finds. Give - to read the SQL from standard input.",
 		Example: `  joinery sql -d exports/ "SELECT country, count(*) FROM customers GROUP BY 1"
+  joinery sql -d exports/ --output orders.xlsx "FROM orders"
   joinery sql -d exports/ --repair - < draft.sql`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
 			if request.SQL, err = a.readSQL(args[0]); err != nil {
 				return err
 			}
-			request.Limit = a.flags.rowLimit()
+			if err := output.check(e); err != nil {
+				return err
+			}
+			request.Limit = output.rowLimit(a)
 			result, err := e.Query(ctx, request)
 			if result == nil {
 				return err
 			}
+			if err == nil {
+				err = output.write(ctx, a, e, result)
+			}
 			return a.printResult(result, err, request.Repair)
 		}, formatCSV, formatMarkdown),
 	}
+	output.register(command)
 	command.Flags().BoolVar(&request.Repair, "repair", false, "first mend joins, names, values and other dialects' habits from the graph")
 	command.Flags().StringVar(&request.Question, "question", "", "what the SQL should answer, to guide repairs and checks")
 	return command

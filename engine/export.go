@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"joinery/engine/source"
+	"joinery/engine/source/duckdb"
+	"joinery/engine/source/files"
+)
+
+var exportFormats = []string{files.CSV, files.Parquet, files.Workbook}
+
+// Export runs SQL read-only and writes its whole result to a .csv, .parquet or
+// .xlsx file. The file appears complete or not at all, and is never a source.
+func (e *Engine) Export(ctx context.Context, sql, path string) (rows int64, err error) {
+	return e.ExportFirst(ctx, sql, path, 0)
+}
+
+// ExportFirst is Export of at most limit rows. A limit of 0 means all of them.
+func (e *Engine) ExportFirst(ctx context.Context, sql, path string, limit int) (rows int64, err error) {
+	if err := e.CheckExportPath(path); err != nil {
+		return 0, err
+	}
+	v, err := e.acquire(ctx, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer v.release()
+	scratch, err := os.MkdirTemp(filepath.Dir(path), ".joinery-export-")
+	if err != nil {
+		return 0, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	draft, err := filepath.Abs(filepath.Join(scratch, "result"))
+	if err != nil {
+		return 0, err
+	}
+	ctx, cancel := e.withTimeout(ctx)
+	defer cancel()
+	if rows, err = duckdb.Export(ctx, v.reader, source.Request{SQL: sql, MaxRows: max(0, limit)}, exportFormat(path), draft); err != nil {
+		return 0, err
+	}
+	if replaced, err := os.Stat(path); err == nil {
+		if err := os.Chmod(draft, replaced.Mode().Perm()); err != nil {
+			return 0, err
+		}
+	}
+	return rows, os.Rename(draft, path)
+}
+
+// CheckExportPath says why Export would not write to a path, so that a caller can find out before slow work.
+func (e *Engine) CheckExportPath(path string) error {
+	if !slices.Contains(exportFormats, exportFormat(path)) {
+		return invalid("cannot write %s: its name must end in .%s", path, strings.Join(exportFormats, ", ."))
+	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	if target, err := os.Stat(path); err == nil && !target.Mode().IsRegular() {
+		return invalid("cannot write %s: it is not an ordinary file", path)
+	}
+	if files.Contains(e.options.Sources, path) {
+		return source.Refuse("%s is one of the sources, which are never written: choose another path", path)
+	}
+	return nil
+}
+
+func exportFormat(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
