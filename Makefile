@@ -2,6 +2,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PREFIX ?= $(HOME)/.local
 GOLANGCI_LINT ?= golangci-lint
 FUZZTIME ?= 20s
+# The seed of the property tests; 0 picks a new one.
+RAPID_SEED ?= 1
 
 .PHONY: build install test lint portable fuzz demo dist bench
 
@@ -14,7 +16,7 @@ install: build
 	@command -v joinery >/dev/null || echo 'Add $(PREFIX)/bin to your PATH.'
 
 test:
-	go test ./...
+	RAPID_SEED=$(RAPID_SEED) go test ./...
 
 lint:
 	go vet ./...
@@ -33,4 +35,5 @@ dist: build
 	scripts/dist.sh '$(VERSION)'
 
 bench: build
-	go run ./cmd/bench -joinery bin/joinery $(BENCH)
+	go build -ldflags '-s -w' -o bin/ ./cmd/bench ./cmd/bench/plainduck
+	@bin/bench $(BENCH)
