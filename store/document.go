@@ -31,10 +31,10 @@ func (s *Store) Read(shelf Shelf, name string, into any) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err == nil {
-		err = json.Unmarshal(data, into)
-	}
 	if err != nil {
+		return s.cannotRead(err)
+	}
+	if err := json.Unmarshal(data, into); err != nil {
 		return fmt.Errorf("cannot read %s (delete it to start afresh): %w", s.Path(shelf, name), err)
 	}
 	return nil

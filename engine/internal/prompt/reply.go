@@ -15,7 +15,9 @@ var (
 	// prose is a line that starts like a sentence.
 	prose = regexp.MustCompile(`\n[ \t]*(?:[*#]{1,3} ?\p{Lu}\p{Ll}|\p{Lu}\p{Ll}+[ ,:])`)
 	// clauseWord is a word that a line of SQL in sentence case may start with.
-	clauseWord = regexp.MustCompile(`(?i)^\s*(select|from|where|join|inner|left|right|full|cross|on|and|or|group|having|order|limit|union|except|intersect|case|when|then|else|end)\b`)
+	clauseWord = regexp.MustCompile(`(?i)^\s*(select|from|where|join|inner|left|right|full|cross|on|and|or|group|having|order|limit|offset|qualify|natural|union|except|intersect|case|when|then|else|end)\b`)
+	// unfinished are signs and words that SQL cannot end with.
+	unfinished = strings.Fields(", = <> != < > <= >= + - * / || BY DISTINCT AS NOT LIKE ILIKE BETWEEN IS")
 )
 
 // ReadSQL takes the statement out of a reply, whatever fences and prose surround it. It is empty if there is none.
@@ -52,7 +54,7 @@ func firstStatement(text string, amidProse bool) string {
 // startsProse reports whether a token begins a sentence on a new line, after SQL that could end there.
 func startsProse(text string, previous, token sqlast.Token) bool {
 	gap, rest := text[previous.End:token.Start], text[token.Start:]
-	if !strings.Contains(gap, "\n") || clauseWord.MatchString(rest) || previous.Is(",", "=", "BY", "DISTINCT", "AS") || clauseWord.MatchString(previous.Text) && !previous.Is("END") {
+	if !strings.Contains(gap, "\n") || clauseWord.MatchString(rest) || previous.Is(unfinished...) || clauseWord.MatchString(previous.Text) && !previous.Is("END") {
 		return false
 	}
 	at := prose.FindStringIndex("\n" + rest)

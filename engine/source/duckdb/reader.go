@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 
@@ -84,6 +85,7 @@ func (r *reader) withTables(ctx context.Context, request source.Request, run fun
 			return classify(ctx, err)
 		}
 	}
+	defer func() { err = blameVanished(err, tables) }()
 	attached, err := r.start()
 	if err != nil {
 		return err
@@ -103,6 +105,21 @@ func (r *reader) withTables(ctx context.Context, request source.Request, run fun
 		return classify(ctx, err)
 	}
 	return classify(ctx, readOnly(ctx, attached.db, run))
+}
+
+// blameVanished names a file that has gone. DuckDB takes its path for a folder's, and reports that it may not look there.
+func blameVanished(err error, tables []*kg.Table) error {
+	if !errors.Is(err, source.ErrRefused) {
+		return err
+	}
+	for _, table := range tables {
+		for _, path := range table.Location.Files {
+			if _, gone := os.Stat(path); gone != nil {
+				return fmt.Errorf("%w: %w", source.ErrUnavailable, gone)
+			}
+		}
+	}
+	return err
 }
 
 // expose makes the tables queryable, with only the graph's columns.

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// mayImport says which of our packages each may import, besides those beneath itself and kg/words.
+// A package with no entry follows the nearest folder above it that has one. "/..." takes in all beneath.
+var mayImport = map[string]string{
+	"kg":       "",
+	"kg/words": "",
+	"kg/infer": "kg",
+	"kg/link":  "kg",
+	"store":    "kg",
+	"llm":      "",
+
+	"engine/source":            "kg",
+	"engine/source/files":      "engine/source kg",
+	"engine/source/server":     "engine/source engine/internal/sqlast kg",
+	"engine/source/duckdb":     "engine/source engine/source/files engine/internal/sqlast kg",
+	"engine/source/postgres":   "engine/source engine/source/server engine/internal/sqlast kg",
+	"engine/source/spark":      "engine/source engine/source/server engine/internal/sqlast kg",
+	"engine/source/clickhouse": "engine/source engine/source/server engine/internal/sqlast kg",
+	"engine/sample":            "engine/source",
+
+	"engine/internal":          "",
+	"engine/internal/sqlast":   "",
+	"engine/internal/discover": "engine/source kg kg/infer",
+	"engine/internal/query":    "engine/internal/sqlast kg",
+	"engine/internal/check":    "engine/internal/query engine/internal/sqlast engine/source kg kg/link",
+	"engine/internal/prompt":   "engine/internal/sqlast engine/source kg kg/link llm",
+	"engine/internal/agent":    "engine/internal/prompt kg kg/link llm",
+	"engine":                   "kg/... llm store",
+
+	"cmd/joinery": "cmd/joinery/... engine engine/sample kg llm",
+	"cmd/bench":   "engine engine/source kg llm/...",
+}
+
+func isWithin(pkg, folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
+
+func allowed(importer, imported string) bool {
+	for folder := importer; folder != "."; folder = path.Dir(folder) {
+		if rule, found := mayImport[folder]; found {
+			return imported == "kg/words" || isWithin(imported, importer) || slices.ContainsFunc(strings.Fields(rule), func(pattern string) bool {
+				tree, isTree := strings.CutSuffix(pattern, "/...")
+				return imported == pattern || isTree && isWithin(imported, tree)
+			})
+		}
+	}
+	return false
+}
+
+func TestImportsFollowTheLayers(t *testing.T) {
+	if allowed("kg", "store") || allowed("cmd/joinery/internal/cli", "engine/source") || allowed("unlisted", "kg") {
+		t.Fatal("the rules allow too much")
+	}
+	root, checked := os.DirFS("../.."), 0
+	must(t, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != "." && (entry.Name() == "testdata" || strings.HasPrefix(entry.Name(), ".")) {
+			return fs.SkipDir
+		}
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path.Join("../..", name), nil, parser.ImportsOnly)
+		must(t, err)
+		for _, spec := range file.Imports {
+			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "joinery/")
+			if checked++; ours && !allowed(path.Dir(name), imported) {
+				t.Errorf("%s may not import %s", name, imported)
+			}
+		}
+		return nil
+	}))
+	if checked == 0 {
+		t.Error("no source was found")
+	}
+}
