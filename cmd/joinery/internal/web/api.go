@@ -6,6 +6,7 @@ func (s *server) endpoints() []endpoint {
 		post("/api/context", "Link a question to tables, joins and values, without a model", s.context),
 		post("/api/check", "Find what may be wrong with SQL", s.check),
 		post("/api/sql", "Run SQL read-only, and check it", s.sql),
+		slow(post("/api/export", "Download all the rows of a query as a file", s.export)),
 
 		get("/api/graph", "The tables, relationships and candidates", s.engine.Graph),
 		get("/api/overview", "The sources, starter questions, and what people have decided", s.overview),

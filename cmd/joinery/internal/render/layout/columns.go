@@ -31,7 +31,8 @@ func (g *group) assignColumns() {
 		}
 		filled[n.column] += n.height + boxGap
 	}
-	// So far everything is as far right as it can be. Pull left what has more lines on that side.
+	// So far everything is as far right as it can be. Pull left what has more lines on that side, into columns that may now grow a little.
+	tallest *= 1.25
 	for range 3 {
 		for _, n := range slices.Backward(order) {
 			if len(before[n]) <= len(after[n]) {

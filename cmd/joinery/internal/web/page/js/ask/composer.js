@@ -1,0 +1,44 @@
+/** @import { Conversation, Settings } from './conversation.js' */
+import { html, useEffect, useRef } from '../../third_party/htm-preact.js';
+import { useText } from '../hooks.js';
+import { Choice, submitting } from '../widgets.js';
+
+/** @param {{conversation: Conversation, ask: (question: string) => void, settings: Settings, onSettings: (settings: Settings) => void}} props */
+export function Composer({ conversation, ask, settings, onSettings }) {
+  const { text, setText, onInput } = useText('');
+  const field = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
+  const { entries, busy } = conversation;
+  useEffect(() => field.current?.focus(), []);
+
+  function send() {
+    if (busy || !text.trim()) return;
+    ask(text.trim());
+    setText('');
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKeyDown(event) {
+    if (event.key === 'Enter' && !event.shiftKey && !event.isComposing) submitting(send)(event);
+    if (event.key === 'ArrowUp' && !text) setText(entries.findLast((entry) => entry.question)?.question ?? '');
+  }
+
+  return html`<form class="composer" onSubmit=${submitting(send)}>
+    <div class="field">
+      <textarea id="question" class="main-field" ref=${field} aria-label="Question" rows=${Math.min(6, text.split('\n').length)} value=${text}
+        placeholder=${entries.length ? 'Ask a follow-up, or something new' : 'Ask a question about your data'} onInput=${onInput} onKeyDown=${onKeyDown} />
+      ${busy
+        ? html`<button key="stop" id="stop" type="button" title="Escape" onClick=${conversation.stop}>Stop</button>`
+        : html`<button key="ask" class="primary" title="Enter" disabled=${!text.trim()}>Ask</button>`}
+    </div>
+    <div class="row">
+      <${Choice} label="Form of the answer" options=${{ auto: 'Auto', rows: 'Rows', both: 'Rows and words' }} value=${settings.return}
+        onChange=${(/** @type {string} */ form) => onSettings({ ...settings, return: form })} />
+      <label title="The model looks at the data with tools before it answers. This is slower, and suits larger models.">
+        <input type="checkbox" checked=${settings.investigate} onChange=${() => onSettings({ ...settings, investigate: !settings.investigate })} /> Investigate
+      </label>
+      <span class="spacer" />
+      <button id="write-sql" type="button" class="quiet" onClick=${() => conversation.writeSQL('')}>Write SQL</button>
+      <button type="button" class="quiet" disabled=${entries.length === 0} onClick=${conversation.clear}>New conversation</button>
+    </div>
+  </form>`;
+}

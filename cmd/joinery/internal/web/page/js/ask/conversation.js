@@ -1,0 +1,72 @@
+/** @import { Answer, Entry, Result } from '../types.js' */
+import { useEffect, useRef, useState } from '../../third_party/htm-preact.js';
+import { failureOf, stream } from '../api.js';
+
+/** @typedef {{return: string, investigate: boolean}} Settings */
+/** @typedef {ReturnType<typeof useConversation>} Conversation */
+
+const KEPT = 'joinery.conversation';
+
+/** Keeps the questions and their SQL for as long as the tab lives. Rows are not kept, since they go stale. @param {Entry[]} entries */
+function keep(entries) {
+  const kept = entries.flatMap(({ id, question, turn, edited, answer, draft }) => {
+    const sql = edited?.sql ?? answer?.sql ?? draft?.sql;
+    return sql ? [{ id, question, turn, draft: { sql, run: false } }] : [];
+  });
+  sessionStorage.setItem(KEPT, JSON.stringify(kept));
+}
+
+export function useConversation() {
+  const [entries, setEntries] = useState(() => /** @type {Entry[]} */ (JSON.parse(sessionStorage.getItem(KEPT) ?? '[]')));
+  const asking = useRef(/** @type {AbortController | null} */ (null));
+  const lastID = useRef(entries.at(-1)?.id ?? 0);
+  useEffect(() => keep(entries), [entries]);
+
+  /** @param {Omit<Entry, 'id'>} entry */
+  function add(entry) {
+    const id = ++lastID.current;
+    setEntries((old) => [...old, { ...entry, id }]);
+    return id;
+  }
+
+  /** @param {number} id @param {(entry: Entry) => Partial<Entry>} change */
+  const update = (id, change) => setEntries((old) => old.map((entry) => (entry.id === id ? { ...entry, ...change(entry) } : entry)));
+
+  /** @param {string} question @param {Settings} settings */
+  async function ask(question, settings) {
+    if (asking.current) return;
+    const { signal } = (asking.current = new AbortController());
+    const history = entries.flatMap((entry) => entry.turn ?? []);
+    const id = add({ question, stages: [] });
+    try {
+      /** @type {Answer} */
+      const answer = await stream('ask', { question, history, ...settings }, signal,
+        (event) => update(id, ({ stages = [] }) => ({ stages: [...stages, event] })));
+      update(id, () => ({ stages: undefined, answer, failure: answer.error, turn: answer.status === 'failed' ? undefined : answer.turn }));
+    } catch (error) {
+      update(id, () => ({ stages: undefined, failure: failureOf(error) }));
+    }
+    asking.current = null;
+  }
+
+  const stop = () => asking.current?.abort();
+
+  return {
+    entries,
+    busy: entries.some((entry) => entry.stages),
+    ask,
+    stop,
+    /** Opens the user's own SQL, and runs it unless it is empty. @param {string} sql */
+    writeSQL(sql, question = '') {
+      add({ question, draft: { sql, run: sql !== '' } });
+      location.hash = '#/ask';
+    },
+    /** A follow-up builds on the SQL as the user left it. @param {number} id @param {Result} edited */
+    edit: (id, edited) => update(id, ({ turn, question }) =>
+      ({ edited, turn: question && !edited.error ? { ...turn, question: turn?.question ?? question, sql: edited.sql } : turn })),
+    clear() {
+      stop();
+      setEntries([]);
+    },
+  };
+}

@@ -1,0 +1,83 @@
+/** @import { Entry, Finding, Result, Workspace } from '../types.js' */
+import { html, useEffect, useMemo, useRef } from '../../third_party/htm-preact.js';
+import { call, CallError } from '../api.js';
+import { useAction, useText } from '../hooks.js';
+import { Problem } from '../widgets.js';
+import { Actions } from './actions.js';
+import { ResultChart } from './chart.js';
+import { Editor, Highlighted } from './editor.js';
+import { Grid } from './grid.js';
+import { JoinPath } from './joins.js';
+import { chooseShape } from './shape.js';
+
+/** Runs SQL. SQL that is at fault still gives a result, with its error and findings.
+ * @param {object} request @param {AbortSignal} signal @returns {Promise<Result>} */
+async function query(request, signal) {
+  try {
+    return await call('sql', request, signal);
+  } catch (error) {
+    if (error instanceof CallError && error.body && 'findings' in error.body) return /** @type {Result} */ (error.body);
+    throw error;
+  }
+}
+
+/** @param {{finding: Finding, onFix: (sql: string) => void}} props */
+function FindingNotice({ finding: { severity, code, message, fix }, onFix }) {
+  return html`<div class=${`notice finding ${severity}`}>
+    <strong title=${code}>${severity}</strong> ${message}
+    ${fix && html`<details><summary>Corrected SQL</summary><${Highlighted} sql=${fix} /></details><button onClick=${() => onFix(fix)}>Run the correction</button>`}
+  </div>`;
+}
+
+/** @param {{result: Result}} props */
+function RowsAndChart({ result }) {
+  const shape = useMemo(() => chooseShape(result), [result]);
+  return html`<div class=${shape && result.columns.length <= 4 ? 'rows with-chart' : 'rows'}>
+    <${Grid} rows=${result} />
+    ${shape && html`<${ResultChart} rows=${result} shape=${shape} />`}
+  </div>`;
+}
+
+/** A query's findings, rows, chart, SQL and joins.
+ * @param {{question: string, result?: Result, draft?: Entry['draft'], workspace: Workspace, onResult: (result: Result) => void}} props */
+export function ResultView({ question, result, draft, workspace, onResult }) {
+  const { text: sql, setText: setSQL, onInput } = useText(result?.sql ?? draft?.sql ?? '');
+  const action = useAction();
+  const section = useRef(/** @type {HTMLElement | null} */ (null));
+  /** @param {string} text @param {{repair?: boolean, limit?: number}} [options] */
+  const run = (text, options) => action.run(async (signal) => {
+    const next = await query({ sql: text, question, ...options }, signal);
+    if (!options?.limit) setSQL((typed) => (typed === sql ? next.sql : typed));
+    onResult(next);
+  });
+  useEffect(() => {
+    if (draft?.run) run(draft.sql);
+    else if (!sql) section.current?.querySelector('textarea')?.focus();
+  }, []);
+  const changed = result !== undefined && sql !== result.sql;
+  const explained = result?.findings.some((finding) => finding.message === result.error?.message);
+  const flawed = result?.error || result?.findings.some((finding) => finding.severity !== 'note');
+  return html`<div class="result" ref=${section}>
+    ${result && html`<div class=${action.busy ? 'outdated' : ''}>
+      <${Problem} failure=${explained ? undefined : result.error} />
+      ${result.findings.map((finding) => html`<${FindingNotice} finding=${finding} onFix=${run} />`)}
+      ${!result.error && result.columns.length > 0 && html`<div>
+        <${RowsAndChart} key=${JSON.stringify([result.sql, result.columns, result.rows.length])} result=${result} />
+        <${Actions} question=${question} result=${result} workspace=${workspace} onMore=${(/** @type {number} */ limit) => run(result.sql, { limit })} />
+      </div>`}
+    </div>`}
+    <div class="row sql-head">
+      <h3>SQL</h3>
+      ${changed && html`<span class="badge warning">Changed, and not run yet</span>`}
+      <span class="spacer" />
+      ${action.busy ? html`<span class="spinner" /><button onClick=${action.stop}>Stop</button>` : html`
+        ${changed && html`<button class="quiet" onClick=${() => setSQL(result.sql)}>Undo changes</button>`}
+        ${flawed && html`<button class="quiet" title="Mend joins, names and values from the graph" onClick=${() => run(sql, { repair: true })}>Repair and run</button>`}
+        <button class=${changed || !result ? 'run primary' : 'run quiet'} title="Ctrl+Enter" disabled=${!sql.trim()} onClick=${() => run(sql)}>Run</button>`}
+    </div>
+    <${Editor} sql=${sql} onInput=${onInput} onRun=${() => run(sql)} />
+    <${Problem} failure=${action.failure} />
+    ${result?.repairs.map((repair) => html`<p class="repair"><span class="muted">Repaired:</span> ${repair.message}</p>`)}
+    ${result && html`<${JoinPath} joins=${result.joins} />`}
+  </div>`;
+}

@@ -1,0 +1,105 @@
+// The JSON of the HTTP API, as /api/openapi.json describes it.
+
+/** A number that a JavaScript number would not spell the same way. */
+export interface ExactNumber { rawJSON: string }
+export type Cell = null | boolean | number | string | ExactNumber | Cell[] | { [name: string]: Cell };
+export interface ResultColumn { name: string; type: string }
+export interface Rows { columns: ResultColumn[]; rows: Cell[][]; truncated: boolean }
+export interface Failure { code: string; message: string }
+export interface Finding { code: string; severity: 'error' | 'warning' | 'note'; message: string; fix?: string }
+export interface Result extends Rows {
+  sql: string;
+  findings: Finding[];
+  repairs: { code: string; message: string }[];
+  joins: Relationship[];
+  error?: Failure;
+}
+export interface Step { kind: string; detail: string; sql?: string; outcome: string; result?: Result }
+export interface Usage { model: string; model_calls: number; prompt_tokens: number; output_tokens: number; seconds: number }
+export interface Turn { question: string; sql?: string }
+export type Status = 'answered' | 'doubtful' | 'clarify' | 'declined' | 'chat' | 'failed';
+export interface Answer extends Result {
+  status: Status;
+  text: string;
+  understood: string[];
+  options: string[];
+  steps: Step[];
+  usage: Usage;
+  turn: Turn;
+}
+export interface Progress { stage: string; message: string; done?: number; total?: number }
+
+export interface Meaning { description: string; described_by?: string; synonyms?: string[] }
+export interface Column extends Meaning {
+  name: string;
+  type: string;
+  kind: string;
+  nulls: number;
+  distinct: number;
+  unique?: boolean;
+  min?: string;
+  max?: string;
+  values?: string[];
+  counts?: number[];
+  examples?: string[];
+  form?: string;
+}
+export interface Table extends Meaning {
+  name: string;
+  schema?: string;
+  rows: number;
+  sampled?: boolean;
+  primary_key: string[] | null;
+  columns: Column[];
+  location: { format: string; files?: string[] };
+}
+export interface Link { table: string; columns: string[]; ref_table: string; ref_columns: string[] }
+export interface Relationship extends Link { origin: string; cardinality: string; confidence: number; matched: number; evidence?: string[] }
+export interface Graph { tables: Table[]; relationships: Relationship[]; candidates: Relationship[]; stale?: string[] }
+export interface Value { table: string; column: string; value: string }
+export interface Context { tables: string[]; joins: Relationship[]; values: Value[] }
+export interface Overview { sources: string[]; config: string; starters: string[]; verified: Turn[]; rejected: Link[] }
+export interface Note { subject: string; message: string }
+export interface Report {
+  tables: number;
+  columns: number;
+  relationships: number;
+  candidates: number;
+  profiled: string[] | null;
+  changes: { message: string }[];
+  notes: Note[];
+  unreadable: Note[];
+  stale: string[];
+  seconds: number;
+}
+export type Detail = 'names' | 'keys' | 'columns';
+export interface DiagramRequest { tables?: string[]; joins?: Link[]; detail: Detail; candidates?: boolean }
+
+// The page's own state.
+
+/** The data that every view shows, and the way to load it again after an edit. */
+export interface Workspace { graph: Graph; overview: Overview; reload: () => Promise<void> }
+
+/** One question, or one piece of the user's own SQL, and what came of it. */
+export interface Entry {
+  id: number;
+  /** Empty for the user's own SQL. */
+  question: string;
+  /** Set while the answer is on its way. */
+  stages?: Progress[];
+  answer?: Answer;
+  failure?: Failure;
+  /** What the user's SQL gave. It takes the place of the answer's rows. */
+  edited?: Result;
+  /** SQL that has no rows yet: new, or kept from before the page was loaded again. */
+  draft?: { sql: string; run: boolean };
+  turn?: Turn;
+}
+
+declare global {
+  interface JSON {
+    rawJSON(text: string): ExactNumber;
+    isRawJSON(value: unknown): value is ExactNumber;
+    parse(text: string, reviver: (key: string, value: unknown, context: { source: string }) => unknown): unknown;
+  }
+}
