@@ -1,5 +1,7 @@
 package engine
 
+import "joinery/llm"
+
 // Status is how a question ended.
 type Status string
 
@@ -37,6 +39,10 @@ type Question struct {
 	Limit int
 	// Investigate lets the model explore with tools before it answers. It suits stronger models.
 	Investigate bool
+	// Unverified asks the model even if the question has verified SQL, which it is then not shown.
+	Unverified bool
+	// AppendHistory only shows the model the earlier turns, without resolving what the question refers to. It is the baseline for follow-ups.
+	AppendHistory bool
 	Progress    Progress
 }
 
@@ -81,4 +87,10 @@ type Usage struct {
 type Turn struct {
 	Question string `json:"question"`
 	SQL      string `json:"sql,omitempty"`
+}
+
+// Add counts one reply from the model.
+func (u *Usage) Add(reply llm.Reply) {
+	u.Model, u.ModelCalls = reply.Model, u.ModelCalls+1
+	u.PromptTokens, u.OutputTokens = u.PromptTokens+reply.PromptTokens, u.OutputTokens+reply.OutputTokens
 }

@@ -50,6 +50,8 @@ type QueryRequest struct {
 	Repair bool
 	// Question is what the SQL is meant to answer. It guides repairs and checks, and may be empty.
 	Question string
+	// Unchecked skips the checker, and so its probes of the data.
+	Unchecked bool
 }
 
 // Result is what a query gave, and what the checker thinks of it.
@@ -91,12 +93,18 @@ func (e *Engine) execute(ctx context.Context, v *view, checker *check.Checker, r
 		result.SQL, result.Repairs, doubts = repaired.SQL, orEmpty(repaired.Repairs), repaired.Doubts
 	}
 	rows, err := e.run(ctx, v, source.Request{SQL: result.SQL, MaxRows: max(0, cmp.Or(request.Limit, DefaultLimit))})
+	if err == nil {
+		result.Rows = *rows
+	}
+	if request.Unchecked {
+		return result, err
+	}
 	if err != nil {
 		result.Findings = orEmpty(checker.Explain(ctx, result.SQL, err))
 		return result, err
 	}
 	report := checker.Check(ctx, result.SQL, rows)
-	result.Rows, result.Findings, result.Joins = *rows, orEmpty(append(doubts, report.Findings...)), orEmpty(report.Joins)
+	result.Findings, result.Joins = orEmpty(append(doubts, report.Findings...)), orEmpty(report.Joins)
 	return result, ctx.Err()
 }
 

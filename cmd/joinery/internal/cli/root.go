@@ -82,6 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.pathCommand(),
 		a.serveCommand(),
 		a.mcpCommand(),
+		a.evalCommand(),
 		a.doctorCommand(),
 		a.sampleCommand(),
 		a.versionCommand(),
