@@ -36,7 +36,8 @@ func (e *Engine) ask(ctx context.Context, question Question, answer *Answer) err
 	if err != nil {
 		return err
 	}
-	answer.Usage = Usage{Model: reply.Model, ModelCalls: 1, PromptTokens: reply.PromptTokens, OutputTokens: reply.OutputTokens}
+	answer.Usage.Add(reply)
+	answer.Steps = append(answer.Steps, Step{Kind: "draft", SQL: prompt.ReadSQL(reply.Text)})
 	progress.say(Running, "Checking and running it")
 	answer.Result, err = e.execute(ctx, v, e.checker(v, linked), QueryRequest{SQL: prompt.ReadSQL(reply.Text), Limit: question.Limit, Repair: true})
 	if answer.Status = Answered; InDoubt(answer.Findings) {

@@ -18,7 +18,7 @@ func compositeLinks(tables []*kg.Table, ends []*end, single []*kg.Relationship, 
 	}
 	var found []*kg.Relationship
 	for _, parent := range tables {
-		if len(parent.PrimaryKey) < 2 {
+		if len(parent.PrimaryKey) < 2 || isPanel(parent) {
 			continue
 		}
 		for _, child := range tables {
@@ -44,7 +44,30 @@ func compositeLinks(tables []*kg.Table, ends []*end, single []*kg.Relationship, 
 			}
 		}
 	}
-	return found, nil
+	return oneParentEach(withoutRepeats(found, nil)), nil
+}
+
+// isPanel recognises a table with a row for most combinations of its key, such as each shop in each year.
+// Any other table's combinations are in it by chance.
+func isPanel(table *kg.Table) bool {
+	combinations := 1.0
+	for _, name := range table.PrimaryKey {
+		combinations *= float64(table.Column(name).Distinct)
+	}
+	return float64(table.Rows) > 0.5*combinations && table.Rows > 30
+}
+
+// oneParentEach drops a link to a table whose own key refers onwards to a parent that the child also has.
+func oneParentEach(found []*kg.Relationship) []*kg.Relationship {
+	linked := map[[2]string]bool{}
+	for _, r := range found {
+		linked[[2]string{r.Table, r.RefTable}] = true
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(r *kg.Relationship) bool {
+		return slices.ContainsFunc(found, func(onward *kg.Relationship) bool {
+			return onward.Table == r.RefTable && len(onward.Columns) == len(r.Columns) && linked[[2]string{r.Table, onward.RefTable}]
+		})
+	})
 }
 
 func counterparts(g *kg.Graph, key []string, parent, child []*end) []string {

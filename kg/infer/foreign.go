@@ -55,6 +55,8 @@ func ForeignKeys(tables []*kg.Table, sketches map[kg.ColumnRef]kg.Sketch, known 
 		}
 		candidates = append(candidates, others...)
 	}
+	found, spare := withoutSecondBest(found, known, tables)
+	candidates = append(candidates, spare...)
 	composite, err := compositeLinks(tables, ends, slices.Concat(known, found), measure)
 	if err != nil {
 		return nil, nil, err
@@ -214,6 +216,32 @@ func Cardinality(link kg.Link, child, parent *kg.Table) kg.Cardinality {
 }
 
 func confidence(odds float64) float64 { return math.Min(0.99, math.Round(100/(1+math.Exp(-odds)))/100) }
+
+// withoutSecondBest sets aside links that only echo a proper key between the same
+// tables, such as an address copied from the customer onto each invoice.
+func withoutSecondBest(found, known []*kg.Relationship, tables []*kg.Table) (kept, spare []*kg.Relationship) {
+	primary := map[string][]string{}
+	for _, table := range tables {
+		primary[table.Name] = table.PrimaryKey
+	}
+	proper := func(r *kg.Relationship) bool {
+		return slices.Equal(r.RefColumns, primary[r.RefTable]) && !slices.Contains(r.Evidence, sharedKey)
+	}
+	joined := map[[2]string]bool{}
+	for _, r := range slices.Concat(known, found) {
+		if proper(r) {
+			joined[[2]string{r.Table, r.RefTable}], joined[[2]string{r.RefTable, r.Table}] = true, true
+		}
+	}
+	for _, r := range found {
+		if !proper(r) && joined[[2]string{r.Table, r.RefTable}] {
+			r.Confidence, spare = min(r.Confidence, 0.4), append(spare, r)
+		} else {
+			kept = append(kept, r)
+		}
+	}
+	return kept, spare
+}
 
 // withoutRepeats drops links that are already known, and the weaker direction of a pair that holds both ways.
 func withoutRepeats(found, known []*kg.Relationship) []*kg.Relationship {

@@ -13,6 +13,10 @@ import (
 
 var (
 	keyWords = words.Set("id ids key keys no nr num nbr number code cd sk fk pk ref uuid guid identifier")
+	// looseKeyWords also name plain numbers, such as a revision or a shirt's.
+	looseKeyWords = words.Set("no nr num nbr number code cd")
+	// pointingWords end the name of a reference, as in "sent_via".
+	pointingWords = words.Set("via by to from of")
 	// gluedKeyWords are recognised without a separator, as in "orderkey".
 	gluedKeyWords = []string{"id", "key", "code", "num", "no"}
 	// notGlued merely end like a key word.
@@ -77,6 +81,8 @@ type columnName struct {
 	subject []string
 	glued   string
 	keyLike bool
+	// loose says that the only key word is one of the looseKeyWords.
+	loose   bool
 	measure bool
 }
 
@@ -90,11 +96,14 @@ func readColumnName(name string, table tableName) columnName {
 	for i, part := range parts {
 		counts := i == 0 && len(parts) > 1 && slices.Contains([]string{"num", "number", "no", "nbr", "nr"}, part)
 		if keyWords[part] && !counts {
-			read.keyLike = true
+			read.keyLike, read.loose = true, looseKeyWords[part] && (read.loose || !read.keyLike)
 			continue
 		}
+		if i > 0 && i == len(parts)-1 && pointingWords[part] && !read.keyLike {
+			read.keyLike, read.loose = true, true
+		}
 		if stem, ok := cutKeyWord(part); ok && i == len(parts)-1 {
-			part, read.keyLike = stem, true
+			part, read.keyLike, read.loose = stem, true, looseKeyWords[part[len(stem):]]
 		}
 		read.measure = read.measure || counts || measureWords[words.Singular(part)]
 		read.subject = append(read.subject, words.Singular(part))

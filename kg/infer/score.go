@@ -12,6 +12,7 @@ import (
 const (
 	// Priors for a column whose name does not point at the parent.
 	priorKeyName     = -3.5
+	priorLooseName   = -7.0
 	priorOtherName   = -8.0
 	priorMeasureName = -12.0
 	priorNoNames     = -4.5
@@ -20,6 +21,8 @@ const (
 	notPrimaryCost  = 2.0
 	otherFamilyCost = 2.5
 	maxValueWeight  = 9.0
+	// However well the values fit, they do not outweigh a name that points elsewhere and also holds.
+	maxOddsWithoutName = 1.5
 )
 
 // end is a column that could be either end of a link.
@@ -79,12 +82,26 @@ func nameMatch(child, parent *end) (float64, string) {
 		return 0.6, "named like a hierarchy"
 	case anyIn(c.subject, roleWords) && anyIn(parent.noun.noun, peopleWords) && !c.measure:
 		return 0.45, "named like a person's role"
-	case c.glued == "" && c.keyLike && strings.HasPrefix(child.noun.glued, parent.noun.glued) && child.table != parent.table && !child.counter():
-		return 0.4, "extends the parent's table"
+	case sharesKey(child, parent):
+		return 0.65, sharedKey
+	case c.whole == p.whole && c.keyLike && parent.primary && !child.column.Unique:
+		return 0.4, "same name"
 	case best > 0:
 		return best, "similar names"
 	}
 	return 0, ""
+}
+
+const sharedKey = "shares the key of a table named like its own"
+
+// sharesKey recognises one thing split over two tables, such as users and user_profiles, that both call their key just "id".
+func sharesKey(child, parent *end) bool {
+	if !child.primary || !parent.primary || child.name.glued != "" || !child.name.keyLike || child.table == parent.table {
+		return false
+	}
+	extends := strings.HasPrefix(child.noun.glued, parent.noun.glued)
+	sameRows := child.table.Rows == parent.table.Rows && child.table.Rows >= 20
+	return extends && !child.counter() || sameRows && child.noun.glued != parent.noun.glued && (extends || strings.HasPrefix(parent.noun.glued, child.noun.glued))
 }
 
 // valueWeight is the log-likelihood ratio of the child's values, given that they are in the parent.
@@ -92,7 +109,7 @@ func valueWeight(child, parent *end) float64 {
 	distinct := math.Max(float64(child.column.Distinct), float64(len(child.sketch.Hashes)))
 	size := math.Max(float64(parent.column.Distinct), 1)
 	coverage := math.Min(distinct/size, 1)
-	if child.column.Kind == kg.Date {
+	if child.column.Kind == kg.Date || child.sketch.Whole != parent.sketch.Whole && (parent.sketch.Whole || parent.column.Form == kg.NumberAsText) {
 		return coverage
 	}
 	if !child.sketch.Whole || !parent.sketch.Whole {
@@ -118,11 +135,13 @@ func score(child, parent *end, named bool) (odds, name float64, reason string) {
 	switch {
 	case name > 0:
 		// A name is believed unless the values speak against it; they then choose among its namesakes.
-		odds = fullNameWeight*name - 2.6 + 0.4*values
+		odds = fullNameWeight*name - 2.6 + (0.9-0.5*name)*values
 	case !named:
 		odds = priorNoNames + values
 	case child.name.measure:
 		odds = priorMeasureName + values
+	case child.name.loose && child.sketch.Whole:
+		odds = priorLooseName + values
 	case child.name.keyLike:
 		odds = priorKeyName + values
 	case !child.sketch.Whole && !child.column.Unique && (parent.primary || parent.name.keyLike):
@@ -145,7 +164,11 @@ func score(child, parent *end, named bool) (odds, name float64, reason string) {
 	if child.table != parent.table && slices.Equal(child.noun.noun[:min(len(child.noun.noun), len(parent.noun.noun))], parent.noun.noun) {
 		odds += 0.8
 	}
-	return odds - identityCost(child, parent, name), name, reason
+	odds -= identityCost(child, parent, name)
+	if named && name == 0 && odds > maxOddsWithoutName {
+		odds = maxOddsWithoutName + (odds-maxOddsWithoutName)/4
+	}
+	return odds, name, reason
 }
 
 // identityCost doubts a child that looks like an identity of its own rather than a reference.
@@ -153,14 +176,18 @@ func identityCost(child, parent *end, name float64) float64 {
 	switch {
 	case child.table == parent.table && (child.primary || name == 0 && child.column.Unique):
 		return math.Inf(1)
+	case sharesKey(child, parent):
+		return 0
 	case child.table == parent.table && name == 0:
 		return 2
 	case child.counter() && name < 0.65 && (child.primary || !child.name.keyLike):
 		return math.Inf(1)
 	case child.primary && child.name.keyLike && child.ownsName() && name < 0.85:
-		if child.sketch.Whole {
+		if parent.sketch.Whole && float64(parent.column.Distinct) > 0.3*parent.span() {
 			return 8
 		}
+		return 3
+	case child.primary && name == 0:
 		return 3
 	case child.primary && child.name.keyLike && child.name.glued == child.noun.glued:
 		return 3

@@ -86,7 +86,12 @@ func findDatabases(roots []string) ([]*database, error) {
 			return nil, fmt.Errorf("%s has no folder named data at or below it", root)
 		}
 	}
-	return found, nil
+	seen := map[string]bool{}
+	return slices.DeleteFunc(found, func(db *database) bool {
+		repeated := seen[db.data]
+		seen[db.data] = true
+		return repeated
+	}), nil
 }
 
 func readDatabase(dir string) (*database, error) {
