@@ -38,6 +38,9 @@ type name struct {
 // Question is a question with what it refers to.
 type Question struct {
 	Text string
+	// Given is what else its SQL may draw values from: earlier turns, the dates of a period, the definitions of terms.
+	Given string
+	Intent
 	// Stems are those of its words that carry meaning, and of the names that it spells differently.
 	Stems map[string]bool
 	// Tables are those it may need, likeliest first, bridges included.
@@ -108,11 +111,13 @@ func splitSystem(table *kg.Table) (system, noun string) {
 
 // Link finds what a question refers to.
 func (l *Linker) Link(text string) *Question {
-	q := &Question{Text: text, graph: l.graph, Stems: l.stems(text)}
+	q := &Question{Text: text, Intent: readIntent(text), graph: l.graph, Stems: l.stems(text)}
+	q.Given = l.graph.Knowledge.Context
 	q.Values = l.mentions(text)
 	q.Terms = l.terms(q.Stems)
 	q.Examples = l.examples(q.Stems)
 	for _, term := range q.Terms {
+		q.Given += " " + term.Meaning + " " + term.SQL
 		for _, stem := range words.Stems(term.Table + " " + term.SQL) {
 			q.Stems[stem] = true
 		}
@@ -197,7 +202,12 @@ func (q *Question) SaysTable(table *kg.Table) float64 {
 // Prefers rates a relationship by the words that set it apart: the role in its column's name, or a bridge table's own name.
 func (q *Question) Prefers(r *kg.Relationship) float64 {
 	child, parent := q.graph.Table(r.Table), q.graph.Table(r.RefTable)
-	plain := words.Stems(parent.Name + " " + strings.Join(r.RefColumns, " ") + " id key code")
-	role := slices.DeleteFunc(words.Stems(strings.Join(r.Columns, " ")), func(stem string) bool { return slices.Contains(plain, stem) })
-	return max(share(role, q.Stems), q.Says("", child.Column(r.Columns[0]).Synonyms...), 0.4*q.SaysTable(child)*q.SaysTable(parent))
+	return max(q.Says(Role(r), child.Column(r.Columns[0]).Synonyms...), 0.4*q.SaysTable(child)*q.SaysTable(parent))
+}
+
+// Role is what a relationship's column name adds to the names of its tables: "billing" in billing_address_id.
+func Role(r *kg.Relationship) string {
+	plain := words.Stems(r.Table + " " + r.RefTable + " " + strings.Join(r.RefColumns, " ") + " id key code")
+	role := slices.DeleteFunc(words.OfName(strings.Join(r.Columns, " ")), func(word string) bool { return slices.Contains(plain, words.Stem(word)) })
+	return strings.Join(role, " ")
 }

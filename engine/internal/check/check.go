@@ -3,47 +3,96 @@ package check
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 
+	"joinery/engine/internal/sqlast"
 	"joinery/engine/source"
 	"joinery/kg"
 	"joinery/kg/link"
 )
 
-// Checker checks and repairs SQL for one question.
+// Checker checks and repairs SQL for one question. It remembers its probes, and is not safe for concurrent use.
 type Checker struct {
-	Graph    *kg.Graph
-	Values   *kg.ValueIndex
-	Dialect  *source.Dialect
+	Graph   *kg.Graph
+	Values  *kg.ValueIndex
+	Dialect *source.Dialect
+	// Question may be nil, which turns off the rules that need one.
 	Question *link.Question
 	Run      func(context.Context, source.Request) (*source.Rows, error)
+
+	probes map[string]probed
 }
 
 // Report is what a check found.
 type Report struct {
 	Findings []Finding
-	Joins    []*kg.Relationship
+	// Joins are the graph's relationships that the SQL uses, and Tables the tables it reads.
+	Joins  []*kg.Relationship
+	Tables []string
+	// Ambiguity is set if only the person asking can choose between readings.
+	Ambiguity *Ambiguity
 }
 
-// Repaired is SQL after its repairs.
-type Repaired struct {
-	SQL     string
-	Repairs []Repair
-	Doubts  []Finding
+// Ambiguity is a word of the question that fits several columns equally.
+type Ambiguity struct {
+	Word    string
+	Choices []kg.ColumnRef
 }
 
-// Check has no rules yet, and says so.
-func (c *Checker) Check(context.Context, string, *source.Rows) Report {
-	return Report{Findings: []Finding{{Code: "unchecked", Severity: Note, Message: "The SQL was not checked."}}}
+// rule looks at one SELECT, and reports what it sees to the analysis.
+type rule func(a *analysis, s *scope)
+
+// The rules for SQL that the engine accepts, in the order in which their repairs are best made.
+var soundnessRules = []rule{
+	unsupportedJoins, unsupportedMembership, missingJoinConditions, wrongRole, twinColumns, manyRowScalars, singlePrecision,
+	textComparisons, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
+	needlessJoins, unaskedFilters, unaskedLimit, sortDirection, countedThing, fanOut, sharedNames, lostRows,
 }
 
-// Repair has no repairs yet.
-func (c *Checker) Repair(_ context.Context, sql string) Repaired { return Repaired{SQL: sql} }
-
-// Explain turns the failure of SQL into findings.
-func (c *Checker) Explain(_ context.Context, _ string, err error) []Finding {
-	var query *source.QueryError
-	if errors.As(err, &query) || errors.Is(err, source.ErrRefused) {
-		return []Finding{{Code: "invalid_sql", Severity: Error, Message: err.Error()}}
+// Check looks for what may be wrong with SQL that the engine accepts. rows is its result, or nil if it was not run.
+func (c *Checker) Check(ctx context.Context, sql string, rows *source.Rows) Report {
+	a, err := c.analyse(ctx, sql)
+	if err != nil {
+		return Report{Findings: []Finding{{Code: "unchecked", Severity: Warning, Message: "This SQL could not be checked: " + err.Error()}}}
 	}
-	return nil
+	a.apply(soundnessRules, false)
+	a.compareWithQuestion()
+	if rows != nil {
+		a.explainEmpty(rows)
+		a.tieAtLimit(rows)
+	}
+	report := Report{Joins: a.joinsUsed(), Tables: a.tablesUsed(), Ambiguity: a.ambiguity}
+	for _, found := range a.issues {
+		finding := Finding{Code: found.code, Severity: found.severity, Message: found.message}
+		if found.edits != nil {
+			finding.Fix = sqlast.Apply(sql, found.edits...)
+		}
+		repeated := slices.ContainsFunc(report.Findings, func(f Finding) bool { return f.Message == finding.Message })
+		if found.severity != "" && !repeated {
+			report.Findings = append(report.Findings, finding)
+		}
+	}
+	order := []Severity{Error, Warning, Note}
+	slices.SortStableFunc(report.Findings, func(x, y Finding) int { return slices.Index(order, x.Severity) - slices.Index(order, y.Severity) })
+	return report
+}
+
+// Explain turns the engine's refusal of SQL into a finding, with a fix if repairs give one. It gives none if the SQL is not to blame.
+func (c *Checker) Explain(ctx context.Context, sql string, failure error) []Finding {
+	var rejected *source.QueryError
+	if errors.Is(failure, source.ErrRefused) {
+		return []Finding{{Code: "refused", Severity: Error, Message: failure.Error()}}
+	} else if !errors.As(failure, &rejected) {
+		return nil
+	}
+	finding := Finding{Code: "invalid_sql", Severity: Error, Message: failure.Error()}
+	repaired := c.Repair(ctx, sql)
+	if repaired.SQL != sql && c.bind(ctx, repaired.SQL) == nil {
+		finding.Fix = repaired.SQL
+	}
+	if len(repaired.Repairs) > 0 && strings.HasPrefix(repaired.Repairs[0].Code, "unknown_") {
+		finding.Code = repaired.Repairs[0].Code
+	}
+	return []Finding{finding}
 }

@@ -1,0 +1,67 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"joinery/engine/internal/query"
+	"joinery/engine/internal/sqlast"
+)
+
+// nullsInNotIn finds NOT IN over a subquery that has a NULL, which no row passes.
+func nullsInNotIn(a *analysis, s *scope) {
+	for _, e := range s.Find(func(e *expr) bool {
+		return e.Is("not") && e.Args[0].Kind == sqlast.SubqueryExpr && e.Args[0].Name == "any"
+	}) {
+		inner := a.Inner(e.Args[0])
+		if len(inner.Select) != 1 || len(inner.Aggregates()) > 0 && inner.Select[0].IsAggregate() {
+			continue
+		}
+		if ref := a.stored(inner.Select[0]); ref != nil && ref.Column.Nulls == 0 && !ref.Source.Optional && ref.Source.Table != nil && !ref.Table.Sampled {
+			continue
+		}
+		item := a.text(inner.Select[0])
+		if with, from, ok := a.rowsOf(inner); ok && a.count("%sSELECT count(*) - count(%s) %s", with, item, from) > 0 {
+			a.report(issue{
+				code: "not_in_null", severity: Error, message: fmt.Sprintf("%s has NULLs, so NOT IN is true for no row.", item),
+				edits: edits{a.rewriteWhere(inner, nil, nil, item+" IS NOT NULL")}, repair: fmt.Sprintf("Left the NULLs of %s out of NOT IN.", item),
+			})
+		}
+	}
+}
+
+// lostRows finds an inner join that drops rows whose key is NULL or has no parent.
+func lostRows(a *analysis, s *scope) {
+	for _, equality := range s.Equalities {
+		r, child, parent := a.relationship(equality)
+		if r == nil || child.Source.Optional || parent.Source.Optional || parent.Source.Table == nil || child.Source.Scope != parent.Source.Scope {
+			continue
+		}
+		// A filter on the parent would drop those rows anyway.
+		filtered := slices.ContainsFunc(s.Conditions, func(c query.Condition) bool {
+			return slices.Equal(a.Sources(c.Expr), []*query.Source{parent.Source})
+		})
+		filled := child.Table.Rows - child.Column.Nulls
+		orphans := filled - int64(float64(filled)*r.Matched+0.5)
+		if filtered || parent.Source.Filtering() || orphans+child.Column.Nulls == 0 {
+			continue
+		}
+		found := issue{code: "rows_lost", severity: Note, message: fmt.Sprintf("The join to %s leaves out rows of %s: of %d, %d have no %s and %d match nothing.",
+			r.RefTable, r.Table, child.Table.Rows, child.Column.Nulls, child.Column.Name, orphans)}
+		totals := s.Find(func(e *expr) bool {
+			return e.Calls("sum", "avg") && slices.Contains(a.Sources(e), child.Source) || orphans > 0 && e.Calls("count", "count_star")
+		})
+		// A ranking of parents is right without the rows that belong to none.
+		if len(totals) > 0 && s.Limit == nil && s.Having == nil {
+			found.severity = Warning
+		}
+		if join := parent.Source.Join; join != nil && join.On != nil {
+			at := sqlast.TokenAt(a.Tokens, parent.Source.Span.Start) - 1
+			found.edits = edits{{Span: a.Tokens[at].Span, Text: "LEFT JOIN"}}
+			if a.Tokens[at-1].Is("INNER") {
+				found.edits[0].Span.Start = a.Tokens[at-1].Start
+			}
+		}
+		a.report(found)
+	}
+}

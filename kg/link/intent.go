@@ -1,0 +1,105 @@
+package link
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"joinery/kg"
+	"joinery/kg/words"
+)
+
+// Intent is what an English question's wording asks to be computed. For other languages it is empty.
+type Intent struct {
+	English bool
+	// Count says that it asks how many; Counted are the words that follow.
+	Count   bool
+	Counted []string
+	Average bool
+	Total   bool
+	// Most and Least are superlatives that fix a direction. Extreme is any superlative or rank.
+	Most, Least, Extreme bool
+	Negated              bool
+	// Either says that it joins conditions with "or".
+	Either bool
+	// Each says that it wants a row for each of something.
+	Each     bool
+	Distinct bool
+	// Numbers are those written in digits.
+	Numbers []float64
+}
+
+var (
+	countPattern    = regexp.MustCompile(`\b(?:how many|^count(?: the)?(?: number of)?|^(?:what is|what s|find|give|give me|show|return|tell me|list|compute|calculate) the (?:total )?(?:number|count) of) (.*)`)
+	boundPattern    = regexp.MustCompile(`\bat (?:the )?(?:least|most)\b|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)
+	mostPattern     = regexp.MustCompile(`\b(?:most|highest|largest|greatest|biggest|maximum|max|longest|heaviest|tallest|latest|newest)\b`)
+	leastPattern    = regexp.MustCompile(`\b(?:least|lowest|smallest|fewest|minimum|min|shortest|lightest|cheapest|earliest)\b`)
+	extremePattern  = regexp.MustCompile(`\b(?:top|bottom|best|worst|first|last|\w{3,}est|rank\w*|predominant\w*|recent\w*|next|one|single|any|limit)\b`)
+	negationPattern = regexp.MustCompile(`\b(?:not|no|never|without|except|excluding|exclude|none|neither|nor|other than|outside|non|besides|\w+n t|un\w+ed)\b`)
+	eachPattern     = regexp.MustCompile(`\b(?:each|per|every|by|different|respective\w*|across|breakdown)\b`)
+	numberPattern   = regexp.MustCompile(`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?`)
+	numberWords     = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
+)
+
+func readIntent(text string) Intent {
+	folded := words.Fold(text)
+	unbounded := boundPattern.ReplaceAllString(folded, "")
+	has := func(list ...string) bool {
+		return slices.ContainsFunc(strings.Fields(folded), func(word string) bool { return slices.Contains(list, word) })
+	}
+	intent := Intent{
+		English: has("the", "what", "which", "who", "how", "show", "list", "find", "of", "are", "is", "give"),
+		Average: has("average", "avg", "mean"), Total: has("total", "sum"), Either: has("or", "either"),
+		Most: mostPattern.MatchString(unbounded), Least: leastPattern.MatchString(unbounded),
+		Negated: negationPattern.MatchString(folded), Each: eachPattern.MatchString(folded),
+		Distinct: has("distinct", "different", "unique"), Numbers: Numbers(text),
+	}
+	intent.Extreme = intent.Most || intent.Least || extremePattern.MatchString(unbounded)
+	if match := countPattern.FindStringSubmatch(folded); match != nil {
+		intent.Count = true
+		for _, word := range strings.Fields(match[1]) {
+			if words.IsFiller(word) && len(intent.Counted) > 0 {
+				break
+			}
+			intent.Counted = append(intent.Counted, word)
+		}
+	}
+	return intent
+}
+
+// Numbers lists the numbers written in digits in a text.
+func Numbers(text string) []float64 {
+	var numbers []float64
+	for _, digits := range numberPattern.FindAllString(text, -1) {
+		number, _ := strconv.ParseFloat(strings.ReplaceAll(digits, ",", ""), 64)
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
+// HasNumber reports whether the question, or what is given with it, has a number in digits or as a word.
+func (q *Question) HasNumber(number float64) bool {
+	spelt := slices.ContainsFunc(words.Split(words.Lower(q.Text)), func(word string) bool { return float64(slices.Index(numberWords, word)) == number })
+	return spelt || slices.Contains(q.Numbers, number) || slices.Contains(Numbers(q.Given), number)
+}
+
+// HasText reports whether the question, or what is given with it, has a value's words, in any form that linking accepts.
+func (q *Question) HasText(value string) bool {
+	folded := words.Fold(value)
+	if strings.Contains(" "+words.Fold(q.Text+" "+q.Given)+" ", " "+folded+" ") || share(words.Stems(value), q.Stems) == 1 {
+		return true
+	}
+	return q.MentionOf(value) != nil
+}
+
+// MentionOf is the mention whose phrase or stored value is the text, or nil.
+func (q *Question) MentionOf(text string) *Mention {
+	folded := words.Fold(text)
+	for i, mention := range q.Values {
+		if words.Fold(mention.Phrase) == folded || slices.ContainsFunc(mention.Values, func(v kg.Value) bool { return words.Fold(v.Value) == folded }) {
+			return &q.Values[i]
+		}
+	}
+	return nil
+}
