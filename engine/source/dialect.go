@@ -23,6 +23,10 @@ type Dialect struct {
 	ApproxDistinct string
 	// Unnest follows a table in FROM, to give a row named %[2]s for each element of its list %[1]s.
 	Unnest string
+	// Sample is a FROM item, less its alias, for about %[2]s percent of the rows of the table %[1]s, chosen at random.
+	Sample string
+	// WholeRows is the most rows that discovery reads of one table; a larger one is sampled. 0 means all, however long they take.
+	WholeRows int64
 	// Hints tell the model what it would otherwise get wrong.
 	Hints string
 }
@@ -32,6 +36,12 @@ func DoubleQuote(name string) string { return `"` + strings.ReplaceAll(name, `"`
 
 // SingleQuote quotes a string as standard SQL does.
 func SingleQuote(text string) string { return `'` + strings.ReplaceAll(text, `'`, `''`) + `'` }
+
+// BackslashQuote quotes a string for an engine in which a backslash escapes.
+func BackslashQuote(text string) string { return SingleQuote(strings.ReplaceAll(text, `\`, `\\`)) }
+
+// Backtick quotes an identifier as Spark does.
+func Backtick(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 var plainName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 

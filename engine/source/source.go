@@ -54,6 +54,7 @@ type CatalogRequest struct {
 
 // Catalog is what a source says about itself. Its tables have names, types,
 // comments, declared primary keys, locations and fingerprints, but no profile.
+// A server's may have an estimate of their rows.
 type Catalog struct {
 	Tables      []*kg.Table
 	ForeignKeys []kg.Link
@@ -126,3 +127,11 @@ func Refuse(format string, args ...any) error {
 type QueryError struct{ Message string }
 
 func (e *QueryError) Error() string { return e.Message }
+
+// Comment is the meaning that a database declares, if it has any text.
+func Comment(text string) kg.Meaning {
+	if text == "" {
+		return kg.Meaning{}
+	}
+	return kg.Meaning{Description: text, DescribedBy: kg.Declared}
+}

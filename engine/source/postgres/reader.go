@@ -1,0 +1,173 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"joinery/engine/source"
+	"joinery/engine/source/server"
+	"joinery/kg"
+)
+
+// begin also fixes the settings that decide how SQL is read and values are printed.
+const begin = `BEGIN READ ONLY; SET LOCAL standard_conforming_strings = on;
+	SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = iso_8601; SET LOCAL extra_float_digits = 1`
+
+// reader is read-only in layers: the rewritten query, the gate, the extended
+// protocol, which takes one statement, and a read-only transaction that is always rolled back.
+type reader struct {
+	name   string
+	tables *server.Tables
+	pool   *pgxpool.Pool
+	failed error
+}
+
+func (s *Source) newReader(tables []*kg.Table) *reader {
+	r := &reader{name: s.identity, tables: server.NewTables(syntax, tables)}
+	r.pool, r.failed = pgxpool.NewWithConfig(context.Background(), s.config.Copy())
+	return r
+}
+
+func (r *reader) Query(ctx context.Context, request source.Request) (rows *source.Rows, err error) {
+	statement, err := r.tables.Confine(request.SQL)
+	if err != nil {
+		return nil, err
+	}
+	err = r.readOnly(ctx, func(tx pgx.Tx) error {
+		if request.OwnTables == nil {
+			if err := vet(ctx, tx, statement); err != nil {
+				return err
+			}
+		}
+		rows, err = run(ctx, tx, statement.SQL(), request)
+		return err
+	})
+	return rows, err
+}
+
+func (r *reader) readOnly(ctx context.Context, work func(pgx.Tx) error) error {
+	if r.failed != nil {
+		return r.failed
+	}
+	// The server's own limit ends the query even if this process is killed.
+	query := begin
+	if deadline, ok := ctx.Deadline(); ok {
+		query += fmt.Sprintf("; SET LOCAL statement_timeout = %d", min(max(0, time.Until(deadline).Milliseconds())+1000, math.MaxInt32))
+	}
+	tx, err := r.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: query})
+	if err != nil {
+		return server.Unavailable(ctx, r.name, err)
+	}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), server.StopTimeout)
+		defer cancel()
+		_ = tx.Rollback(ctx) // a connection that cannot is closed
+	}()
+	return r.classify(ctx, work(tx))
+}
+
+// run has the server spell each cell as JSON, which keeps every digit and the fields of any nested type.
+func run(ctx context.Context, tx pgx.Tx, sql string, request source.Request) (*source.Rows, error) {
+	described, err := tx.Conn().PgConn().Prepare(ctx, "", "SELECT * FROM ("+sql+") AS q", nil)
+	if err != nil {
+		return nil, err
+	}
+	if len(described.Fields) == 0 {
+		return nil, &source.QueryError{Message: "the query selects no column"}
+	}
+	result := &source.Rows{Rows: [][]any{}}
+	if result.Columns, err = nameColumns(ctx, tx, described.Fields); err != nil || request.ColumnsOnly {
+		return result, err
+	}
+	var names, cells []string
+	for i := range described.Fields {
+		names, cells = append(names, fmt.Sprint("c", i)), append(cells, fmt.Sprintf("pg_catalog.to_json(c%d)", i))
+	}
+	sql = fmt.Sprintf("SELECT %s FROM (%s) AS q(%s)%s", strings.Join(cells, ", "), sql, strings.Join(names, ", "), server.Limit(request))
+	rows := tx.Conn().PgConn().ExecParams(ctx, sql, nil, nil, nil, nil)
+	for rows.NextRow() {
+		row := make([]any, len(names))
+		for i, value := range rows.Values() {
+			row[i] = cell(value, described.Fields[i].DataTypeOID)
+		}
+		result.Rows = append(result.Rows, row)
+	}
+	if _, err := rows.Close(); err != nil {
+		return nil, err
+	}
+	return server.Cut(result, request), nil
+}
+
+func nameColumns(ctx context.Context, tx pgx.Tx, fields []pgconn.FieldDescription) ([]source.Column, error) {
+	types, modifiers := make([]uint32, len(fields)), make([]int32, len(fields))
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i], types[i], modifiers[i] = field.Name, field.DataTypeOID, field.TypeModifier
+	}
+	return collect[source.Column](ctx, tx, "SELECT name, format_type(id, modifier) FROM unnest($1::text[], $2::oid[], $3::int[]) AS c(name, id, modifier)",
+		names, types, modifiers)
+}
+
+// collect reads the rows of a query of the catalog into structs.
+func collect[Row any](ctx context.Context, tx pgx.Tx, sql string, arguments ...any) ([]Row, error) {
+	rows, _ := tx.Query(ctx, sql, arguments...) // the rows carry its error
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Row])
+}
+
+func cell(encoded []byte, typeID uint32) any {
+	if encoded == nil {
+		return nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	value, _ := server.DecodeCell(decoder) // the server writes only valid JSON
+	switch typeID {
+	case pgtype.Float4OID, pgtype.Float8OID:
+		return server.Float(source.Text(value))
+	case pgtype.NumericOID:
+		if whole, ok := value.(int64); ok {
+			return json.Number(source.Text(whole))
+		}
+	case pgtype.TimestamptzOID:
+		if moment, err := time.Parse(time.RFC3339Nano, source.Text(value)); err == nil {
+			return moment.UTC().Format(time.RFC3339Nano)
+		}
+	}
+	return value
+}
+
+// classify tells a mistake in the SQL from a failure that no other SQL would avoid.
+func (r *reader) classify(ctx context.Context, err error) error {
+	if _, mistake := errors.AsType[*source.QueryError](err); err == nil || mistake || errors.Is(err, source.ErrRefused) {
+		return err
+	}
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok || ctx.Err() != nil || failure.SeverityUnlocalized != "ERROR" {
+		return server.Unavailable(ctx, r.name, err)
+	}
+	switch failure.Code {
+	case "25006", "42501": // a write in a read-only transaction; no privilege
+		return source.Refuse("%s", failure.Message)
+	case "57014": // stopped by an administrator, or by the role's own limit
+		return fmt.Errorf("%s: %w", failure.Message, context.DeadlineExceeded)
+	}
+	return &source.QueryError{Message: strings.TrimSuffix(failure.Message+". "+failure.Hint, ". ")}
+}
+
+func (r *reader) Close() error {
+	if r.pool != nil {
+		r.pool.Close()
+	}
+	return nil
+}

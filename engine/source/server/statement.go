@@ -1,0 +1,195 @@
+// Package server is what the sources on database servers share.
+//
+// A server's views cannot be created by a reader, so SQL is confined by
+// rewriting it: each table becomes a subquery of the columns that may be seen.
+// The rewriter knows only the outline of a query. Each engine therefore has the
+// server parse the result, and refuses it if that finds a table which the rewriter did not.
+package server
+
+import (
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"joinery/engine/source"
+	"joinery/kg"
+)
+
+// Tables are all that a reader may see.
+type Tables struct {
+	syntax *Syntax
+	byPath map[string]*kg.Table
+}
+
+// NewTables indexes tables by their names in the graph, and by those on the server.
+func NewTables(syntax *Syntax, tables []*kg.Table) *Tables {
+	t := &Tables{syntax: syntax, byPath: map[string]*kg.Table{}}
+	for _, table := range tables {
+		t.byPath[pathKey(table.Path())] = table
+		for object := table.Location.Object; len(object) > 1; object = object[1:] {
+			t.byPath[pathKey(object)] = table
+		}
+	}
+	return t
+}
+
+func pathKey(path []string) string { return strings.ToLower(strings.Join(path, "\x00")) }
+
+// Statement is one query, with every table that was found in it confined.
+type Statement struct {
+	// Mark cannot be guessed. It is the alias of each real table, and starts the name of each CTE.
+	Mark string
+	// Calls are the names that a bracket follows, less keywords and aliases.
+	Calls []string
+	// Fields are the names that follow a dot, and Types are those that values are cast to.
+	Fields, Types []string
+
+	tables     *Tables
+	tokens     []token
+	references map[int]*reference
+}
+
+// reference is a table in a FROM clause.
+type reference struct {
+	table *kg.Table
+	// alias is empty where the SQL gives one itself.
+	alias, sampling string
+}
+
+// Confine reads one query, and refuses anything else.
+func (t *Tables) Confine(sql string) (*Statement, error) {
+	tokens, err := t.syntax.tokenize(sql)
+	if err != nil {
+		return nil, err
+	}
+	s := &Statement{Mark: "joinery_" + strings.ToLower(rand.Text()[:12]), tables: t, tokens: tokens, references: map[int]*reference{}}
+	switch first := s.at(0); {
+	case first.in(statementWords):
+		return nil, onlyReading(first.text)
+	case !first.is("SELECT", "WITH", "VALUES", "("):
+		return nil, syntaxError("a query starts with SELECT or WITH")
+	}
+	if err := s.walk(0, len(tokens), level{}); err != nil {
+		return nil, err
+	}
+	s.dropSchemas()
+	return s, nil
+}
+
+// at is the token at an index, which may be past either end.
+func (s *Statement) at(i int) token {
+	if i < 0 || i >= len(s.tokens) {
+		return token{}
+	}
+	return s.tokens[i]
+}
+
+// path reads the dotted name that starts at an index, and gives the index after it.
+func (s *Statement) path(i int) (names []string, next int) {
+	for names = []string{s.at(i).name}; s.at(i+1).is(".") && s.at(i+2).isName(); i += 2 {
+		names = append(names, s.at(i+2).name)
+	}
+	return names, i + 1
+}
+
+// erase takes tokens out of the SQL, and returns their text.
+func (s *Statement) erase(from, to int) string {
+	var text strings.Builder
+	for i := from; i < to; i++ {
+		s.tokens[i].writeTo(&text)
+		s.tokens[i] = token{spaced: true}
+	}
+	return text.String()
+}
+
+func (t token) writeTo(out *strings.Builder) {
+	if t.spaced {
+		out.WriteByte(' ')
+	}
+	out.WriteString(t.text)
+}
+
+// dropSchemas respells schema.table.column, since a subquery's alias has no schema.
+func (s *Statement) dropSchemas() {
+	aliases, namesakes := map[*kg.Table]string{}, map[string][]*kg.Table{}
+	for _, r := range s.references {
+		if bare := strings.ToLower(r.table.BareName()); r.alias != "" && !slices.Contains(namesakes[bare], r.table) {
+			namesakes[bare] = append(namesakes[bare], r.table)
+		}
+	}
+	for _, r := range s.references {
+		if r.alias == "" {
+			continue
+		}
+		if r.table.Schema != "" && len(namesakes[strings.ToLower(r.table.BareName())]) > 1 {
+			r.alias = s.tables.syntax.Quote(r.table.Schema + "_" + r.table.BareName())
+		}
+		aliases[r.table] = r.alias
+	}
+	for i, t := range s.tokens {
+		if !t.isName() || s.at(i-1).is(".") || !s.at(i+1).is(".") || !s.at(i+3).is(".") {
+			continue
+		}
+		if alias, ok := aliases[s.tables.byPath[pathKey([]string{t.name, s.at(i + 2).name})]]; ok {
+			s.erase(i, i+3)
+			s.tokens[i+2].text = alias
+		}
+	}
+}
+
+// SQL is the confined query.
+func (s *Statement) SQL() string {
+	return s.spell(func(r *reference) string {
+		columns, table := s.tables.syntax.QuoteAll(r.table.ColumnNames(), ", "), s.tables.syntax.QuoteAll(r.table.Location.Object, ".")
+		return fmt.Sprintf("SELECT %s FROM %s AS %s%s", columns, table, s.Mark, r.sampling)
+	})
+}
+
+// Hollow is the query with a row of NULLs in place of each table, so that it should read none.
+func (s *Statement) Hollow() string {
+	return s.spell(func(r *reference) string {
+		columns := make([]string, len(r.table.Columns))
+		for i, column := range r.table.Columns {
+			columns[i] = fmt.Sprintf("CAST(NULL AS %s) AS %s", column.Type, s.tables.syntax.Quote(column.Name))
+		}
+		return "SELECT " + strings.Join(columns, ", ")
+	})
+}
+
+func (s *Statement) spell(subquery func(*reference) string) string {
+	var out strings.Builder
+	for i, t := range s.tokens {
+		if r := s.references[i]; r != nil {
+			if t.text = "(" + subquery(r) + ") "; r.alias != "" {
+				t.text += "AS " + r.alias + " "
+			}
+		}
+		t.writeTo(&out)
+	}
+	return out.String()
+}
+
+// Limit is the clause that has the server cut a result, one row past the last that is wanted.
+func Limit(request source.Request) string {
+	switch {
+	case request.ColumnsOnly:
+		return " LIMIT 0"
+	case request.MaxRows > 0:
+		return fmt.Sprintf(" LIMIT %d", request.MaxRows+1)
+	}
+	return ""
+}
+
+// Subquery is the confined query inside another, where it can only be a SELECT, with the request's limit.
+func (s *Statement) Subquery(request source.Request) string {
+	return "SELECT * FROM (" + s.SQL() + ") AS q" + Limit(request)
+}
+
+// Cut drops the row that Limit let through to show that there are more.
+func Cut(rows *source.Rows, request source.Request) *source.Rows {
+	if request.MaxRows > 0 && len(rows.Rows) > request.MaxRows {
+		rows.Rows, rows.Truncated = rows.Rows[:request.MaxRows], true
+	}
+	return rows
+}

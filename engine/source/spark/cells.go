@@ -1,0 +1,116 @@
+package spark
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"joinery/engine/source"
+	"joinery/engine/source/server"
+	"joinery/kg"
+)
+
+func appendRows(rows [][]any, batch arrow.RecordBatch) [][]any {
+	for i := range int(batch.NumRows()) {
+		row := make([]any, batch.NumCols())
+		for j, column := range batch.Columns() {
+			row[j] = cell(column, i)
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// cell converts one value to a type that source.Rows holds.
+func cell(column arrow.Array, i int) any {
+	if column.IsNull(i) || column.DataType().ID() == arrow.NULL {
+		return nil
+	}
+	switch column := column.(type) {
+	case *array.Boolean:
+		return column.Value(i)
+	case *array.Int8, *array.Int16, *array.Int32, *array.Int64:
+		return server.Whole(column.ValueStr(i))
+	case *array.Float32:
+		return source.Float(float64(column.Value(i)), 32)
+	case *array.Float64:
+		return source.Float(column.Value(i), 64)
+	case *array.Decimal128:
+		scale := int(column.DataType().(*arrow.Decimal128Type).Scale)
+		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
+		return json.Number(new(big.Rat).SetFrac(column.Value(i).BigInt(), unit).FloatString(scale))
+	case *array.Timestamp:
+		moment := column.DataType().(*arrow.TimestampType)
+		text := column.Value(i).ToTime(moment.Unit).Format(time.RFC3339Nano)
+		if moment.TimeZone == "" {
+			return strings.TrimSuffix(text, "Z")
+		}
+		return text
+	case *array.Duration:
+		return fmt.Sprintf("PT%sS", source.Float(float64(column.Value(i))/1e6, 64))
+	case *array.MonthInterval:
+		return fmt.Sprintf("P%dM", column.Value(i))
+	case *array.Binary:
+		return fmt.Sprintf(`\x%x`, column.Value(i))
+	case *array.Struct:
+		object := source.Object{}
+		for j, field := range column.DataType().(*arrow.StructType).Fields() {
+			object = append(object, source.Member{Name: field.Name, Value: cell(column.Field(j), i)})
+		}
+		return object
+	case *array.Map:
+		object := source.Object{}
+		for j, end := column.ValueOffsets(i); j < end; j++ {
+			object = append(object, source.Member{Name: source.Text(cell(column.Keys(), int(j))), Value: cell(column.Items(), int(j))})
+		}
+		return object
+	case array.ListLike:
+		list := []any{}
+		for j, end := column.ValueOffsets(i); j < end; j++ {
+			list = append(list, cell(column.ListValues(), int(j)))
+		}
+		return list
+	}
+	return strings.Clone(column.ValueStr(i))
+}
+
+var scalarTypes = map[arrow.Type]kg.Field{
+	arrow.BOOL: {Type: "BOOLEAN", Kind: kg.Boolean}, arrow.INT8: {Type: "TINYINT", Kind: kg.Integer}, arrow.INT16: {Type: "SMALLINT", Kind: kg.Integer},
+	arrow.INT32: {Type: "INT", Kind: kg.Integer}, arrow.INT64: {Type: "BIGINT", Kind: kg.Integer},
+	arrow.FLOAT32: {Type: "FLOAT", Kind: kg.Decimal}, arrow.FLOAT64: {Type: "DOUBLE", Kind: kg.Decimal},
+	arrow.STRING: {Type: "STRING", Kind: kg.Text}, arrow.LARGE_STRING: {Type: "STRING", Kind: kg.Text},
+	arrow.DATE32: {Type: "DATE", Kind: kg.Date}, arrow.TIMESTAMP: {Type: "TIMESTAMP", Kind: kg.Timestamp},
+	arrow.DURATION: {Type: "INTERVAL", Kind: kg.Other}, arrow.INTERVAL_MONTHS: {Type: "INTERVAL", Kind: kg.Other},
+}
+
+// newField names a type as Spark does.
+func newField(from arrow.Field) kg.Field {
+	field, known := scalarTypes[from.Type.ID()]
+	switch t := from.Type.(type) {
+	case *arrow.Decimal128Type:
+		field = kg.Field{Type: fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale), Kind: kg.Decimal}
+	case *arrow.MapType:
+		field = kg.Field{Type: fmt.Sprintf("MAP<%s, %s>", newField(t.KeyField()).Type, newField(t.ItemField()).Type), Kind: kg.Other}
+	case arrow.ListLikeType:
+		element := newField(t.ElemField())
+		field = kg.Field{Type: "ARRAY<" + element.Type + ">", Kind: kg.List, Fields: element.Fields}
+	case *arrow.StructType:
+		var members []string
+		for _, inner := range t.Fields() {
+			member := newField(inner)
+			field.Fields, members = append(field.Fields, member), append(members, Dialect.Ident(member.Name)+": "+member.Type)
+		}
+		field.Type, field.Kind = "STRUCT<"+strings.Join(members, ", ")+">", kg.Struct
+	default:
+		if !known {
+			field = kg.Field{Type: strings.ToUpper(t.Name()), Kind: kg.Other}
+		}
+	}
+	field.Name = from.Name
+	return field
+}

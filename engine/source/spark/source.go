@@ -1,0 +1,109 @@
+// Package spark reads a Spark cluster through Spark Connect.
+package spark
+
+import (
+	"cmp"
+	"errors"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"joinery/engine/source"
+	"joinery/engine/source/server"
+	"joinery/engine/source/spark/connect"
+	"joinery/kg"
+)
+
+// Dialect is Spark's SQL, with names in double quotes, as in every other dialect.
+var Dialect = &source.Dialect{
+	Name:           "Spark",
+	Quote:          source.DoubleQuote,
+	Literal:        source.BackslashQuote,
+	AsText:         "CAST(%s AS STRING)",
+	ApproxDistinct: "approx_count_distinct(%s)",
+	Unnest:         "CROSS JOIN LATERAL explode(%[1]s) AS u(%[2]s)",
+	Sample:         "(SELECT * FROM %[1]s) TABLESAMPLE (%[2]s PERCENT) REPEATABLE (1)",
+	WholeRows:      20_000_000,
+	Hints:          "Put text in single quotes. Use year(d) for the year of a date.",
+}
+
+var syntax = &server.Syntax{
+	Backslashes:    true,
+	Quote:          source.Backtick,
+	TableFunctions: server.NewWords("explode explode_outer posexplode posexplode_outer inline inline_outer stack range"),
+}
+
+var settings = map[string]string{
+	"spark.sql.runSQLOnFiles":                "false",
+	"spark.sql.variable.substitute":          "false",
+	"spark.sql.parser.escapedStringLiterals": "false",
+	// Otherwise an overflow or a failed cast gives a wrong number, and no error.
+	"spark.sql.ansi.enabled": "true",
+	// The gate reads plans, which must be whole.
+	"spark.sql.maxPlanStringLength": "2147483632",
+}
+
+var errURL = errors.New("a Spark URL is sc://host:port/;name=value;name=value, with parameters such as token, use_ssl=true and database")
+
+// Source is one cluster.
+type Source struct {
+	server.OnDemand
+	identity          string
+	options           connect.Options
+	catalog, database string
+}
+
+// New makes a source from a Spark Connect URL. SPARK_CONNECT_AUTHENTICATE_TOKEN
+// and SPARK_USER stand in for what it leaves out. It does not connect.
+func New(address string) (*Source, error) {
+	base, list, _ := strings.Cut(address, "/;")
+	parsed, err := server.ParseURL(base)
+	if err != nil || parsed.Hostname() == "" || parsed.User != nil || strings.Trim(parsed.Path, "/")+parsed.RawQuery != "" {
+		return nil, errURL
+	}
+	parameters := map[string]string{}
+	for pair := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ';' }) {
+		name, value, paired := strings.Cut(pair, "=")
+		if parameters[name], err = url.PathUnescape(value); err != nil || !paired {
+			return nil, errURL
+		}
+	}
+	host := net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), "15002"))
+	s := &Source{identity: "sc://" + host + "/"}
+	take := func(name string) string {
+		value := parameters[name]
+		if delete(parameters, name); value != "" && name != "token" {
+			s.identity += ";" + name + "=" + url.PathEscape(value)
+		}
+		return value
+	}
+	s.catalog, s.database = take("catalog"), take("database")
+	s.options = connect.Options{
+		Host: host, RootCertificates: take("sslrootcert"), Settings: settings,
+		User: cmp.Or(take("user_id"), os.Getenv("SPARK_USER"), os.Getenv("USER"), "joinery"), Token: cmp.Or(take("token"), os.Getenv("SPARK_CONNECT_AUTHENTICATE_TOKEN")),
+	}
+	if s.options.TLS, err = strconv.ParseBool(cmp.Or(take("use_ssl"), "false")); err != nil {
+		return nil, errURL
+	}
+	// As in Spark's own clients, a token leaves this machine only encrypted, and other parameters are headers.
+	s.options.TLS = s.options.TLS || s.options.RootCertificates != "" || s.options.Token != "" && !isLoopback(parsed.Hostname())
+	s.options.Headers = parameters
+	return s, nil
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && address.IsLoopback()
+}
+
+// Identity is the URL without its token and headers.
+func (s *Source) Identity() string { return s.identity }
+
+// Dialect is Spark's.
+func (s *Source) Dialect() *source.Dialect { return Dialect }
+
+// Open gives a reader of the tables.
+func (s *Source) Open(tables []*kg.Table) source.Reader { return s.newReader(tables) }
