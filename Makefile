@@ -5,7 +5,7 @@ FUZZTIME ?= 20s
 # The seed of the property tests; 0 picks a new one.
 RAPID_SEED ?= 1
 
-.PHONY: build install test test-browser check-page lint portable fuzz demo dist bench
+.PHONY: build install test test-browser test-engines check-page lint portable fuzz demo dist bench
 
 build:
 	go build -ldflags '-s -w -X joinery/cmd/joinery/internal/cli.version=$(VERSION)' -o bin/joinery$(shell go env GOEXE) ./cmd/joinery
@@ -24,6 +24,9 @@ test-browser:
 check-page:
 	npm install --silent --no-save --prefix .cache/page typescript@7.1.2 preact@11.3.0 htm@3.1.1 chart.js@4.6.4
 	.cache/page/node_modules/.bin/tsc -p cmd/joinery/internal/web
+
+test-engines:
+	scripts/test-engines.sh
 
 lint:
 	go vet ./...

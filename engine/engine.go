@@ -2,6 +2,7 @@
 //
 // An Engine is safe for concurrent use. Every call first brings the graph up to
 // date with the files, the store and the knowledge file, so no answer is stale.
+// A server's graph is the exception: only Refresh renews it.
 package engine
 
 import (
@@ -18,10 +19,11 @@ import (
 
 // The defaults of Options.
 const (
-	DefaultLimit        = 200
-	DefaultTimeout      = 60 * time.Second
-	DefaultPromptBudget = 3000
-	DefaultCutoff       = 50
+	DefaultLimit           = 200
+	DefaultTimeout         = 60 * time.Second
+	DefaultPromptBudget    = 3000
+	DefaultCutoff          = 50
+	DefaultDiscoveryBudget = 5 * time.Minute
 )
 
 // AllRows, as a limit, returns a whole result.
@@ -31,6 +33,10 @@ const AllRows = -1
 type Options struct {
 	// Sources are files, folders, globs, or one server's URL.
 	Sources []string
+	// Include replaces the knowledge file's patterns of the tables to use, and Exclude adds to its patterns of those to leave out.
+	Include, Exclude []string
+	// DiscoveryBudget is the time that discovery may take on a server, past which it reads only the first rows of a table.
+	DiscoveryBudget time.Duration
 	// Store is where graphs are kept. The default is JOINERY_STORE, else the user's data directory.
 	Store string
 	// Config is the knowledge file. The default is joinery.yaml in the working directory, which need not exist.
@@ -60,6 +66,8 @@ type Engine struct {
 	options Options
 	store   *store.Store
 	model   llm.Model
+	// server is nil for local files. Only it holds credentials.
+	server serverSource
 
 	// loading admits one goroutine at a time to replace the view.
 	loading chan struct{}
@@ -74,7 +82,8 @@ func Open(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.Sources, err = resolveSources(options, config); err != nil {
+	var server serverSource
+	if options.Sources, server, err = resolveSources(options, config); err != nil {
 		return nil, err
 	}
 	if options.Store = cmp.Or(options.Store, os.Getenv("JOINERY_STORE")); options.Store == "" {
@@ -86,7 +95,7 @@ func Open(options Options) (*Engine, error) {
 		return nil, err
 	}
 	options.Timeout, options.PromptBudget = cmp.Or(options.Timeout, DefaultTimeout), cmp.Or(options.PromptBudget, DefaultPromptBudget)
-	e := &Engine{options: options, store: store.For(options.Store, identities(options.Sources)), model: options.Model, loading: make(chan struct{}, 1)}
+	e := &Engine{options: options, server: server, store: store.For(options.Store, options.Sources), model: options.Model, loading: make(chan struct{}, 1)}
 	if e.model == nil {
 		e.model = newOllama(options, config)
 	}
@@ -128,7 +137,7 @@ func readConfig(path string) (*store.Config, error) {
 }
 
 // Sources are those opened, with absolute paths and without credentials.
-func (e *Engine) Sources() []string { return identities(e.options.Sources) }
+func (e *Engine) Sources() []string { return e.options.Sources }
 
 // StoreDir is the folder that holds these sources' graph, caches and conversations.
 func (e *Engine) StoreDir() string { return e.store.Dir() }

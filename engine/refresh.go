@@ -47,7 +47,7 @@ type Report struct {
 	Seconds float64  `json:"seconds"`
 }
 
-// Refresh discovers the sources, reading only the tables that changed. If it fails, the previous graph stays.
+// Refresh discovers the sources, reading only the tables that changed, or all of a server's. If it fails, the previous graph stays.
 func (e *Engine) Refresh(ctx context.Context, request RefreshRequest) (*Report, error) {
 	started := time.Now()
 	s, err := e.readSetup(ctx)
@@ -63,7 +63,7 @@ func (e *Engine) Refresh(ctx context.Context, request RefreshRequest) (*Report, 
 	if err != nil && (!request.Full || !errors.Is(err, store.ErrDamaged)) {
 		return nil, err
 	}
-	next, profiled, err := e.discover(ctx, s, previous, request.Full, request.Progress.or(e.options.Progress))
+	next, profiled, err := e.discover(ctx, s, previous, request.Full || e.server != nil, request.Progress.or(e.options.Progress))
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +123,7 @@ func (e *Engine) discover(ctx context.Context, s *setup, previous *kg.Snapshot, 
 	}
 	options := discover.Options{
 		Cutoff: cmp.Or(s.cutoff, before.Cutoff), Confirmed: s.config.Relationships.Confirmed,
+		Budget: cmp.Or(e.options.DiscoveryBudget, DefaultDiscoveryBudget), Timeout: e.options.Timeout,
 		Progress: func(message string, done, total int) { progress.send(Event{Discovering, message, done, total}) },
 	}
 	if !full && options.Cutoff == before.Cutoff {
@@ -136,6 +137,9 @@ func (e *Engine) discover(ctx context.Context, s *setup, previous *kg.Snapshot, 
 		return nil, nil, noTables(next.Unreadable)
 	}
 	next.Stamp, next.Settings, next.DiscoveredAt = s.stamp, s.settings(), time.Now().UTC()
+	if e.server != nil && len(profiled) < len(next.Tables) {
+		next.DiscoveredAt = before.DiscoveredAt // the graph is as old as its oldest table
+	}
 	if previous != nil {
 		next.Unreported = append(previous.Unreported, kg.Diff(previous.Schema, next.Schema)...)
 	}

@@ -44,6 +44,10 @@ func (e *Engine) readSetup(ctx context.Context) (*setup, error) {
 		return nil, err
 	}
 	s.selection = source.Selection{Include: s.config.Include, Exclude: s.config.Exclude, Hidden: hidden}
+	if len(e.options.Include) > 0 {
+		s.selection.Include = e.options.Include
+	}
+	s.selection.Exclude = slices.Concat(s.selection.Exclude, e.options.Exclude)
 	return s, e.store.Read(store.Memory, writtenDocument, &s.written)
 }
 

@@ -105,6 +105,7 @@ func (e *Engine) load(ctx context.Context, progress Progress) (*view, error) {
 		}
 	}
 	v := &view{setup: setup, snapshot: snapshot, generation: generation, graph: setup.graph(snapshot)}
+	e.markAge(v, progress)
 	v.linker = sync.OnceValue(func() *link.Linker { return link.New(v.graph, snapshot.Values) })
 	v.prompts = sync.OnceValue(func() *prompt.Builder {
 		return prompt.NewBuilder(v.graph, setup.source.Dialect(), e.options.PromptBudget)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"joinery/kg/words"
 )
@@ -15,6 +16,8 @@ type Graph struct {
 	Knowledge Knowledge `json:"-"`
 	// Stale lists the entries of the knowledge that name nothing in the data.
 	Stale []string `json:"stale,omitempty"`
+	// DiscoveredAt is set for a server's graph, which does not follow its data as that of files does.
+	DiscoveredAt time.Time `json:"discovered_at,omitzero"`
 
 	tables   map[string]*Table
 	touching map[string][]*Relationship

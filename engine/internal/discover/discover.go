@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,7 +25,10 @@ type Options struct {
 	Reusable *kg.Snapshot
 	// Confirmed are people's relationships, to be measured.
 	Confirmed []kg.Link
-	Progress  func(message string, done, total int)
+	// Budget is the time for all of a server's discovery, after which only the first rows of
+	// each table are read. Timeout bounds reading those. Local files are always read whole.
+	Budget, Timeout time.Duration
+	Progress        func(message string, done, total int)
 }
 
 // run is one discovery.
@@ -32,17 +36,21 @@ type run struct {
 	Options
 	dialect *source.Dialect
 	reader  source.Reader
+	started time.Time
 
 	mu       sync.Mutex
 	snapshot *kg.Snapshot
 	// fresh are the tables profiled in this run.
 	fresh map[string]bool
+	// percents are the sizes of the random samples that tables were profiled from.
+	percents map[string]float64
 }
 
 // Run profiles a catalog's tables. It also returns the names of those whose rows it had to read.
 func Run(ctx context.Context, from source.Source, catalog *source.Catalog, options Options) (*kg.Snapshot, []string, error) {
 	r := &run{
 		Options: options, dialect: from.Dialect(), reader: from.Open(catalog.Tables), fresh: map[string]bool{},
+		started: time.Now(), percents: map[string]float64{},
 		snapshot: &kg.Snapshot{
 			Cutoff: options.Cutoff, Notes: catalog.Notes, Unreadable: catalog.Unreadable, Hidden: catalog.Hidden,
 			Evidence: &kg.Evidence{Sketches: map[kg.ColumnRef]kg.Sketch{}, Matched: map[string]float64{}},
@@ -88,7 +96,7 @@ func (r *run) profileAll(ctx context.Context, tables []*kg.Table) error {
 		}
 		work.Go(func() error {
 			r.Progress("Profiling "+table.Name, i, len(tables))
-			err := r.profile(ctx, table)
+			err := r.profileWithinBudget(ctx, table)
 			// One table that cannot be read, such as a view of a missing file, does not stop the rest.
 			var unreadable *source.QueryError
 			if errors.As(err, &unreadable) || errors.Is(err, source.ErrRefused) {
@@ -124,6 +132,11 @@ func (r *run) reuse(old *kg.Table) *kg.Table {
 		ref := kg.ColumnRef{Table: old.Name, Column: column.Name}
 		if sketch, ok := r.Reusable.Evidence.Sketches[ref]; ok {
 			r.snapshot.Evidence.Sketches[ref] = sketch
+		}
+	}
+	for _, note := range r.Reusable.Notes {
+		if old.Sampled && note.Subject == old.Name {
+			r.snapshot.Notes = append(r.snapshot.Notes, note)
 		}
 	}
 	return old.Clone()

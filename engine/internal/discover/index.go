@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -53,7 +54,7 @@ func (r *run) indexValues(ctx context.Context) (complete map[kg.ColumnRef]bool, 
 			}
 		}
 		short := slices.DeleteFunc(slices.Clone(list), func(value string) bool { return len(value) > maxIndexedBytes })
-		if len(short) == len(list) && len(list) > 0 && (r.fresh[c.Table] || c.column.Indexed) {
+		if len(short) == len(list) && len(list) > 0 && (r.fresh[c.Table] || c.column.Indexed) && !c.table.Sampled {
 			complete[c.ColumnRef] = true
 		}
 		order, values[c.ColumnRef] = append(order, c.ColumnRef), short
@@ -62,11 +63,14 @@ func (r *run) indexValues(ctx context.Context) (complete map[kg.ColumnRef]bool, 
 	return complete, nil
 }
 
-// distinctValues reads a column's values, or none if there are too many.
+// distinctValues reads a column's values, or none if there are too many or no time is left.
 func (r *run) distinctValues(ctx context.Context, table *kg.Table, column *kg.Column) ([]string, error) {
 	name := r.dialect.Quote(column.Name)
-	rows, err := r.query(ctx, fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %s IS NOT NULL LIMIT %d",
-		r.dialect.Text(name), r.dialect.Table(table), name, maxIndexedPerColumn+1), table)
+	rows, err := r.queryWithin(ctx, r.allowance(1), fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %s IS NOT NULL LIMIT %d",
+		r.dialect.Text(name), r.rowsOf(table, "t"), name, maxIndexedPerColumn+1), table)
+	if errors.Is(err, errOutOfTime) {
+		return nil, nil
+	}
 	if err != nil || len(rows) > maxIndexedPerColumn {
 		return nil, err
 	}

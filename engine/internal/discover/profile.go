@@ -19,14 +19,12 @@ const (
 	maxExampleBytes  = 80
 	// Each composite key that the sample allows costs a pass over the table.
 	maxCompositeTries = 3
+	// PostgreSQL allows a result only 1,664 columns.
+	maxAggregates = 1500
 )
 
 // profile fills in a table's rows, ranges, categories, forms and primary key.
-func (r *run) profile(ctx context.Context, table *kg.Table) error {
-	s, err := r.sample(ctx, table)
-	if err != nil {
-		return err
-	}
+func (r *run) profile(ctx context.Context, table *kg.Table, s *sample) error {
 	values := make([][]string, len(s.columns))
 	for i, column := range s.columns {
 		values[i] = s.tallies[i].commonestFirst()
@@ -71,22 +69,25 @@ func (a *aggregates) add(expression string, receive func(cell any)) {
 }
 
 func (r *run) aggregate(ctx context.Context, a aggregates, from string, table *kg.Table) error {
-	if len(a.expressions) == 0 {
-		return nil
-	}
-	rows, err := r.query(ctx, "SELECT "+strings.Join(a.expressions, ", ")+" FROM "+from, table)
-	if err != nil {
-		return err
-	}
-	for i, receive := range a.receivers {
-		receive(rows[0][i])
+	for expressions := range slices.Chunk(a.expressions, maxAggregates) {
+		rows, err := r.query(ctx, "SELECT "+strings.Join(expressions, ", ")+" FROM "+from, table)
+		if err != nil {
+			return err
+		}
+		for _, cell := range rows[0] {
+			a.receivers[0](cell)
+			a.receivers = a.receivers[1:]
+		}
 	}
 	return nil
 }
 
 // firstRows is a FROM item for the start of a table.
 func (r *run) firstRows(table *kg.Table) string {
-	return fmt.Sprintf("(SELECT * FROM %s LIMIT %d) AS first_rows", r.dialect.Table(table), screeningRows)
+	if table.Sampled {
+		return r.rowsOf(table, "t")
+	}
+	return r.head(table, screeningRows) + " AS t"
 }
 
 // measureColumns counts rows, NULLs and distinct values, and finds ranges, in one pass.
@@ -108,13 +109,13 @@ func (r *run) measureColumns(ctx context.Context, table *kg.Table, s *sample) er
 			column.Nulls, column.Distinct = int64(len(s.rows))-s.tallies[i].rows(), int64(len(s.tallies[i]))
 			continue
 		}
-		pass.add("count("+name+")", func(cell any) { column.Nulls = table.Rows - source.Count(cell) })
+		pass.add("count("+name+")", func(cell any) { column.Nulls = max(0, table.Rows-source.Count(cell)) })
 		couldBeKeyOrName := column.Kind == kg.Integer || column.Kind == kg.UUID || column.Kind == kg.Text && column.Form != kg.Prose
 		if couldBeKeyOrName && !crowded[column] && !r.looksCategorical(column, s.tallies[i]) {
 			pass.add(fmt.Sprintf(r.dialect.ApproxDistinct, name), func(cell any) { column.Distinct = min(source.Count(cell), table.Rows) })
 		}
 	}
-	return r.aggregate(ctx, pass, r.dialect.Table(table), table)
+	return r.aggregate(ctx, pass, r.rowsOf(table, "t"), table)
 }
 
 // crowdedText finds the text columns whose first rows already repeat and hold too many values
@@ -151,7 +152,7 @@ func (r *run) categorise(ctx context.Context, table *kg.Table, column *kg.Column
 	if !whole {
 		name := r.dialect.Quote(column.Name)
 		rows, err := r.query(ctx, fmt.Sprintf("SELECT %s, count(*) FROM %s WHERE %s IS NOT NULL GROUP BY %[3]s LIMIT %d",
-			r.dialect.Text(name), r.dialect.Table(table), name, r.Cutoff+1), table)
+			r.dialect.Text(name), r.rowsOf(table, "t"), name, r.Cutoff+1), table)
 		if err != nil {
 			return err
 		}
@@ -163,7 +164,7 @@ func (r *run) categorise(ctx context.Context, table *kg.Table, column *kg.Column
 			// The first rows misled, as they do in a sorted table.
 			var pass aggregates
 			pass.add(fmt.Sprintf(r.dialect.ApproxDistinct, name), func(cell any) { column.Distinct = source.Count(cell) })
-			return r.aggregate(ctx, pass, r.dialect.Table(table), table)
+			return r.aggregate(ctx, pass, r.rowsOf(table, "t"), table)
 		}
 	}
 	values := counts.commonestFirst()
@@ -189,8 +190,11 @@ func (r *run) proveUnique(ctx context.Context, table *kg.Table, column *kg.Colum
 			return nil
 		}
 		var pass aggregates
+		if r.budgeted() { // a server's rows may change between two queries, and so may a sample of them
+			pass.add("count("+r.dialect.Quote(column.Name)+")", func(cell any) { filled = source.Count(cell) })
+		}
 		pass.add("count(DISTINCT "+r.dialect.Quote(column.Name)+")", func(cell any) { column.Distinct = source.Count(cell) })
-		if err := r.aggregate(ctx, pass, r.dialect.Table(table), table); err != nil {
+		if err := r.aggregate(ctx, pass, r.rowsOf(table, "t"), table); err != nil {
 			return err
 		}
 	}
@@ -247,8 +251,8 @@ func (r *run) repeats(ctx context.Context, table *kg.Table, key []string) (bool,
 	for i, name := range key {
 		columns[i] = r.dialect.Quote(name)
 	}
-	froms := []string{r.dialect.Table(table)}
-	if table.Rows > 3*screeningRows {
+	froms := []string{r.rowsOf(table, "t")}
+	if table.Rows > 3*screeningRows && !table.Sampled {
 		froms = slices.Insert(froms, 0, r.firstRows(table))
 	}
 	for _, from := range froms {

@@ -20,7 +20,12 @@ func (r *run) relate(ctx context.Context, declared []kg.Link) error {
 	}
 	find := func(name string) *kg.Table { return tables[strings.ToLower(name)] }
 	measure := func(link kg.Link) (float64, error) {
-		return r.matched(ctx, link, find(link.Table), find(link.RefTable))
+		share, err := r.matched(ctx, link, find(link.Table), find(link.RefTable))
+		if errors.Is(err, errOutOfTime) {
+			r.note(link.String(), "this possible relationship could not be measured in time, so it is not used (see --discovery-budget)")
+			return 0, nil
+		}
+		return share, err
 	}
 	measureAll := func(links []kg.Link, origin kg.Origin, skip []*kg.Relationship) ([]*kg.Relationship, error) {
 		var measured []*kg.Relationship
@@ -29,12 +34,15 @@ func (r *run) relate(ctx context.Context, declared []kg.Link) error {
 			if !ok || slices.ContainsFunc(slices.Concat(skip, measured), func(other *kg.Relationship) bool { return other.ID() == link.ID() }) {
 				continue
 			}
-			matched, err := measure(link)
-			if err != nil {
+			var evidence []string
+			matched, err := r.matched(ctx, link, find(link.Table), find(link.RefTable))
+			if errors.Is(err, errOutOfTime) {
+				matched, evidence = 1, []string{"taken on trust, since it could not be measured in time"}
+			} else if err != nil {
 				return nil, err
 			}
 			measured = append(measured, &kg.Relationship{
-				Link: link, Origin: origin, Confidence: 1, Matched: matched,
+				Link: link, Origin: origin, Confidence: 1, Matched: matched, Evidence: evidence,
 				Cardinality: infer.Cardinality(link, find(link.Table), find(link.RefTable)),
 			})
 		}
@@ -60,7 +68,11 @@ func (r *run) matched(ctx context.Context, link kg.Link, child, parent *kg.Table
 	share, measured := r.Reusable.Evidence.Matched[key]
 	if !measured || r.fresh[child.Name] || r.fresh[parent.Name] {
 		r.Progress("Checking "+link.String(), 0, 0)
-		rows, err := r.query(ctx, r.matchedSQL(link, child, parent), child, parent)
+		rows, err := r.queryWithin(ctx, r.allowance(1), r.matchedSQL(link, r.rowsOf(child, "c"), child, parent), child, parent)
+		if errors.Is(err, errOutOfTime) {
+			firstRows := r.head(child, sampleRows) + " AS c"
+			rows, err = r.queryWithin(ctx, max(r.allowance(1), lastChance), r.matchedSQL(link, firstRows, child, parent), child, parent)
+		}
 		var incomparable *source.QueryError
 		switch {
 		case errors.As(err, &incomparable):
@@ -77,7 +89,7 @@ func (r *run) matched(ctx context.Context, link kg.Link, child, parent *kg.Table
 	return share, nil
 }
 
-func (r *run) matchedSQL(link kg.Link, child, parent *kg.Table) string {
+func (r *run) matchedSQL(link kg.Link, children string, child, parent *kg.Table) string {
 	var keys, equal, filled []string
 	for i, name := range link.Columns {
 		keys = append(keys, r.dialect.Quote(link.RefColumns[i]))
@@ -88,6 +100,6 @@ func (r *run) matchedSQL(link kg.Link, child, parent *kg.Table) string {
 	if !parent.IsUnique(link.RefColumns) {
 		parents = fmt.Sprintf("(SELECT DISTINCT %s FROM %s)", strings.Join(keys, ", "), parents)
 	}
-	return fmt.Sprintf("SELECT count(*), count(p.%s) FROM %s AS c LEFT JOIN %s AS p ON %s WHERE %s",
-		keys[0], r.dialect.Table(child), parents, strings.Join(equal, " AND "), strings.Join(filled, " AND "))
+	return fmt.Sprintf("SELECT count(*), count(p.%s) FROM %s LEFT JOIN %s AS p ON %s WHERE %s",
+		keys[0], children, parents, strings.Join(equal, " AND "), strings.Join(filled, " AND "))
 }

@@ -85,7 +85,7 @@ func cell(value any, t dataType) any {
 	case t.kind() == kg.Decimal:
 		return server.Float(text)
 	case t.kind() == kg.Timestamp:
-		return strings.Replace(text, " ", "T", 1)
+		return server.InUTC(strings.Replace(text, " ", "T", 1))
 	}
 	return value
 }

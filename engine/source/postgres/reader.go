@@ -140,9 +140,7 @@ func cell(encoded []byte, typeID uint32) any {
 			return json.Number(source.Text(whole))
 		}
 	case pgtype.TimestamptzOID:
-		if moment, err := time.Parse(time.RFC3339Nano, source.Text(value)); err == nil {
-			return moment.UTC().Format(time.RFC3339Nano)
-		}
+		return server.InUTC(source.Text(value))
 	}
 	return value
 }

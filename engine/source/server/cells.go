@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+	"time"
 
 	"joinery/engine/source"
 )
@@ -47,6 +48,15 @@ func Whole(number string) any {
 		return whole
 	}
 	return json.Number(number)
+}
+
+// InUTC respells an ISO 8601 time that has a zone, as every source spells it. Any other text stays as it is.
+func InUTC(text string) string {
+	moment, err := time.Parse(time.RFC3339Nano, text)
+	if err != nil {
+		return text
+	}
+	return moment.UTC().Format(time.RFC3339Nano)
 }
 
 // Float is the cell for a floating-point number as any engine prints it.

@@ -64,14 +64,11 @@ func (t *Tables) Confine(sql string) (*Statement, error) {
 		return nil, err
 	}
 	s := &Statement{Mark: "joinery_" + strings.ToLower(rand.Text()[:12]), tables: t, tokens: tokens, references: map[int]*reference{}}
-	switch first := s.at(0); {
-	case first.in(statementWords):
-		return nil, onlyReading(first.text)
-	case !first.is("SELECT", "WITH", "VALUES", "("):
-		return nil, syntaxError("a query starts with SELECT or WITH")
-	}
 	if err := s.walk(0, len(tokens), level{}); err != nil {
 		return nil, err
+	}
+	if !s.at(0).is("SELECT", "WITH", "VALUES", "(") {
+		return nil, syntaxError("a query starts with SELECT or WITH")
 	}
 	s.dropSchemas()
 	return s, nil

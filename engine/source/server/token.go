@@ -116,6 +116,9 @@ func (s *Syntax) tokenize(sql string) ([]token, error) {
 		if match == nil || match[6] != "" && slices.ContainsFunc(s.Comments, func(start string) bool { return strings.HasPrefix(sql, start) }) {
 			return nil, syntaxError("cannot read the SQL from %.20q", sql)
 		}
+		if len(tokens) == 0 && statementWords.Has(match[4]) {
+			return nil, onlyReading(match[4])
+		}
 		if sql = sql[len(match[0]):]; match[1] == "" {
 			tokens = append(tokens, s.newToken(match, spaced))
 		}

@@ -103,7 +103,7 @@ func (s *Statement) noteName(i int, l level) error {
 		s.Types = append(s.Types, path[len(path)-1])
 	case s.at(i+1).kind == literal:
 		s.Types = append(s.Types, t.name)
-	case !s.at(i+1).is("("), previous.is("AS"):
+	case !s.at(i + 1).is("("), previous.is("AS"):
 	case previous.is("."):
 		return source.Refuse("the function %s.%s is not allowed: call built-in functions, without a schema", s.at(i-2).name, t.name)
 	case !t.in(bracketWords):

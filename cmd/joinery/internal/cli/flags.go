@@ -29,6 +29,9 @@ type commonFlags struct {
 func (f *commonFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringArrayVarP(&f.options.Sources, "data", "d", nil, "a file, folder, quoted glob or server URL; repeatable (default: the sources in joinery.yaml)")
+	flags.StringArrayVar(&f.options.Include, "include", nil, "use only the tables that match this pattern, such as 'sales.*'; repeatable (default: include in joinery.yaml)")
+	flags.StringArrayVar(&f.options.Exclude, "exclude", nil, "leave out the tables that match this pattern; repeatable")
+	flags.DurationVar(&f.options.DiscoveryBudget, "discovery-budget", engine.DefaultDiscoveryBudget, "time for discovery on a server, which samples what it cannot read whole")
 	flags.StringVar(&f.options.Store, "store", "", "where graphs are kept (default: $JOINERY_STORE, else your data directory)")
 	flags.StringVar(&f.options.Config, "config", "", "the knowledge file (default: joinery.yaml, if there is one)")
 	flags.StringVar(&f.options.ModelName, "model", "", "the Ollama model (default: $JOINERY_MODEL, else joinery.yaml's, else the best installed)")
@@ -47,7 +50,7 @@ func (f *commonFlags) register(root *cobra.Command) {
 }
 
 func (f *commonFlags) validate() (err error) {
-	if f.limit < 0 || f.options.Cutoff < 0 || f.options.PromptBudget <= 0 || f.options.Timeout <= 0 || f.options.ModelTimeout <= 0 {
+	if f.limit < 0 || f.options.Cutoff < 0 || f.options.PromptBudget <= 0 || f.options.Timeout <= 0 || f.options.DiscoveryBudget <= 0 || f.options.ModelTimeout <= 0 {
 		return errors.New("limits, budgets and timeouts must be positive")
 	}
 	if f.today != "" {

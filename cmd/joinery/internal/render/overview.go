@@ -16,7 +16,11 @@ const listedValues = 8
 func Graph(w io.Writer, g *kg.Graph) error {
 	var p page
 	for _, table := range g.Tables {
-		p.line("%s (%s): %s", Safe(table.Name), count(table.Rows, "row"), described(table.Meaning))
+		rows := count(table.Rows, "row")
+		if table.Sampled {
+			rows += ", sampled"
+		}
+		p.line("%s (%s): %s", Safe(table.Name), rows, described(table.Meaning))
 		width := 0
 		for _, column := range table.Columns {
 			width = max(width, len([]rune(column.Name)))
@@ -28,6 +32,9 @@ func Graph(w io.Writer, g *kg.Graph) error {
 	}
 	p.relationships("Relationships", g.Relationships)
 	p.relationships("Candidates, not used until confirmed", g.Candidates)
+	if !g.DiscoveredAt.IsZero() {
+		p.line("%s", engine.DescribeAge(g.DiscoveredAt))
+	}
 	for _, entry := range g.Stale {
 		p.line("joinery.yaml: %s", entry)
 	}
