@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"math"
 	"strconv"
 )
 
@@ -59,21 +58,6 @@ func Text(cell any) string {
 		return string(plainJSON(cell))
 	}
 	return fmt.Sprint(cell)
-}
-
-// Float is the cell for a floating-point number of 32 or 64 bits.
-func Float(number float64, bits int) any {
-	switch size := math.Abs(number); {
-	case math.IsNaN(number):
-		return "NaN"
-	case math.IsInf(number, 1):
-		return "Infinity"
-	case math.IsInf(number, -1):
-		return "-Infinity"
-	case size != 0 && (size < 1e-6 || size >= 1e21):
-		return json.Number(strconv.FormatFloat(number, 'e', -1, bits))
-	}
-	return json.Number(strconv.FormatFloat(number, 'f', -1, bits))
 }
 
 // Count reads a cell that holds a count. NULL is 0.

@@ -1,7 +1,6 @@
 package clickhouse
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -42,10 +41,7 @@ func readRows(body io.Reader) (*source.Rows, error) {
 	}
 	result := &source.Rows{Columns: decoded.Meta, Rows: make([][]any, len(decoded.Data))}
 	for i, encoded := range decoded.Data {
-		decoder := json.NewDecoder(bytes.NewReader(encoded))
-		decoder.UseNumber()
-		value, _ := server.DecodeCell(decoder) // it has been validated above
-		row, _ := value.([]any)
+		row, _ := source.FromJSON(string(encoded)).([]any)
 		if len(row) != len(types) {
 			return nil, errors.New("a row does not fit the columns")
 		}
@@ -76,7 +72,7 @@ func cell(value any, t dataType) any {
 	}
 	switch text := source.Text(value); {
 	case t.kind() == kg.Integer:
-		return server.Whole(text)
+		return source.Whole(text)
 	case t.base == "Decimal" && len(t.arguments) == 2:
 		// ClickHouse leaves out trailing zeros.
 		whole, fraction, _ := strings.Cut(text, ".")

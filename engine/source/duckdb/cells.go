@@ -25,26 +25,19 @@ func cell(value any, of *valueType) any {
 		return value
 	case string:
 		if (of.base == "JSON" || of.base == "VARIANT") && json.Valid([]byte(value)) {
-			decoder := json.NewDecoder(strings.NewReader(value))
-			decoder.UseNumber()
-			return jsonCell(decoder)
+			return source.FromJSON(value)
 		}
 		return value
 	case int8, int16, int32:
 		return reflect.ValueOf(value).Int()
 	case uint8, uint16, uint32, uint64, *big.Int:
-		digits := fmt.Sprint(value)
-		if small, err := strconv.ParseInt(digits, 10, 64); err == nil {
-			return small
-		}
-		return json.Number(digits)
+		return source.Whole(fmt.Sprint(value))
 	case float32:
-		return floatCell(float64(value), 32)
+		return source.Float(float64(value), 32)
 	case float64:
-		return floatCell(value, 64)
+		return source.Float(value, 64)
 	case duckdb.Decimal:
-		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(value.Scale)), nil)
-		return json.Number(new(big.Rat).SetFrac(value.Value, unit).FloatString(int(value.Scale)))
+		return source.Decimal(value.Value, int(value.Scale))
 	case time.Time:
 		return timeText(value, of.base)
 	case duckdb.Interval:
@@ -85,42 +78,6 @@ func nestedCell(value any, of *valueType) any {
 		}
 	}
 	return object
-}
-
-// jsonCell reads the next value of valid JSON, keeping the order of members and every digit.
-func jsonCell(decoder *json.Decoder) any {
-	token, _ := decoder.Token()
-	switch token {
-	case json.Delim('['):
-		items := []any{}
-		for decoder.More() {
-			items = append(items, jsonCell(decoder))
-		}
-		_, _ = decoder.Token()
-		return items
-	case json.Delim('{'):
-		object := source.Object{}
-		for decoder.More() {
-			name, _ := decoder.Token()
-			object = append(object, source.Member{Name: source.Text(name), Value: jsonCell(decoder)})
-		}
-		_, _ = decoder.Token()
-		return object
-	}
-	return token
-}
-
-// floatCell gives the shortest digits that read back as the same value.
-func floatCell(value float64, bits int) any {
-	switch size := math.Abs(value); {
-	case math.IsNaN(value):
-		return "NaN"
-	case math.IsInf(value, 0):
-		return strings.TrimPrefix(fmt.Sprint(value), "+") + "inity"
-	case size >= 1e21 || size != 0 && size < 1e-7:
-		return json.Number(strconv.FormatFloat(value, 'e', -1, bits))
-	}
-	return json.Number(strconv.FormatFloat(value, 'f', -1, bits))
 }
 
 const clockLayout = "15:04:05.999999999"

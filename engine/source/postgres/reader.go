@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -129,9 +128,7 @@ func cell(encoded []byte, typeID uint32) any {
 	if encoded == nil {
 		return nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.UseNumber()
-	value, _ := server.DecodeCell(decoder) // the server writes only valid JSON
+	value := source.FromJSON(string(encoded))
 	switch typeID {
 	case pgtype.Float4OID, pgtype.Float8OID:
 		return server.Float(source.Text(value))

@@ -1,9 +1,7 @@
 package spark
 
 import (
-	"encoding/json"
 	"fmt"
-	"math/big"
 	"strings"
 	"time"
 
@@ -11,7 +9,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"joinery/engine/source"
-	"joinery/engine/source/server"
 	"joinery/kg"
 )
 
@@ -35,15 +32,13 @@ func cell(column arrow.Array, i int) any {
 	case *array.Boolean:
 		return column.Value(i)
 	case *array.Int8, *array.Int16, *array.Int32, *array.Int64:
-		return server.Whole(column.ValueStr(i))
+		return source.Whole(column.ValueStr(i))
 	case *array.Float32:
 		return source.Float(float64(column.Value(i)), 32)
 	case *array.Float64:
 		return source.Float(column.Value(i), 64)
 	case *array.Decimal128:
-		scale := int(column.DataType().(*arrow.Decimal128Type).Scale)
-		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
-		return json.Number(new(big.Rat).SetFrac(column.Value(i).BigInt(), unit).FloatString(scale))
+		return source.Decimal(column.Value(i).BigInt(), int(column.DataType().(*arrow.Decimal128Type).Scale))
 	case *array.Timestamp:
 		moment := column.DataType().(*arrow.TimestampType)
 		text := column.Value(i).ToTime(moment.Unit).Format(time.RFC3339Nano)
