@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Packs bin/joinery, as built for this platform, with its manual, completions and every licence that applies to it.
 set -euo pipefail
+shopt -s nullglob
 cd "$(dirname "$0")/.."
 
 name=joinery-$1-$(go env GOOS)-$(go env GOARCH)

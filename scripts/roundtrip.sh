@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the tests that need a real Ollama, on a private server with a very small model.
+# Runs the tests that need a real Ollama, and then the release archive, on a private server with a very small model.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 . scripts/ollama.sh
@@ -9,3 +9,6 @@ find_ollama
 start_ollama
 import_smollm2 135M "$JOINERY_LIVE_MODEL"
 go test -count=1 -v -run Live ./llm ./cmd/joinery
+
+make dist VERSION=trial
+JOINERY_MODEL=$JOINERY_LIVE_MODEL scripts/try-dist.sh dist/joinery-trial-*.tar.gz "$scratch"
