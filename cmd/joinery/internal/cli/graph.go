@@ -20,13 +20,13 @@ const (
 
 func (a *app) graphCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "graph",
-		Short:   "Show the tables, columns and relationships",
-		Long:    "Show the tables, columns and relationships: as text, JSON, a diagram (mermaid, dot, svg) or a data dictionary (markdown).",
+		Use:   "graph",
+		Short: "Show the tables, columns and relationships",
+		Long:  "Show the tables, columns and relationships: as text, JSON, a diagram (mermaid, dot, svg) or a data dictionary (markdown).",
 		Example: `  joinery graph -d exports/
   joinery graph -d exports/ --format svg > schema.svg
   joinery graph -d exports/ --format markdown > dictionary.md`,
-		Args:    cobra.NoArgs,
+		Args: cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			g, err := e.Graph(ctx)
 			if err != nil {

@@ -1,0 +1,105 @@
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"joinery/cmd/joinery/internal/shoptest"
+)
+
+const cartLink = `{"table": "carts", "columns": ["customer_id"], "ref_table": "customers", "ref_columns": ["customer_id"]}`
+
+func TestEveryCallAnswersAsItsDocumentSays(t *testing.T) {
+	s := newShop(t, shoptest.Replying(shoptest.SQL))
+	var document openAPIDocument
+	shoptest.Must(t, json.Unmarshal([]byte(s.expect(http.StatusOK, "3.1.0", "/api/openapi.json", "").body), &document))
+	fits := func(path string, described body, text string) {
+		content, isJSON := described.Content["application/json"]
+		if !isJSON {
+			return
+		}
+		var value any
+		shoptest.Must(t, json.Unmarshal([]byte(text), &value))
+		schema, err := content.Schema.Resolve(nil)
+		shoptest.Must(t, err)
+		if err := schema.Validate(value); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
+	var called []string
+	for _, c := range []struct{ path, body, want string }{
+		{"/api/openapi.json", "", `"/api/ask"`},
+		{"/api/graph", "", `"ref_table":"customers"`},
+		{"/api/ask", askBody, `"rows":[["Coffee",`},
+		{"/api/context", `{"question": "Orders from Germany"}`, `"value":"Germany"`},
+		{"/api/check", `{"sql": "SELECT missing FROM orders"}`, `"severity":"error"`},
+		{"/api/sql", `{"sql": "SELECT 9007199254740993 FROM orders", "limit": 1}`, `"rows":[[9007199254740993]],"truncated":true`},
+		{"/api/export", `{"sql": "SELECT order_id FROM orders ORDER BY 1", "format": "csv"}`, "5600"},
+		{"/api/diagram", `{"tables": ["Orders", "customers"], "detail": "keys"}`, `data-child="orders" data-parent="customers"`},
+		{"/api/path", `{"from": "orders", "to": "products"}`, `["orders","order_items","products"]`},
+		{"/api/values", `{"table": "orders", "column": "status"}`, `[["delivered",`},
+		{"/api/find", `{"text": "germany"}`, `"column":"country"`},
+		{"/api/refresh", `{"full": true}`, `"tables":6`},
+		{"/api/annotate", `{"table": "orders", "column": "status", "description": "Where the parcel is"}`, "joinery.yaml"},
+		{"/api/graph", "", "Where the parcel is"},
+		{"/api/verify", `{"question": "How many sales?", "sql": "SELECT count(*) FROM orders"}`, "joinery.yaml"},
+		{"/api/reject", cartLink, "joinery.yaml"},
+		{"/api/overview", "", `"verified":[{"question":"How many sales?","sql":"SELECT count(*) FROM orders"}],"rejected":[{"table":"carts"`},
+		{"/api/confirm", cartLink, "joinery.yaml"},
+		{"/api/graph", "", `"origin":"user"`},
+	} {
+		got := s.expect(http.StatusOK, c.want, c.path, c.body)
+		for _, described := range document.Paths[c.path] {
+			if fits(c.path, described.Responses["200"], got.body); described.Request != nil {
+				fits(c.path, *described.Request, c.body)
+			}
+		}
+		called = append(called, c.path)
+	}
+	for path := range document.Paths {
+		if !slices.Contains(called, path) {
+			t.Errorf("%s is not tested", path)
+		}
+	}
+}
+
+func TestBadRequestsNameTheirCause(t *testing.T) {
+	s := newShop(t, shoptest.Absent)
+	for _, c := range []struct {
+		status           int
+		want, path, body string
+	}{
+		{400, "not the JSON object", "/api/sql", `{"sql":`},
+		{400, "more after", "/api/sql", `{"sql": "SELECT 1"} {}`},
+		{400, `unknown field \"query\"`, "/api/sql", `{"query": "SELECT 1"}`},
+		{400, "sql is missing", "/api/check", `{}`},
+		{400, "limit is from 1", "/api/sql", `{"sql": "SELECT 1", "limit": -1}`},
+		{400, "question is empty", "/api/ask", `{"question": " "}`},
+		{400, "return is", "/api/ask", `{"question": "Why?", "return": "song"}`},
+		{400, "format is", "/api/export", `{"sql": "SELECT 1", "format": "docx"}`},
+		{400, "no table", "/api/diagram", `{"tables": ["nothing"]}`},
+		{400, "did you mean orders", "/api/values", `{"table": "ordrs", "column": "status"}`},
+		{404, "not_found", "/api/nothing", ""},
+		{405, "takes POST", "/api/sql", ""},
+		{413, "too_large", "/api/sql", `{"sql": "` + strings.Repeat(" ", MaxBody) + `"}`},
+		{422, `"code":"refused"`, "/api/sql", `{"sql": "DELETE FROM orders"}`},
+		{422, `"code":"refused"`, "/api/export", `{"sql": "DELETE FROM orders", "format": "csv"}`},
+		{422, `"severity":"error"`, "/api/sql", `{"sql": "SELECT missing FROM orders"}`},
+		{200, `"code":"no_ollama"`, "/api/ask", askBody},
+	} {
+		s.expect(c.status, c.want, c.path, c.body)
+	}
+}
+
+func TestProgressIsStreamedBeforeTheResult(t *testing.T) {
+	s := newShop(t, shoptest.Replying(shoptest.SQL))
+	got := s.expect(http.StatusOK, `"stage":"writing"`, "/api/ask", askBody, "Accept", eventStream)
+	events := strings.Split(strings.TrimSpace(got.body), "\n\n")
+	if last := events[len(events)-1]; got.header.Get("Content-Type") != eventStream || !strings.HasPrefix(last, "event: result\ndata: {") || !strings.Contains(last, "Coffee") {
+		t.Error(got)
+	}
+	s.expect(http.StatusBadRequest, "limit is", "/api/ask", `{"question": "Why?", "limit": -1}`, "Accept", eventStream)
+}

@@ -1,0 +1,153 @@
+//go:build browser
+
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"joinery/cmd/joinery/internal/shoptest"
+)
+
+func (b *tab) run(sql string) {
+	b.Helper()
+	b.fill(".entry:last-child textarea.sql", sql)
+	b.click(".entry:last-child .run.primary")
+}
+
+func TestPageAsksEditsDownloadsAndVerifies(t *testing.T) {
+	b := openTab(t, newShop(t, shoptest.Replying(shoptest.SQL)))
+	b.ask(shoptest.Question)
+	b.see(".grid td:first-child", "Coffee|Equipment|Snacks|Tea")
+	b.see(".chart figcaption", "products by name")
+	b.see(".joins svg .name", "categories|products")
+	b.click(".grid th button")
+	b.click(".grid th[aria-sort=ascending] button")
+	b.see(".grid td:first-child", "Tea|Snacks|Equipment|Coffee")
+
+	b.run("SELECT missing FROM orders")
+	b.see(".notice.error", "missing")
+	b.run("SELECT order_id FROM orders ORDER BY 1")
+	b.see(".actions", "Only the first 200 rows")
+	b.click("[data-format=csv]")
+	b.downloaded("how-many-products-are-in-each-category.csv", "5599\n5600\n")
+
+	b.click(".start-verify")
+	b.fill(".verify input", "Which orders are there?"+kb.Enter)
+	b.see(".actions", "Verified")
+	b.await("the knowledge file", "SELECT order_id FROM orders ORDER BY 1", b.knowledge)
+
+	b.ask(shoptest.Question) // with the edited turn in its history
+	b.see(".entry:nth-child(2) .grid td", "Coffee")
+	b.do(chromedp.Reload())
+	b.see(".editor pre", "SELECT order_id FROM orders")
+}
+
+func TestPageShowsStagesAndStops(t *testing.T) {
+	model := newHeldModel()
+	b := openTab(t, newShop(t, model.chat))
+	b.ask(shoptest.Question)
+	<-model.called
+	b.see(".stages", "Writing")
+	b.click("#stop")
+	b.see(".entry", "Stopped.")
+	<-model.cancelled
+}
+
+func TestPageKeepsNumbersExactAndDataAsText(t *testing.T) {
+	s := newShop(t, shoptest.Absent)
+	const markup = "<img src=x onerror=alert(1)>"
+	s.addTable("odd", fmt.Sprintf(`SELECT '%s' AS "%[1]s"`, markup))
+	b := openTab(t, s)
+	b.click("#write-sql")
+	b.run("SELECT * FROM (VALUES (9007199254740993, 0.12345678901234567891), (9007199254740992, 2)) v(a, b), odd")
+	b.see(".grid td", "9007199254740993|0.12345678901234567891|"+markup)
+	b.click(".grid th button")
+	b.see(".grid td:first-child", "9007199254740992|9007199254740993")
+	b.click("nav a[href='#/schema']")
+	b.see(".canvas .column", markup)
+	b.click(".canvas [data-table=odd]")
+	b.click(".panel summary")
+	b.see(".bars th", markup)
+	if images := evaluate[int](b, "document.querySelectorAll('main img').length"); images > 0 {
+		t.Errorf("the data made %d images", images)
+	}
+}
+
+func TestPageCuratesTheGraphWithoutAModel(t *testing.T) {
+	b := openTab(t, newShop(t, shoptest.Absent))
+	b.ask("Which products sold in Germany?")
+	b.see(".entry", "“Germany” is stored in customers.country")
+
+	b.do(chromedp.KeyEvent(kb.Escape), chromedp.KeyEvent("3"))
+	b.fill(".relationships input", "carts")
+	b.see("#used h3", "In use · 1")
+	b.click("#used .reject")
+	b.see("#rejected", "carts.customer_id")
+	b.expect(http.StatusOK, `"routes":[]`, "/api/path", `{"from": "carts", "to": "customers"}`)
+	b.click("#rejected .accept")
+	b.see("#used", "confirmed")
+
+	b.click("nav a[href='#/schema']")
+	b.fill(".tables input", "shipping"+kb.Enter)
+	b.see(".panel h2", "orders")
+	b.click(".panel > .description button")
+	b.fill(".describe textarea", "One row a sale")
+	b.click(".describe .primary")
+	b.see(".panel > .description", "One row a sale")
+	b.await("the knowledge file", "One row a sale", b.knowledge)
+
+	b.addTable("returns", "SELECT 1 AS parcel")
+	b.click("#refresh")
+	b.see("dialog", "new table returns")
+	b.see(".canvas .name", "returns")
+}
+
+func TestPagePansAndZoomsTheDiagram(t *testing.T) {
+	b := openTab(t, newShop(t, shoptest.Absent))
+	b.click("nav a[href='#/schema']")
+	b.see(".canvas .name", "orders")
+	place := func() string { return evaluate[string](b, "document.querySelector('.plane').style.transform") }
+	b.click("[aria-label='Zoom in']")
+	b.await("the diagram", "scale(1.4", place)
+	zoomed := place()
+	b.do(chromedp.DragAndDropXY(400, 200, 500, 260))
+	b.await("the diagram", "true", func() string { return fmt.Sprint(place() != zoomed) })
+	b.do(chromedp.KeyEvent("0"))
+	b.await("the diagram", "scale(1.15)", place)
+}
+
+func TestPageAsksForTheToken(t *testing.T) {
+	b := openTab(t, newSite(t, shoptest.Options(t, shoptest.Absent), Options{Token: "sesame"}))
+	b.fill("input[type=password]", "sesame"+kb.Enter)
+	b.see(".welcome", "6 tables")
+}
+
+func TestPageChoosesAChartThatFits(t *testing.T) {
+	b := openTab(t, newShop(t, shoptest.Absent))
+	for sql, want := range map[string]string{
+		"SELECT status, count(*) FROM orders GROUP BY 1":                                   "bar of 1 by 0",
+		"SELECT date_trunc('month', ordered_at), sum(shipping_fee) FROM orders GROUP BY 1": "line of 1 by 0",
+		"SELECT year(ordered_at), count(*) FROM orders GROUP BY 1":                         "line of 1 by 0",
+		"SELECT status, strftime(ordered_at, '%Y-%m'), count(*) FROM orders GROUP BY 1, 2": "line of 2 by 1 and 0",
+		"SELECT country, is_active, count(*) FROM customers GROUP BY 1, 2":                 "bar of 2 by 0 and 1",
+		"SELECT sum(quantity), avg(unit_price) FROM order_items GROUP BY product_id":       "scatter of 1 by 0",
+		"SELECT quantity, count(*) FROM order_items GROUP BY 1":                            "bar of 1 by 0",
+		"SELECT count(*) FROM orders":                                                      "none",
+		"SELECT name, product_id FROM products":                                            "none",
+		"SELECT status, shipping_fee FROM orders":                                          "none",
+	} {
+		got := evaluate[string](b, fmt.Sprintf(`(async () => {
+			const [{ call }, { chooseShape }] = await Promise.all([import('./js/api.js'), import('./js/result/shape.js')]);
+			const shape = chooseShape(await call('sql', { sql: %q }));
+			return shape ? [shape.kind, 'of', shape.measures, 'by', shape.x, ...(shape.series === undefined ? [] : ['and', shape.series])].join(' ') : 'none';
+		})()`, sql))
+		if got != want {
+			t.Errorf("%s: got %s, want %s", sql, got, want)
+		}
+	}
+}
