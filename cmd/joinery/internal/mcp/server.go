@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 	"sync/atomic"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"joinery/cmd/joinery/internal/render"
@@ -84,7 +84,7 @@ type failer interface{ failed() bool }
 
 // add offers a tool. It encodes the result itself, because the SDK would round big integers and decimals to floats.
 func add[In, Out any](t *tools, name, description string, run func(context.Context, In, engine.Progress) (*Out, error)) error {
-	schema, err := jsonschema.For[Out](nil)
+	schema, err := render.Schema(reflect.TypeFor[Out]())
 	if err != nil {
 		return err
 	}

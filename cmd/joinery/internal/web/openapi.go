@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"joinery/kg"
+	"joinery/cmd/joinery/internal/render"
 )
 
 // openAPIDocument has the parts of OpenAPI 3.1 that this API needs.
@@ -57,20 +57,11 @@ func (s *server) openAPI(context.Context) (*openAPIDocument, error) {
 func (call endpoint) operation() (operation, error) {
 	var bodies []body
 	for _, t := range []reflect.Type{call.request, call.response, reflect.TypeFor[failed]()} {
-		// The generator cannot follow types that contain themselves.
-		schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-			reflect.TypeFor[kg.Field]():        {Type: "object", Description: "name, type, kind, and its own fields if it is nested"},
-			reflect.TypeFor[openAPIDocument](): {Type: "object"},
-			reflect.TypeFor[file]():            {Type: "string", Format: "binary"},
-		}})
+		content, err := contentOf(t)
 		if err != nil {
 			return operation{}, err
 		}
-		contentType := "application/json"
-		if t == reflect.TypeFor[file]() {
-			contentType = "*/*"
-		}
-		bodies = append(bodies, body{Content: map[string]media{contentType: {schema}}})
+		bodies = append(bodies, body{Content: content})
 	}
 	request, response, failure := bodies[0], bodies[1], bodies[2]
 	request.Description, response.Description = "The request", "The outcome"
@@ -86,4 +77,15 @@ func (call endpoint) operation() (operation, error) {
 		described.Request = &request
 	}
 	return described, nil
+}
+
+func contentOf(t reflect.Type) (map[string]media, error) {
+	switch t {
+	case reflect.TypeFor[file]():
+		return map[string]media{"*/*": {&jsonschema.Schema{Type: "string", Format: "binary"}}}, nil
+	case reflect.TypeFor[openAPIDocument]():
+		return map[string]media{"application/json": {&jsonschema.Schema{Type: "object"}}}, nil
+	}
+	schema, err := render.Schema(t)
+	return map[string]media{"application/json": {schema}}, err
 }
