@@ -51,14 +51,7 @@ func (a *app) sqlCommand() *cobra.Command {
 }
 
 func (a *app) printResult(result *engine.Result, failure error, repaired bool) error {
-	document := struct {
-		*engine.Result
-		Error *engine.Failure `json:"error,omitempty"`
-	}{Result: result}
-	if failure != nil {
-		document.Error = engine.FailureOf(failure)
-	}
-	err := a.print(document, func() error {
+	err := a.print(render.OutcomeOf(result, failure), func() error {
 		if failure != nil {
 			return render.Fixes(a.stderr, result.Findings)
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"joinery/cmd/joinery/internal/render"
 	"joinery/engine"
 	"joinery/kg"
 )
@@ -69,10 +70,7 @@ type runInput struct {
 	Repair bool `json:"repair,omitempty" jsonschema:"first mend joins, names and values from the graph"`
 }
 
-type queryResult struct {
-	engine.Result
-	Error *engine.Failure `json:"error,omitempty"`
-}
+type queryResult struct{ render.Outcome }
 
 func (q *queryResult) shorten() bool { return dropRows(&q.Rows) }
 func (q *queryResult) failed() bool  { return q.Error != nil }
@@ -86,12 +84,7 @@ func (t *tools) runSQL(ctx context.Context, in runInput, _ engine.Progress) (*qu
 	if result == nil {
 		return nil, err
 	}
-	// SQL that failed keeps its findings, since they say how to mend it.
-	out := &queryResult{Result: *result}
-	if err != nil {
-		out.Error = engine.FailureOf(err)
-	}
-	return out, nil
+	return &queryResult{*render.OutcomeOf(result, err)}, nil
 }
 
 type askInput struct {

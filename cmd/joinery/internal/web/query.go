@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"joinery/cmd/joinery/internal/render"
 	"joinery/engine"
 )
 
@@ -85,12 +86,7 @@ type sqlRequest struct {
 	Repair bool `json:"repair,omitempty" jsonschema:"first mend what the graph can mend"`
 }
 
-type sqlResponse struct {
-	engine.Result
-	Error *engine.Failure `json:"error,omitempty"`
-}
-
-func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress) (*sqlResponse, error) {
+func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress) (*render.Outcome, error) {
 	limit, err := s.rowLimit(request.Limit)
 	if err := cmp.Or(err, requireSQL(request.SQL)); err != nil {
 		return nil, err
@@ -99,9 +95,5 @@ func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress)
 	if result == nil {
 		return nil, err
 	}
-	response := &sqlResponse{Result: *result}
-	if err != nil {
-		response.Error = engine.FailureOf(err)
-	}
-	return response, err
+	return render.OutcomeOf(result, err), err
 }

@@ -178,7 +178,8 @@ func (g *group) draw(corner Point) {
 		for _, n := range r.via {
 			points = append(points, left(n, 0), right(n, 0))
 		}
-		if r.line.Points = append(points, left(r.to, to)); r.backward {
+		points = append(points, left(r.to, to))
+		if r.line.Points = points; r.backward {
 			slices.Reverse(r.line.Points)
 		}
 	}

@@ -62,7 +62,7 @@ function Working({ answer: { steps, usage } }) {
 export function EntryCard({ entry, workspace, conversation, ask }) {
   const { question, stages, answer, edited, draft, failure } = entry;
   // The model's words are about its own rows, so they go once other SQL has run.
-  const said = edited && edited.sql !== answer?.sql ? undefined : answer;
+  const said = edited && (edited.sql !== answer?.sql || edited.error || failure) ? undefined : answer;
   const status = STATUSES[said?.status ?? (edited && answer ? 'edited' : '')];
   const parts = said?.steps.filter((step) => step.result) ?? [];
   const repeatsPart = !edited && parts.some((step) => step.result?.sql === answer?.sql);

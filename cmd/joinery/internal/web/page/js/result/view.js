@@ -21,6 +21,12 @@ async function query(request, signal) {
   }
 }
 
+/** Running the same SQL again does not settle the doubts that came with the answer. @param {Result} earlier @param {Result} next @returns {Result} */
+function withRemarksOf(earlier, next) {
+  const unsettled = earlier.findings.filter((old) => !next.findings.some((finding) => finding.code === old.code));
+  return { ...next, findings: [...unsettled, ...next.findings], repairs: earlier.repairs };
+}
+
 /** @param {{finding: Finding, onFix: (sql: string) => void}} props */
 function FindingNotice({ finding: { severity, code, message, fix }, onFix }) {
   return html`<div class=${`notice finding ${severity}`}>
@@ -48,7 +54,7 @@ export function ResultView({ question, result, draft, workspace, onResult }) {
   const run = (text, options) => action.run(async (signal) => {
     const next = await query({ sql: text, question, ...options }, signal);
     if (!options?.limit) setSQL((typed) => (typed === sql ? next.sql : typed));
-    onResult(next);
+    onResult(result?.sql === next.sql && !result.error ? withRemarksOf(result, next) : next);
   });
   useEffect(() => {
     if (draft?.run) run(draft.sql);
