@@ -31,8 +31,10 @@ type Intent struct {
 }
 
 var (
-	countPattern    = regexp.MustCompile(`\b(?:how many|^count(?: the)?(?: number of)?|^(?:what is|what s|find|give|give me|show|return|tell me|list|compute|calculate) the (?:total )?(?:number|count) of) (.*)`)
-	boundPattern    = regexp.MustCompile(`\bat (?:the )?(?:least|most)\b|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)
+	countPattern = regexp.MustCompile(`\b(?:how many|^count(?: the)?(?: number of)?|(?:^(?:what is|what s|find|give|give me|show|return|tell me|list|compute|calculate)|and) the (?:total )?(?:number|count) of) (.*)`)
+	// A ranking "by number of" something counts it too, though not as its whole answer.
+	countedPattern  = regexp.MustCompile(`\b(?:how many|count(?: the)?(?: number)?(?: of)?|number of) (.*)`)
+	boundPattern    = regexp.MustCompile(`\bat (?:the )?(?:least|most) (?:\d|one|two|three|four|five|a\b|once|twice)|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)
 	mostPattern     = regexp.MustCompile(`\b(?:most|highest|largest|greatest|biggest|maximum|max|longest|heaviest|tallest|latest|newest)\b`)
 	leastPattern    = regexp.MustCompile(`\b(?:least|lowest|smallest|fewest|minimum|min|shortest|lightest|cheapest|earliest)\b`)
 	extremePattern  = regexp.MustCompile(`\b(?:top|bottom|best|worst|first|last|\w{3,}est|rank\w*|predominant\w*|recent\w*|next|one|single|any|limit)\b`)
@@ -56,8 +58,8 @@ func readIntent(text string) Intent {
 		Distinct: has("distinct", "different", "unique"), Numbers: Numbers(text),
 	}
 	intent.Extreme = intent.Most || intent.Least || extremePattern.MatchString(unbounded)
-	if match := countPattern.FindStringSubmatch(folded); match != nil {
-		intent.Count = true
+	intent.Count = countPattern.MatchString(folded)
+	if match := countedPattern.FindStringSubmatch(folded); match != nil {
 		for _, word := range strings.Fields(match[1]) {
 			if words.IsFiller(word) && len(intent.Counted) > 0 {
 				break

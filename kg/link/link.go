@@ -193,6 +193,15 @@ func (q *Question) Says(name string, synonyms ...string) float64 {
 	return best
 }
 
+// Names reports whether the question has every word of a name, as a noun and not merely by its stem.
+func (q *Question) Names(name string) bool {
+	said := words.OfName(q.Text)
+	wanted := slices.DeleteFunc(words.OfName(name), words.IsFiller)
+	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(word string) bool {
+		return !slices.ContainsFunc(said, func(other string) bool { return words.Singular(other) == words.Singular(word) })
+	})
+}
+
 // SaysTable rates from 0 to 1 how much of a table's name the question has.
 func (q *Question) SaysTable(table *kg.Table) float64 {
 	_, noun := splitSystem(table)

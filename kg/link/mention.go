@@ -124,7 +124,7 @@ func (l *Linker) exact(phrase []word) Mention {
 	})
 	single := !slices.ContainsFunc(values, func(v kg.Value) bool { return v.Value != values[0].Value })
 	sure := (marked || len(phrase) > 1 && !words.IsFiller(phrase[0].folded) || category) && !ordinary && !numeric
-	return Mention{Values: values, Sure: sure && (whole || single && values[0].Kind == kg.ValueInitials)}
+	return Mention{Values: values, Sure: sure && (whole || single && values[0].Kind == kg.ValueInitials && !words.IsFiller(folded))}
 }
 
 // isOrdinary reports whether a word is explained by grammar or by the names of tables and columns.

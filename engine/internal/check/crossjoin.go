@@ -14,7 +14,12 @@ func missingJoinConditions(a *analysis, s *scope) {
 		joined.merge(equality.Left.Source, equality.Right.Source)
 	}
 	for _, condition := range s.Conditions {
-		joined.merge(a.Sources(condition.Expr)...)
+		// "a.x = 1 OR b.y = 2" filters two tables, but does not join them.
+		for part := range condition.All() {
+			if !part.Is("and", "or", "not") {
+				joined.merge(a.Sources(part)...)
+			}
+		}
 		if condition.Contains(func(e *expr) bool { return e.Query != nil && a.Inner(e).Correlated }) {
 			return
 		}

@@ -42,7 +42,10 @@ func (a *analysis) judge(left, right *query.Ref) verdict {
 	leftKey, rightKey := a.Graph.IsKey(left.Table, left.Column.Name), a.Graph.IsKey(right.Table, right.Column.Name)
 	sameName := name == words.Phrase(right.Column.Name) && name != "id"
 	bothText := left.Column.Kind == kg.Text && right.Column.Kind == kg.Text && left.Column.Form == "" && right.Column.Form == ""
-	if (sameName || bothText) && max(a.overlap(left, right), a.overlap(right, left)) >= 0.5 {
+	halfOfKey := slices.ContainsFunc(a.Graph.Between(left.Table.Name, right.Table.Name), func(r *kg.Relationship) bool {
+		return slices.Contains(r.Columns, left.Column.Name) || slices.Contains(r.Columns, right.Column.Name)
+	})
+	if (sameName || bothText) && !halfOfKey && max(a.overlap(left, right), a.overlap(right, left)) >= 0.5 {
 		return plausible
 	}
 	// Small numbers overlap by chance. They are believed only as a key that discovery missed, between tables with no other route.

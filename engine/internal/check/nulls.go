@@ -49,7 +49,7 @@ func lostRows(a *analysis, s *scope) {
 		found := issue{code: "rows_lost", severity: Note, message: fmt.Sprintf("The join to %s leaves out rows of %s: of %d, %d have no %s and %d match nothing.",
 			r.RefTable, r.Table, child.Table.Rows, child.Column.Nulls, child.Column.Name, orphans)}
 		totals := s.Find(func(e *expr) bool {
-			return e.Calls("sum", "avg") && slices.Contains(a.Sources(e), child.Source) || orphans > 0 && e.Calls("count", "count_star")
+			return e.Calls("sum", "avg") && slices.Contains(a.Sources(e), child.Source) || orphans > 0 && e.Calls("count", "count_star") && s.Where == nil && len(s.GroupBy) == 0
 		})
 		// A ranking of parents is right without the rows that belong to none.
 		if len(totals) > 0 && s.Limit == nil && s.Having == nil {

@@ -39,12 +39,12 @@ func (a *analysis) compareWithQuestion() {
 		return
 	}
 	for _, mention := range a.unusedMentions() {
-		if mention.Sure {
+		if mention.Sure && !a.filtersByKey(mention) {
 			a.warn("value_unused", "The question names %s (%s), but the SQL does not use it.", a.Dialect.Literal(mention.Values[0].Value), mention.Values[0].ColumnRef)
 		}
 	}
 	for _, number := range q.Numbers {
-		if !a.usesNumber(number) {
+		if defined := strings.Contains(q.Text, "= "+strconv.FormatFloat(number, 'f', -1, 64)); !defined && !a.usesNumber(number) {
 			a.warn("value_unused", "The question has the number %s, but the SQL does not use it.", strconv.FormatFloat(number, 'f', -1, 64))
 		}
 	}
@@ -99,6 +99,16 @@ func (a *analysis) unusedMentions() []link.Mention {
 	})
 }
 
+// filtersByKey reports whether the SQL picks a mentioned thing by a key that the question gives too.
+func (a *analysis) filtersByKey(mention link.Mention) bool {
+	return slices.ContainsFunc(a.Scopes, func(s *scope) bool {
+		return slices.ContainsFunc(a.filters(s), func(f filter) bool {
+			domain := a.Graph.Domain(f.ref.Stored())
+			return f.literal.Kind == sqlast.NumberExpr && a.Graph.IsKey(f.ref.Table, f.ref.Column.Name) && domain[len(domain)-1].Table == mention.Values[0].Table
+		})
+	})
+}
+
 // usesNumber allows for the neighbours and scales in which a number may be written: "over 2" as >= 3, "5%" as 0.05.
 func (a *analysis) usesNumber(number float64) bool {
 	written := link.Numbers(a.SQL)
@@ -129,8 +139,10 @@ func (a *analysis) usedStems(except *query.Source) map[string]bool {
 			if source.Table != nil && source != except {
 				add(append([]string{source.Table.Name, glued(source.Table.Name)}, source.Table.Synonyms...)...)
 				for _, column := range source.Table.Columns {
-					if starred {
+					if r := a.Graph.Reference(kg.ColumnRef{Table: source.Table.Name, Column: column.Name}); starred {
 						addColumn(source.Table, column)
+					} else if r != nil && len(s.Aggregates()) > 0 && len(s.GroupBy) == 0 {
+						add(r.RefTable) // a total over all children is one over their parents too
 					}
 				}
 			}
@@ -169,12 +181,12 @@ func (a *analysis) unusedNames() []string {
 	var names []string
 	for name := range a.Graph.Distances(a.tablesUsed(), 2.5) {
 		table := a.Graph.Table(name)
-		if a.saysTable(table) == 1 && unaccounted(table.BareName()) {
+		if a.Question.Names(table.BareName()) && unaccounted(table.BareName()) {
 			names = append(names, table.Name)
 			continue
 		}
 		for _, column := range table.Columns {
-			if a.Question.Says(column.Name) == 1 && unaccounted(column.Name) {
+			if a.Question.Names(column.Name) && unaccounted(column.Name) {
 				names = append(names, table.Name+"."+column.Name)
 			}
 		}
@@ -225,6 +237,8 @@ func (a *analysis) isAsked(f filter) bool {
 	abbreviated := slices.ContainsFunc(words.Split(words.Lower(q.Text)), func(word string) bool {
 		return len(value) <= 3 && len(value) > 0 && word[0] == words.Lower(value)[0] || words.Abbreviates(words.Fold(value), word)
 	})
+	// An adjective may stand for a place: French for France.
+	abbreviated = abbreviated || len(value) > 3 && strings.Contains(q.Text[1:], value[:2]) && value[:1] != words.Lower(value[:1])
 	partly := slices.ContainsFunc(words.Stems(value), func(stem string) bool { return explains(q.Stems, stem) })
 	return value == "" || q.HasText(value) || abbreviated || partly || column.Form == kg.Flag || f.tests("<>") && words.Fold(value) == "null"
 }

@@ -56,7 +56,7 @@ func (c *Checker) nextRepair(ctx context.Context, sql string, tried map[string]b
 	if failure != nil {
 		issues = c.spellingIssues(sql)
 	}
-	if a, err := c.analyse(ctx, sql); err == nil && issues == nil {
+	if a, err := c.analyse(ctx, sql); err == nil && len(issues) == 0 {
 		if a.failure = failure; failure != nil {
 			a.apply(validityRules, true)
 		} else {

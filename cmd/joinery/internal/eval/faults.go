@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -22,11 +23,13 @@ var plants = []struct {
 	plant plant
 }{
 	{untouched, func(sql string, _ *kg.Graph) string { return sql }},
-	{"wrong join column", wrongJoinColumn}, {"lost join condition", lostJoinCondition},
+	{"wrong join column", func(sql string, g *kg.Graph) string { return wrongJoinColumn(sql, g, false) }},
+	{"other key to the same table", func(sql string, g *kg.Graph) string { return wrongJoinColumn(sql, g, true) }},
+	{"lost join condition", lostJoinCondition},
 	{"misspelt value", misspeltValue}, {"fan-out", fanOut},
 }
 
-// faults checks, without the question, each expected SQL as it is and with each fault that changes its result.
+// faults checks, with the question and without, each expected SQL as it is and with each fault that changes its result.
 func (r *runner) faults(ctx context.Context, db *database, e *engine.Engine) error {
 	g, err := e.Graph(ctx)
 	if err != nil {
@@ -39,16 +42,17 @@ func (r *runner) faults(ctx context.Context, db *database, e *engine.Engine) err
 			if sql == "" || err != nil {
 				continue
 			}
-			err = r.journal.once(db.record(Faults, p.kind, q.ID), func(record *Record) error {
-				result, failure := e.Query(ctx, engine.QueryRequest{SQL: sql, Limit: maxFaultRows})
-				err := record.grade(q, expected, result, failure)
-				if p.kind == untouched {
-					record.Outcome = right
-				} else if record.Outcome == right || record.Outcome == failed {
-					record.Outcome = "" // the fault changed nothing, or the engine itself refuses it
-				}
-				return err
-			})
+			score := func(arm, text string) error {
+				return r.journal.once(db.record(Faults, arm, q.ID), func(record *Record) error {
+					result, failure := e.Query(ctx, engine.QueryRequest{SQL: sql, Limit: maxFaultRows, Question: text})
+					err := record.grade(q, expected, result, failure)
+					if p.kind != untouched && (record.Outcome == right || record.Outcome == failed) {
+						record.Outcome = "" // the fault changed nothing, or the engine itself refuses it
+					}
+					return err
+				})
+			}
+			err = errors.Join(score(p.kind, q.text()), score(p.kind+", SQL alone", ""))
 		}
 		if err != nil {
 			return err
@@ -70,8 +74,8 @@ var (
 
 func unquote(identifier string) string { return strings.Trim(identifier, `"`) }
 
-// wrongJoinColumn swaps a join's first column for another of the same kind in its table.
-func wrongJoinColumn(sql string, g *kg.Graph) string {
+// wrongJoinColumn swaps a join's first column for another of the same kind in its table: a key to the same parent, or else not.
+func wrongJoinColumn(sql string, g *kg.Graph, sameParent bool) string {
 	at := joinCondition.FindStringSubmatchIndex(sql)
 	if at == nil {
 		return ""
@@ -85,7 +89,9 @@ func wrongJoinColumn(sql string, g *kg.Graph) string {
 		return ""
 	}
 	column := table.Column(unquote(sql[at[4]:at[5]]))
-	other := slices.IndexFunc(table.Columns, func(c *kg.Column) bool { return c != column && c.Kind == column.Kind })
+	other := slices.IndexFunc(table.Columns, func(c *kg.Column) bool {
+		return c != column && c.Kind == column.Kind && sameParent == g.SameDomain(kg.ColumnRef{Table: table.Name, Column: c.Name}, kg.ColumnRef{Table: table.Name, Column: column.Name})
+	})
 	if other < 0 {
 		return ""
 	}
@@ -110,7 +116,7 @@ func misspeltValue(sql string, _ *kg.Graph) string {
 // fanOut joins a table of children to the first table of a query that sums, averages or counts.
 func fanOut(sql string, g *kg.Graph) string {
 	match := firstTable.FindStringSubmatch(sql)
-	if match == nil || g.Table(unquote(match[1])) == nil {
+	if match == nil || strings.Contains(match[0], "(DISTINCT") || g.Table(unquote(match[1])) == nil {
 		return ""
 	}
 	parent, alias := g.Table(unquote(match[1])), cmp.Or(match[2], match[1])
