@@ -1,6 +1,10 @@
 package engine
 
-import "joinery/llm"
+import (
+	"joinery/engine/internal/agent"
+	"joinery/kg"
+	"joinery/llm"
+)
 
 // Status is how a question ended.
 type Status string
@@ -43,7 +47,7 @@ type Question struct {
 	Unverified bool
 	// AppendHistory only shows the model the earlier turns, without resolving what the question refers to. It is the baseline for follow-ups.
 	AppendHistory bool
-	Progress    Progress
+	Progress      Progress
 }
 
 // Answer is the reply to a question.
@@ -53,8 +57,10 @@ type Answer struct {
 	Text string `json:"text"`
 	// Understood says how a follow-up or a period such as "last month" was read.
 	Understood []string `json:"understood"`
-	// Options are the readings to choose from. Ask one, word for word, with this answer's Turn in the history.
+	// Options are the readings to choose from. Each is a question to ask in place of this one.
 	Options []string `json:"options"`
+	// Choices are what the Options mean, for Remember.
+	Choices []Choice `json:"choices,omitempty"`
 	Steps   []Step   `json:"steps"`
 	Usage   Usage    `json:"usage"`
 	// Turn is what a later question needs to know of this one.
@@ -64,7 +70,7 @@ type Answer struct {
 
 // Step is one thing tried on the way to an answer.
 type Step struct {
-	// Kind is draft, part or tool.
+	// Kind is draft, verified, part or tool.
 	Kind   string `json:"kind"`
 	Detail string `json:"detail"`
 	SQL    string `json:"sql,omitempty"`
@@ -83,10 +89,17 @@ type Usage struct {
 	Seconds      float64 `json:"seconds"`
 }
 
-// Turn is an earlier question of a conversation.
-type Turn struct {
-	Question string `json:"question"`
-	SQL      string `json:"sql,omitempty"`
+// Turn is an earlier question of a conversation, with what a follow-up may refer to.
+type Turn = agent.Turn
+
+// Choice is what an option of a clarification means.
+type Choice struct {
+	Word   string       `json:"word"`
+	Column kg.ColumnRef `json:"column"`
+}
+
+func newAnswer(question Question) *Answer {
+	return &Answer{Result: newResult(""), Understood: []string{}, Options: []string{}, Steps: []Step{}, Turn: Turn{Question: question.Text}}
 }
 
 // Add counts one reply from the model.

@@ -2,46 +2,178 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
-	"joinery/engine/internal/prompt"
+	"joinery/engine/internal/agent"
+	"joinery/engine/internal/sqlast"
+	"joinery/kg"
+	"joinery/kg/link"
+	"joinery/kg/words"
+	"joinery/llm"
 )
 
-// Ask answers a question. If the status is Failed, the answer comes with the error.
-func (e *Engine) Ask(ctx context.Context, question Question) (*Answer, error) {
-	started := time.Now()
-	answer := &Answer{Result: newResult(""), Understood: []string{}, Options: []string{}, Steps: []Step{}}
-	err := e.ask(ctx, question, answer)
-	if err != nil {
-		answer.Status, answer.Error = Failed, FailureOf(err)
-	}
-	answer.Turn, answer.Usage.Seconds = Turn{Question: question.Text, SQL: answer.SQL}, time.Since(started).Seconds()
-	return answer, err
+// asking is the work on one question.
+type asking struct {
+	*Engine
+	view     *view
+	question Question
+	progress Progress
+	answer   *Answer
 }
 
-func (e *Engine) ask(ctx context.Context, question Question, answer *Answer) error {
-	progress := question.Progress.or(e.options.Progress)
-	v, err := e.acquire(ctx, progress)
+// Ask answers a question. It always returns an answer; if its status is Failed, it also returns the error.
+func (e *Engine) Ask(ctx context.Context, question Question) (*Answer, error) {
+	started := time.Now()
+	a := &asking{Engine: e, question: question, progress: question.Progress.or(e.options.Progress), answer: newAnswer(question)}
+	err := a.ask(ctx)
+	if err != nil {
+		a.answer.Status, a.answer.Error = Failed, FailureOf(err)
+	}
+	a.answer.Usage.Seconds = time.Since(started).Seconds()
+	return a.answer, err
+}
+
+func (a *asking) ask(ctx context.Context) (err error) {
+	text := strings.TrimSpace(a.question.Text)
+	if err := checkQuestion(text); err != nil {
+		return err
+	}
+	if !slices.Contains([]Return{"", ReturnAuto, ReturnRows, ReturnText, ReturnBoth}, a.question.Return) {
+		return invalid("the return mode is auto, rows, text or both, not %q", a.question.Return)
+	}
+	sqlast.Warm()
+	stopLoading := a.loadModelIfSlow(ctx)
+	a.view, err = a.acquire(ctx, a.progress)
+	if stopLoading(); err != nil {
+		return err
+	}
+	defer a.view.release()
+	if a.verifiedSQL(text) == "" {
+		if route := agent.Classify(text, a.view.graph, len(a.question.History) > 0); route.Kind != agent.Data {
+			return a.converse(route)
+		}
+	}
+	a.progress.say(Linking, "Finding the tables and values")
+	conclusion := ""
+	if parts := agent.Plan(text, a.link); a.question.Investigate {
+		conclusion, err = a.investigate(ctx, text)
+	} else if len(parts) > 1 && a.verifiedSQL(text) == "" {
+		return a.answerParts(ctx, parts)
+	} else {
+		err = a.answerOne(ctx, text, a.question.History)
+	}
 	if err != nil {
 		return err
 	}
-	defer v.release()
-	progress.say(Linking, "Finding the tables and values")
-	linked, err := v.link(question.Text)
-	if err != nil {
+	return a.word(ctx, conclusion)
+}
+
+func (a *asking) link(text string) *link.Question { return a.view.linker().Link(text, a.today()) }
+
+// answerOne answers a question that one query can.
+func (a *asking) answerOne(ctx context.Context, text string, history []Turn) (err error) {
+	reading := agent.Read(text, history, a.link)
+	if a.question.AppendHistory {
+		reading = agent.Reading{Question: a.link(text), History: history}
+		for _, turn := range history {
+			reading.Given, reading.FollowUp = reading.Given+" "+turn.Question+" "+turn.SQL, true
+		}
+	}
+	if a.question.Unverified {
+		reading.Examples = slices.DeleteFunc(reading.Examples, func(example kg.Verified) bool { return sameQuestion(example.Question, text) })
+	}
+	a.answer.Understood = append(a.answer.Understood, reading.Understood...)
+	for _, period := range reading.Periods {
+		a.answer.Understood = append(a.answer.Understood, period.String())
+	}
+	var best attempt
+	if sql := a.verifiedSQL(reading.Text); sql != "" {
+		best = a.runVerified(ctx, sql)
+	} else if best, err = a.draft(ctx, reading); err != nil {
 		return err
 	}
-	progress.say(Writing, "Writing SQL")
-	reply, err := e.model.Chat(ctx, v.prompts().Build(prompt.Input{Question: linked}).Request())
-	if err != nil {
-		return err
+	return a.adopt(ctx, best, reading)
+}
+
+func (a *asking) verifiedSQL(text string) string {
+	knowledge := a.view.graph.Knowledge
+	at := slices.IndexFunc(knowledge.Verified, func(v kg.Verified) bool { return sameQuestion(v.Question, text) })
+	if at < 0 || a.question.Unverified {
+		return ""
 	}
-	answer.Usage.Add(reply)
-	answer.Steps = append(answer.Steps, Step{Kind: "draft", SQL: prompt.ReadSQL(reply.Text)})
-	progress.say(Running, "Checking and running it")
-	answer.Result, err = e.execute(ctx, v, e.checker(v, linked), QueryRequest{SQL: prompt.ReadSQL(reply.Text), Limit: question.Limit, Repair: true})
-	if answer.Status = Answered; InDoubt(answer.Findings) {
+	return link.Dated(knowledge.Verified[at], a.today(), knowledge.Calendar).SQL
+}
+
+// runVerified still checks the SQL against the data, which may have changed since a person vouched for it.
+func (a *asking) runVerified(ctx context.Context, sql string) attempt {
+	a.progress.say(Running, "Running the verified SQL")
+	var run attempt
+	run.Result, run.report, run.err = a.execute(ctx, a.view, a.checker(a.view, nil), QueryRequest{SQL: sql, Limit: a.question.Limit})
+	run.Findings = append(run.Findings, Finding{Code: "verified", Severity: Note, Message: "This SQL was verified for this question, so no model was asked."})
+	a.answer.Steps = append(a.answer.Steps, Step{Kind: "verified", SQL: sql, Outcome: run.outcome()})
+	return run
+}
+
+// adopt makes an attempt the answer.
+func (a *asking) adopt(ctx context.Context, best attempt, reading agent.Reading) error {
+	answer := a.answer
+	answer.Turn = Turn{Question: reading.Text}
+	if best.declined != "" {
+		answer.Status, answer.Text, answer.Result = Declined, best.declined, newResult("")
+		return nil
+	}
+	if answer.Result = best.Result; best.err != nil {
+		return best.err
+	}
+	if ambiguity := best.report.Ambiguity; ambiguity != nil {
+		answer.Status, answer.Result, answer.Text = Clarify, newResult(""), fmt.Sprintf("Which %s do you mean?", words.Noun(ambiguity.Word))
+		for _, column := range ambiguity.Choices {
+			answer.Options = append(answer.Options, fmt.Sprintf("%s (using %s)", reading.Text, column.Column))
+			answer.Choices = append(answer.Choices, Choice{Word: words.Noun(ambiguity.Word), Column: column})
+		}
+		return nil
+	}
+	if answer.Status = Answered; InDoubt(best.Findings) {
 		answer.Status = Doubtful
 	}
-	return err
+	answer.Turn = a.turn(ctx, a.view, reading.Text, best.Result)
+	return nil
+}
+
+// answerParts answers each part as a follow-up of those before. The answer's rows are the last part's, and Steps hold them all.
+func (a *asking) answerParts(ctx context.Context, parts []string) error {
+	history := slices.Clone(a.question.History)
+	var doubts []Finding
+	var sentences []string
+	for i, part := range parts {
+		a.progress.send(Event{Stage: Linking, Message: part, Done: i, Total: len(parts)})
+		if err := a.answerOne(ctx, part, history); err != nil || a.answer.SQL == "" {
+			return err
+		}
+		result := a.answer.Result
+		a.answer.Steps = append(a.answer.Steps, Step{Kind: "part", Detail: part, SQL: result.SQL, Outcome: string(a.answer.Status), Result: &result})
+		if a.answer.Status == Doubtful && i < len(parts)-1 {
+			doubts = append(doubts, Finding{Code: "earlier_part", Severity: Warning, Message: fmt.Sprintf("The answer to %q is in doubt.", part)})
+		}
+		if err := a.word(ctx, ""); err != nil {
+			return err
+		}
+		history, sentences, a.answer.Text = append(history, a.answer.Turn), append(sentences, a.answer.Text), ""
+	}
+	if a.answer.Text = strings.TrimSpace(strings.Join(sentences, " ")); doubts != nil {
+		a.answer.Status, a.answer.Findings = Doubtful, append(doubts, a.answer.Findings...)
+	}
+	return nil
+}
+
+// Chat calls the model and counts the cost.
+func (a *asking) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	reply, err := a.model.Chat(ctx, request)
+	if err == nil {
+		a.answer.Usage.Add(reply)
+	}
+	return reply, err
 }

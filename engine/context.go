@@ -32,7 +32,7 @@ func (e *Engine) Context(ctx context.Context, question string) (*Context, error)
 		return nil, err
 	}
 	defer v.release()
-	linked, err := v.link(question)
+	linked, err := e.linkQuestion(v, question)
 	if err != nil {
 		return nil, err
 	}
@@ -58,11 +58,11 @@ func (e *Engine) Starters(ctx context.Context) ([]string, error) {
 	return starters, nil
 }
 
-func (v *view) link(question string) (*link.Question, error) {
+func (e *Engine) linkQuestion(v *view, question string) (*link.Question, error) {
 	if err := checkQuestion(question); err != nil {
 		return nil, err
 	}
-	return v.linker().Link(strings.TrimSpace(question)), nil
+	return v.linker().Link(strings.TrimSpace(question), e.today()), nil
 }
 
 func checkQuestion(question string) error {

@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"joinery/engine/source"
 	"joinery/kg"
@@ -43,7 +45,7 @@ func checkHidden(config *store.Config, catalog *source.Catalog) error {
 }
 
 // purgeHidden remembers what is hidden, and removes what the store's documents hold of the tables that lost a column.
-func (e *Engine) purgeHidden(s *setup, previous, next *kg.Snapshot) error {
+func (e *Engine) purgeHidden(ctx context.Context, s *setup, previous, next *kg.Snapshot) error {
 	hidden, err := e.readHidden(s.config)
 	if err != nil {
 		return err
@@ -60,6 +62,14 @@ func (e *Engine) purgeHidden(s *setup, previous, next *kg.Snapshot) error {
 		if previous != nil && slices.Contains(previous.Hidden, column) {
 			continue
 		}
+		for _, name := range e.store.List(store.Conversations) {
+			// A turn's question, SQL and focus may all quote the column's values.
+			if err := e.rewriteConversation(ctx, name, func(turns []Turn) []Turn {
+				return slices.DeleteFunc(turns, func(turn Turn) bool { return slices.Contains(turn.Tables, column.Table) || turn.Tables == nil })
+			}); err != nil {
+				return err
+			}
+		}
 		if _, described := s.written[column.Table]; described {
 			delete(s.written, column.Table)
 			if err := e.store.Write(store.Memory, writtenDocument, s.written); err != nil {
@@ -68,4 +78,48 @@ func (e *Engine) purgeHidden(s *setup, previous, next *kg.Snapshot) error {
 		}
 	}
 	return nil
+}
+
+// Hide makes the columns that match a table.column pattern absent, and purges what the store holds of them.
+func (e *Engine) Hide(ctx context.Context, pattern string) error {
+	g, err := e.Graph(ctx)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(g.Tables, func(table *kg.Table) bool {
+		return slices.ContainsFunc(table.Columns, func(column *kg.Column) bool { return source.Matches(table.Name+"."+column.Name, pattern) })
+	}) {
+		return invalid("%q matches no visible column; write it as table.column", pattern)
+	}
+	if err := e.edit(ctx, func(editor *store.Editor) { editor.Append([]string{"hidden"}, pattern) }); err != nil {
+		return err
+	}
+	_, err = e.Graph(ctx)
+	return err
+}
+
+// Unhide takes a pattern out of the knowledge file, and out of what the store remembers from any other.
+func (e *Engine) Unhide(ctx context.Context, pattern string) error {
+	config, err := readConfig(e.options.Config)
+	if err != nil {
+		return err
+	}
+	hidden, err := e.readHidden(config)
+	if err != nil {
+		return err
+	}
+	same, found := func(other string) bool { return strings.EqualFold(other, pattern) }, false
+	for path, patterns := range hidden {
+		found = found || slices.ContainsFunc(patterns, same)
+		hidden[path] = slices.DeleteFunc(slices.Clone(patterns), same)
+	}
+	if !found {
+		return invalid("%q is not a hidden entry", pattern)
+	}
+	if at := slices.IndexFunc(config.Hidden, same); at >= 0 {
+		if err := e.edit(ctx, func(editor *store.Editor) { editor.Remove([]string{"hidden"}, at) }); err != nil {
+			return err
+		}
+	}
+	return e.store.Write(store.Memory, hiddenDocument, hidden)
 }

@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"joinery/engine/source"
 	"joinery/kg"
+	"joinery/kg/link"
 	"joinery/kg/words"
 	"joinery/store"
 )
@@ -105,11 +108,80 @@ func (e *Engine) Verify(ctx context.Context, question, sql string) error {
 	}
 	return e.edit(ctx, func(editor *store.Editor) {
 		editor.Remove([]string{"verified"}, slices.IndexFunc(editor.Config.Verified, func(v kg.Verified) bool { return sameQuestion(v.Question, question) }))
-		editor.Append([]string{"verified"}, kg.Verified{Question: strings.TrimSpace(question), SQL: strings.TrimSpace(sql)})
+		editor.Append([]string{"verified"}, kg.Verified{Question: strings.TrimSpace(question), SQL: link.Undate(strings.TrimSpace(sql), link.Periods(question, e.today(), v.graph.Knowledge.Calendar))})
 	})
 }
 
 // sameQuestion ignores case, accents, spacing and the closing mark, but no sign that could change the meaning.
 func sameQuestion(a, b string) bool {
 	return strings.TrimRight(words.Squash(a), "?.!。") == strings.TrimRight(words.Squash(b), "?.!。")
+}
+
+// Define records a named metric or condition. Its SQL, if any, must be valid over its table.
+func (e *Engine) Define(ctx context.Context, term kg.Term) error {
+	v, err := e.acquire(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer v.release()
+	if term.SQL != "" {
+		table, err := findTable(v.graph, term.Table)
+		if err != nil {
+			return err
+		}
+		if _, err := e.run(ctx, v, source.Request{SQL: "SELECT " + term.SQL + " FROM " + v.source.Dialect().Table(table), ColumnsOnly: true}); err != nil {
+			return err
+		}
+	}
+	return e.edit(ctx, func(editor *store.Editor) {
+		editor.Remove([]string{"terms"}, slices.IndexFunc(editor.Config.Terms, func(other kg.Term) bool { return strings.EqualFold(other.Name, term.Name) }))
+		editor.Append([]string{"terms"}, term)
+	})
+}
+
+// AddContext adds a sentence to the free text that every prompt carries.
+func (e *Engine) AddContext(ctx context.Context, text string) error {
+	return e.edit(ctx, func(editor *store.Editor) {
+		editor.Set([]string{"context"}, strings.TrimSpace(strings.TrimSpace(editor.Config.Context)+" "+text))
+	})
+}
+
+// Remember makes a clarification's choice the meaning of its word from now on.
+func (e *Engine) Remember(ctx context.Context, choice Choice) error {
+	g, err := e.Graph(ctx)
+	if err != nil {
+		return err
+	}
+	_, column, err := findColumn(g, choice.Column)
+	if err != nil {
+		return err
+	}
+	return e.Annotate(ctx, choice.Column, kg.Notes{Synonyms: append(slices.Clone(column.Synonyms), choice.Word)})
+}
+
+// Verified lists the verified questions, with the dates that their periods have today.
+func (e *Engine) Verified(ctx context.Context) ([]kg.Verified, error) {
+	g, err := e.Graph(ctx)
+	if err != nil {
+		return nil, err
+	}
+	dated := make([]kg.Verified, len(g.Knowledge.Verified))
+	for i, verified := range g.Knowledge.Verified {
+		dated[i] = link.Dated(verified, e.today(), g.Knowledge.Calendar)
+	}
+	return dated, nil
+}
+
+// Init writes a knowledge file that names the sources and explains every kind of entry. It overwrites nothing.
+func Init(options Options) (path string, err error) {
+	if options.Config, err = filepath.Abs(cmp.Or(options.Config, store.ConfigName)); err != nil {
+		return "", err
+	}
+	e := &Engine{options: options}
+	if len(options.Sources) > 0 {
+		if e.options.Sources, _, err = resolveSources(options, nil); err != nil {
+			return "", err
+		}
+	}
+	return options.Config, store.CreateConfig(options.Config, e.relativeSources())
 }

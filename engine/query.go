@@ -76,16 +76,16 @@ func (e *Engine) Query(ctx context.Context, request QueryRequest) (*Result, erro
 		return nil, err
 	}
 	defer v.release()
-	question, err := v.linkIfAsked(request.Question)
+	question, err := e.linkIfAsked(v, request.Question)
 	if err != nil {
 		return nil, err
 	}
-	result, err := e.execute(ctx, v, e.checker(v, question), request)
+	result, _, err := e.execute(ctx, v, e.checker(v, question), request)
 	return &result, err
 }
 
 // execute is the one path by which SQL is repaired, run and checked.
-func (e *Engine) execute(ctx context.Context, v *view, checker *check.Checker, request QueryRequest) (Result, error) {
+func (e *Engine) execute(ctx context.Context, v *view, checker *check.Checker, request QueryRequest) (Result, check.Report, error) {
 	result := newResult(request.SQL)
 	var doubts []Finding
 	if request.Repair {
@@ -97,15 +97,15 @@ func (e *Engine) execute(ctx context.Context, v *view, checker *check.Checker, r
 		result.Rows = *rows
 	}
 	if request.Unchecked {
-		return result, err
+		return result, check.Report{}, err
 	}
 	if err != nil {
 		result.Findings = orEmpty(checker.Explain(ctx, result.SQL, err))
-		return result, err
+		return result, check.Report{}, err
 	}
 	report := checker.Check(ctx, result.SQL, rows)
 	result.Findings, result.Joins = orEmpty(append(doubts, report.Findings...)), orEmpty(report.Joins)
-	return result, ctx.Err()
+	return result, report, ctx.Err()
 }
 
 // Check finds what may be wrong with SQL, without returning its rows. The question may be empty.
@@ -116,7 +116,7 @@ func (e *Engine) Check(ctx context.Context, sql, question string) ([]Finding, er
 		return nil, err
 	}
 	defer v.release()
-	linked, err := v.linkIfAsked(question)
+	linked, err := e.linkIfAsked(v, question)
 	if err != nil {
 		return nil, err
 	}
@@ -149,9 +149,9 @@ func (e *Engine) withTimeout(ctx context.Context) (context.Context, context.Canc
 		fmt.Errorf("the query did not finish within %s (see --timeout): %w", e.options.Timeout, context.DeadlineExceeded))
 }
 
-func (v *view) linkIfAsked(question string) (*link.Question, error) {
+func (e *Engine) linkIfAsked(v *view, question string) (*link.Question, error) {
 	if strings.TrimSpace(question) == "" {
 		return nil, nil
 	}
-	return v.link(question)
+	return e.linkQuestion(v, question)
 }

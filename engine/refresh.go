@@ -143,7 +143,7 @@ func (e *Engine) discover(ctx context.Context, s *setup, previous *kg.Snapshot, 
 	if previous != nil {
 		next.Unreported = append(previous.Unreported, kg.Diff(previous.Schema, next.Schema)...)
 	}
-	return next, profiled, e.purgeHidden(s, previous, next)
+	return next, profiled, e.purgeHidden(ctx, s, previous, next)
 }
 
 func checkSize(catalog *source.Catalog) error {

@@ -110,3 +110,11 @@ func (d *Dialect) From(g *kg.Graph, start string, route kg.Route) string {
 	}
 	return clause
 }
+
+// Value spells a value of a column, given as the profile holds it.
+func (d *Dialect) Value(column *kg.Column, value string) string {
+	if column.Kind.IsNumber() || column.Kind == kg.Boolean {
+		return value
+	}
+	return d.Literal(value)
+}

@@ -105,3 +105,18 @@ func (q *Question) MentionOf(text string) *Mention {
 	}
 	return nil
 }
+
+// Flagged is the value that means yes, if a column holds yes or no and the question puts its name before its table's: "active customers".
+func (q *Question) Flagged(table *kg.Table, column *kg.Column) string {
+	at := slices.IndexFunc(column.Values, words.IsYes)
+	adjective := slices.DeleteFunc(words.OfName(column.Name), func(word string) bool { return words.IsFiller(word) || word == "flag" })
+	if at < 0 || column.Kind != kg.Boolean && column.Form != kg.Flag || len(adjective) == 0 {
+		return ""
+	}
+	said := words.OfName(q.Text)
+	end := slices.Index(said, adjective[len(adjective)-1])
+	if end < 0 || !q.Names(strings.Join(adjective, " ")) || q.SaysTable(table) < 1 || q.Each {
+		return ""
+	}
+	return column.Values[at]
+}

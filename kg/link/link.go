@@ -2,9 +2,12 @@
 package link
 
 import (
+	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"joinery/kg"
 	"joinery/kg/words"
@@ -50,8 +53,21 @@ type Question struct {
 	Values   []Mention
 	Terms    []kg.Term
 	Examples []kg.Verified
+	Periods  []Period
+	// Carried are the conditions of an earlier answer that a follow-up refers back to.
+	Carried []Condition
+	// FollowUp says that its words alone do not tell all that it asks.
+	FollowUp bool
 
 	graph *kg.Graph
+}
+
+// Condition is SQL that picks rows of one table, which it calls by its own name.
+type Condition struct {
+	Table string `json:"table"`
+	// Column is the one that it tests.
+	Column string `json:"column"`
+	SQL    string `json:"sql"`
 }
 
 // New indexes the names of a graph.
@@ -110,12 +126,18 @@ func splitSystem(table *kg.Table) (system, noun string) {
 }
 
 // Link finds what a question refers to.
-func (l *Linker) Link(text string) *Question {
-	q := &Question{Text: text, Intent: readIntent(text), graph: l.graph, Stems: l.stems(text)}
-	q.Given = l.graph.Knowledge.Context
-	q.Values = l.mentions(text)
+func (l *Linker) Link(text string, today time.Time) *Question {
+	q := &Question{Text: text, Given: l.graph.Knowledge.Context, graph: l.graph, Periods: Periods(text, today, l.graph.Knowledge.Calendar)}
+	for _, period := range q.Periods {
+		// "Last" and "30" in "the last 30 days" ask for no ranking and no filter of their own.
+		text = strings.Replace(text, period.Phrase, "then", 1)
+		q.Given += " " + period.Start + " " + period.End
+	}
+	q.Intent, q.Stems, q.Values = readIntent(text), l.stems(text), l.mentions(text)
 	q.Terms = l.terms(q.Stems)
-	q.Examples = l.examples(q.Stems)
+	for _, example := range l.examples(q.Stems) {
+		q.Examples = append(q.Examples, Dated(example, today, l.graph.Knowledge.Calendar))
+	}
 	for _, term := range q.Terms {
 		q.Given += " " + term.Meaning + " " + term.SQL
 		for _, stem := range words.Stems(term.Table + " " + term.SQL) {
@@ -163,6 +185,35 @@ func (l *Linker) terms(stems map[string]bool) []kg.Term {
 	return used
 }
 
+// Dated gives a verified question's SQL the dates that its periods have today.
+func Dated(verified kg.Verified, today time.Time, calendar kg.Calendar) kg.Verified {
+	verified.SQL = Redate(verified.SQL, Periods(verified.Question, today, calendar))
+	return verified
+}
+
+// Include makes sure that the tables are among those that the question needs.
+func (q *Question) Include(tables ...string) {
+	rest := slices.Clone(q.Tables[q.Core:])
+	q.Tables = q.Tables[:q.Core]
+	for _, name := range tables {
+		if q.graph.Table(name) != nil {
+			q.add(name)
+		}
+	}
+	q.Core = len(q.Tables)
+	for _, table := range rest {
+		q.add(table.Name)
+	}
+}
+
+// Grounded reports whether any of the question's subject matter is a name or value in the data.
+func (l *Linker) Grounded(q *Question) bool {
+	named := slices.ContainsFunc(slices.Collect(maps.Keys(q.Stems)), func(stem string) bool {
+		return slices.ContainsFunc(l.names[stem], func(n name) bool { return n.weight == tableNameWeight || !words.IsRequest(stem) })
+	})
+	return named || len(q.Terms) > 0 || slices.ContainsFunc(q.Values, func(m Mention) bool { return m.Sure })
+}
+
 const maxExamples = 3
 
 // examples are the verified questions most like this one.
@@ -201,6 +252,22 @@ func (q *Question) Names(name string) bool {
 		return !slices.ContainsFunc(said, func(other string) bool { return words.Singular(other) == words.Singular(word) })
 	})
 }
+
+// Requests reports whether a name stands in the part of the question that says what to show, rather than among its conditions.
+func (q *Question) Requests(name string) bool {
+	for _, sentence := range strings.FieldsFunc(q.Text, func(r rune) bool { return r == '?' || r == '.' }) {
+		shown := &Question{Text: conditionStart.Split(sentence, 2)[0]}
+		if shown.Names(name) && requestStart.MatchString(sentence) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	requestStart   = regexp.MustCompile(`(?i)^\s*(?:please |also )?(?:what (?:is|are|were|was)|show|list|find|give|return|display|include|get|tell)\b`)
+	conditionStart = regexp.MustCompile(`(?i) (?:whose|who|that|which|where|when|with|having|by|in|from|for|if|order\w*|sort\w*|refers?)\b`)
+)
 
 // SaysTable rates from 0 to 1 how much of a table's name the question has.
 func (q *Question) SaysTable(table *kg.Table) float64 {

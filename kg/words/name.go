@@ -86,6 +86,14 @@ func Stems(text string) []string {
 // IsFiller reports whether a lower-case word is English grammar rather than subject matter.
 func IsFiller(word string) bool { return english.IsStopWord(word) }
 
+var requestStems = Set(strings.Join(Stems(`show list give find return tell get number count total average sum many much top first
+	last highest lowest most least different distinct unique order sort ascending descending alphabetical maximum minimum max min
+	information detail record row value result data name id refers percentage calculate among along also include corresponding
+	greater larger less smaller higher lower one two three four five largest smallest please`), " "))
+
+// IsRequest reports whether a stem belongs to the asking, even where some column happens to be called so.
+func IsRequest(stem string) bool { return requestStems[stem] }
+
 // Abbreviates reports whether short is a way to shorten long: "cust" or "dept" for "customer" or "department".
 func Abbreviates(short, long string) bool {
 	if len(short) < 2 || len(short) >= len(long) || short[0] != long[0] {
@@ -123,3 +131,30 @@ func Set(list string) map[string]bool {
 	}
 	return set
 }
+
+// Glued is a name's words in the singular with nothing between them, so that its spellings compare equal.
+func Glued(name string) string {
+	parts := OfName(name)
+	for i, part := range parts {
+		parts[i] = Singular(part)
+	}
+	return strings.Join(parts, "")
+}
+
+// Noun is a table's name as a phrase for one of its rows.
+func Noun(name string) string {
+	parts := OfName(name)
+	if len(parts) == 0 {
+		return name
+	}
+	parts[len(parts)-1] = Singular(parts[len(parts)-1])
+	return strings.Join(parts, " ")
+}
+
+var yesWords, noWords = Set("1 y yes t true"), Set("0 n no f false")
+
+// IsYes reports whether a flag's value means yes.
+func IsYes(value string) bool { return yesWords[strings.ToLower(value)] }
+
+// IsNo reports whether a flag's value means no.
+func IsNo(value string) bool { return noWords[strings.ToLower(value)] }

@@ -27,9 +27,8 @@ type Checker struct {
 // Report is what a check found.
 type Report struct {
 	Findings []Finding
-	// Joins are the graph's relationships that the SQL uses, and Tables the tables it reads.
-	Joins  []*kg.Relationship
-	Tables []string
+	// Joins are the graph's relationships that the SQL uses.
+	Joins []*kg.Relationship
 	// Ambiguity is set if only the person asking can choose between readings.
 	Ambiguity *Ambiguity
 }
@@ -47,7 +46,9 @@ type rule func(a *analysis, s *scope)
 var soundnessRules = []rule{
 	unsupportedJoins, unsupportedMembership, missingJoinConditions, wrongRole, twinColumns, manyRowScalars, singlePrecision,
 	textComparisons, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
-	needlessJoins, unaskedFilters, unaskedLimit, sortDirection, countedThing, fanOut, sharedNames, lostRows,
+	equalsNull, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, bothValues,
+	needlessJoins, unaskedFilters, unaskedLimit, sortDirection, keyAsQuantity, unlabelledGroups, unshownColumns,
+	countedThing, fanOut, sharedNames, repeatedRows, lostRows,
 }
 
 // Check looks for what may be wrong with SQL that the engine accepts. rows is its result, or nil if it was not run.
@@ -62,7 +63,7 @@ func (c *Checker) Check(ctx context.Context, sql string, rows *source.Rows) Repo
 		a.explainEmpty(rows)
 		a.tieAtLimit(rows)
 	}
-	report := Report{Joins: a.joinsUsed(), Tables: a.tablesUsed(), Ambiguity: a.ambiguity}
+	report := Report{Joins: a.joinsUsed(), Ambiguity: a.ambiguity}
 	for _, found := range a.issues {
 		finding := Finding{Code: found.code, Severity: found.severity, Message: found.message}
 		if found.edits != nil {

@@ -33,7 +33,7 @@ func missingJoinConditions(a *analysis, s *scope) {
 			continue
 		}
 		found := issue{code: "missing_join_condition", severity: Warning, message: fmt.Sprintf("Nothing joins %s to %s, so every row is paired with every other.", source.Name, many[0].Name)}
-		a.rebuild(s, nil, nil).offer(&found)
+		a.rebuild(s, change{}).offer(&found)
 		if deliberate := source.Join != nil && source.Join.JoinForm == "CROSS" && !source.Join.Comma; deliberate {
 			// Asked for by name: a grid of all pairs is sometimes wanted.
 			if found.repair = ""; found.edits == nil {

@@ -197,16 +197,11 @@ func (a *analysis) onceEach(s *scope, aggregate *expr, grain *query.Source, repe
 	if shown || !ok || len(s.Find(func(e *expr) bool { return e.Calls("count_star") })) > 0 {
 		return nil
 	}
-	changes := a.rebuild(s, nil, nil, repeaters...)
-	if changes.edits == nil || len(changes.added) > 0 {
+	lookedUp := a.rebuild(s, change{remove: repeaters, filters: []string{fmt.Sprintf("%s IN (SELECT %[1]s %s)", key, from)}})
+	if len(lookedUp.added) > 0 {
 		return nil
 	}
-	lead := " WHERE "
-	if slices.ContainsFunc(sqlast.Tokenize(changes.edits[0].Text), func(t sqlast.Token) bool { return t.Depth == 0 && t.Is("WHERE") }) {
-		lead = " AND "
-	}
-	changes.edits[0].Text += fmt.Sprintf("%s%s IN (SELECT %[2]s %s)", lead, key, from)
-	return changes.edits
+	return lookedUp.edits
 }
 
 // isCounted reports whether the question asks how many of a table's rows there are.
@@ -219,7 +214,7 @@ func (a *analysis) isCounted(table *kg.Table) bool {
 		for start := range counted {
 			for end := start + 1; end <= len(counted); end++ {
 				isHead := end == len(counted) || counted[end-1] != words.Singular(counted[end-1])
-				if isHead && glued(strings.Join(counted[start:end], " ")) == glued(name) {
+				if isHead && words.Glued(strings.Join(counted[start:end], " ")) == words.Glued(name) {
 					return true
 				}
 			}

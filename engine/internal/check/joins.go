@@ -90,7 +90,7 @@ func unsupportedJoins(a *analysis, s *scope) {
 	for _, bad := range a.badEqualities(s) {
 		found := issue{code: "unsupported_join", severity: Warning, message: fmt.Sprintf("Nothing in the graph relates %s to %s.", bad.Left.Stored(), bad.Right.Stored())}
 		if bad.Left.Source.Scope == bad.Right.Source.Scope {
-			a.rebuild(s, nil, nil).offer(&found)
+			a.rebuild(s, change{}).offer(&found)
 		} else if direct := a.Graph.Between(bad.Left.Table.Name, bad.Right.Table.Name); len(direct) == 1 && bad.Left.Source.Table != nil && bad.Right.Source.Table != nil {
 			step := kg.Step{From: bad.Left.Table.Name, To: bad.Right.Table.Name, Over: direct[0]}
 			found.edits = replace(bad.Expr, a.Dialect.JoinCondition(a.Graph, step, a.Dialect.Ident(bad.Left.Source.Name), a.Dialect.Ident(bad.Right.Source.Name)))

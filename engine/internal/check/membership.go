@@ -59,5 +59,5 @@ func (a *analysis) realign(outer, inner *query.Ref, leaked bool, found *issue) {
 	if len(inner.Scope.GroupBy) == 0 && swap(inner, outer) || !leaked && swap(outer, inner) || len(inner.Scope.GroupBy) > 0 {
 		return
 	}
-	a.rebuild(inner.Scope, []*kg.Table{outer.Table}, replace(inner.Expr, a.Dialect.Ident(outer.Table.BareName(), outer.Column.Name))).offer(found)
+	a.rebuild(inner.Scope, change{add: []*kg.Table{outer.Table}, edits: replace(inner.Expr, a.Dialect.Ident(outer.Table.BareName(), outer.Column.Name))}).offer(found)
 }

@@ -23,22 +23,14 @@ const (
 // genericNames occur in many tables, so finding one elsewhere says little.
 var genericNames = words.Set("name id title code type description date")
 
-func glued(name string) string {
-	parts := words.OfName(name)
-	for i, part := range parts {
-		parts[i] = words.Singular(part)
-	}
-	return strings.Join(parts, "")
-}
-
 // nearTable is the table that a name misspells, or nil.
 func (c *Checker) nearTable(name string) *kg.Table {
 	var near []*kg.Table
 	for _, table := range c.Graph.Tables {
-		if glued(table.BareName()) == glued(name) || slices.ContainsFunc(table.Synonyms, func(synonym string) bool { return glued(synonym) == glued(name) }) {
+		if words.Glued(table.BareName()) == words.Glued(name) || slices.ContainsFunc(table.Synonyms, func(synonym string) bool { return words.Glued(synonym) == words.Glued(name) }) {
 			return table
 		}
-		if words.Similarity(glued(table.BareName()), glued(name)) >= 0.85 {
+		if words.Similarity(words.Glued(table.BareName()), words.Glued(name)) >= 0.85 {
 			near = append(near, table)
 		}
 	}
@@ -117,7 +109,7 @@ func unknownColumns(a *analysis, s *scope) {
 		}
 		if changes := found.edits; best.source == nil {
 			found.edits = nil
-			a.rebuild(s, []*kg.Table{best.table}, changes).offer(&found)
+			a.rebuild(s, change{add: []*kg.Table{best.table}, edits: changes}).offer(&found)
 		}
 		if found.edits != nil {
 			a.report(found)
@@ -136,7 +128,7 @@ func (a *analysis) namesAbsentTable(ref *query.Ref) bool {
 func (a *analysis) mendFromDerived(s *scope, ref *query.Ref) bool {
 	spelt := ""
 	for _, item := range s.Select {
-		if item.Alias != "" && ref.Clause != sqlast.SelectClause && glued(item.Alias) == glued(ref.Name) {
+		if item.Alias != "" && ref.Clause != sqlast.SelectClause && words.Glued(item.Alias) == words.Glued(ref.Name) {
 			spelt = a.Dialect.Ident(item.Alias)
 		}
 	}
@@ -187,7 +179,7 @@ func (a *analysis) places(s *scope, ref *query.Ref) []place {
 		}
 		for _, column := range table.Columns {
 			p := place{table: table, column: column, source: s.SourceOf(table), name: a.nameFit(ref.Name, table, column)}
-			if meant == nil && genericNames[glued(ref.Name)] && strings.HasSuffix(glued(column.Name), glued(invented)) && len(invented) > 2 {
+			if meant == nil && genericNames[words.Glued(ref.Name)] && strings.HasSuffix(words.Glued(column.Name), words.Glued(invented)) && len(invented) > 2 {
 				p.name = 1.3 // country.name, where country is a column and not a table
 			}
 			if p.name < minNameFit {
@@ -199,7 +191,7 @@ func (a *analysis) places(s *scope, ref *query.Ref) []place {
 				if own := s.Source(ref.Qualifier); own != nil && own.Table == table {
 					p.source = own
 				}
-			} else if meant != nil && genericNames[glued(ref.Name)] {
+			} else if meant != nil && genericNames[words.Glued(ref.Name)] {
 				p.fit -= 0.2
 			}
 			if p.source != nil {
@@ -214,12 +206,12 @@ func (a *analysis) places(s *scope, ref *query.Ref) []place {
 
 // nameFit rates from 0 to 1 how surely a name means a column.
 func (a *analysis) nameFit(name string, table *kg.Table, column *kg.Column) float64 {
-	wanted, have, noun := glued(name), glued(column.Name), glued(table.BareName())
+	wanted, have, noun := words.Glued(name), words.Glued(column.Name), words.Glued(table.BareName())
 	isKey := slices.Equal(table.PrimaryKey, []string{column.Name})
 	switch {
 	case strings.EqualFold(name, column.Name):
 		return 1
-	case wanted == have || slices.ContainsFunc(column.Synonyms, func(synonym string) bool { return glued(synonym) == wanted }):
+	case wanted == have || slices.ContainsFunc(column.Synonyms, func(synonym string) bool { return words.Glued(synonym) == wanted }):
 		return 0.95
 	case wanted == noun+have || noun+wanted == have:
 		return 0.9
@@ -244,7 +236,7 @@ func (a *analysis) isGuess(s *scope, ref *query.Ref, places []place) bool {
 		second := places[1]
 		return !a.Graph.SameDomain(kg.ColumnRef{Table: best.table.Name, Column: best.column.Name}, kg.ColumnRef{Table: second.table.Name, Column: second.column.Name})
 	}
-	generic, own := genericNames[glued(best.column.Name)], best.table == a.meant(s, ref)
+	generic, own := genericNames[words.Glued(best.column.Name)], best.table == a.meant(s, ref)
 	switch {
 	case best.name > 1 || best.name >= 0.75 && own || best.name >= 0.85 && best.name < 0.95:
 		return false

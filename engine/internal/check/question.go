@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,8 +49,8 @@ func (a *analysis) compareWithQuestion() {
 			a.warn("value_unused", "The question has the number %s, but the SQL does not use it.", strconv.FormatFloat(number, 'f', -1, 64))
 		}
 	}
-	for _, name := range a.unusedNames() {
-		a.warn("column_unused", "The question names %s, but the SQL does not use it.", name)
+	if unused := a.unusedColumns(); len(unused) > 0 {
+		a.warn("column_unused", "The question names %s, but the SQL does not use it.", strings.TrimSuffix(unused[0].String(), "."))
 	}
 	a.checkComputation()
 }
@@ -127,7 +128,7 @@ func (a *analysis) usedStems(except *query.Source) map[string]bool {
 		}
 	}
 	addColumn := func(table *kg.Table, column *kg.Column) {
-		add(append([]string{column.Name, glued(column.Name), column.Description}, column.Synonyms...)...)
+		add(append([]string{column.Name, words.Glued(column.Name), column.Description}, column.Synonyms...)...)
 		if r := a.Graph.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}); r != nil {
 			add(r.RefTable)
 		}
@@ -137,7 +138,7 @@ func (a *analysis) usedStems(except *query.Source) map[string]bool {
 		starred := slices.ContainsFunc(s.Select, func(item *expr) bool { return item.Kind == sqlast.StarExpr })
 		for _, source := range s.Sources {
 			if source.Table != nil && source != except {
-				add(append([]string{source.Table.Name, glued(source.Table.Name)}, source.Table.Synonyms...)...)
+				add(append([]string{source.Table.Name, words.Glued(source.Table.Name)}, source.Table.Synonyms...)...)
 				for _, column := range source.Table.Columns {
 					if r := a.Graph.Reference(kg.ColumnRef{Table: source.Table.Name, Column: column.Name}); starred {
 						addColumn(source.Table, column)
@@ -166,40 +167,33 @@ func explains(used map[string]bool, stem string) bool {
 	return false
 }
 
-// requestStems belong to the asking, even where a column happens to be called so.
-var requestStems = words.Set(strings.Join(words.Stems(`show list give find return tell get number count total average sum many much top first
-	last highest lowest most least different distinct unique order sort ascending descending alphabetical maximum minimum max min
-	information detail record value result data name id refers percentage calculate among along also include corresponding
-	greater larger less smaller higher lower one two three four five least largest smallest please`), " "))
-
-// unusedNames lists the tables, and the columns of tables in or beside the SQL, that the question names and nothing in the SQL accounts for.
-func (a *analysis) unusedNames() []string {
+// unusedColumns lists the tables (with no column), and the columns of tables in or beside the SQL, that the question names and nothing in the SQL accounts for.
+func (a *analysis) unusedColumns() []kg.ColumnRef {
 	used := a.usedStems(nil)
 	unaccounted := func(name string) bool {
-		return slices.ContainsFunc(words.Stems(name), func(stem string) bool { return !requestStems[stem] && !explains(used, stem) })
+		return slices.ContainsFunc(words.Stems(name), func(stem string) bool { return !words.IsRequest(stem) && !explains(used, stem) })
 	}
-	var names []string
-	for name := range a.Graph.Distances(a.tablesUsed(), 2.5) {
+	var names []kg.ColumnRef
+	for _, name := range slices.Sorted(maps.Keys(a.Graph.Distances(a.tablesUsed(), 2.5))) {
 		table := a.Graph.Table(name)
 		if a.Question.Names(table.BareName()) && unaccounted(table.BareName()) {
-			names = append(names, table.Name)
+			names = append(names, kg.ColumnRef{Table: table.Name})
 			continue
 		}
 		for _, column := range table.Columns {
 			if a.Question.Names(column.Name) && unaccounted(column.Name) {
-				names = append(names, table.Name+"."+column.Name)
+				names = append(names, kg.ColumnRef{Table: table.Name, Column: column.Name})
 			}
 		}
 	}
-	slices.Sort(names)
-	return names[:min(len(names), 1)]
+	return names
 }
 
 // unexplainedWords are the question's words that neither the asking nor the SQL, less one source, accounts for.
 func (a *analysis) unexplainedWords(except *query.Source) []string {
 	used := a.usedStems(except)
 	return slices.DeleteFunc(words.Stems(a.Question.Text), func(stem string) bool {
-		return requestStems[stem] || explains(used, stem) || words.HasDigit(stem) || strings.HasSuffix(stem, "est")
+		return words.IsRequest(stem) || explains(used, stem) || words.HasDigit(stem) || strings.HasSuffix(stem, "est")
 	})
 }
 
@@ -245,7 +239,7 @@ func (a *analysis) isAsked(f filter) bool {
 
 // unaskedLimit drops a LIMIT that hides rows the question asks for.
 func unaskedLimit(a *analysis, s *scope) {
-	if a.Question == nil || s != a.Root || s.Limit == nil || s.Clauses == nil || s.Offset != nil || !a.Question.English {
+	if a.Question == nil || s != a.Root || s.Limit == nil || s.Clauses == nil || s.Offset != nil || !a.Question.English || a.Question.FollowUp {
 		return
 	}
 	limit, err := strconv.ParseFloat(s.Limit.Name, 64)
@@ -271,7 +265,7 @@ func sortDirection(a *analysis, s *scope) {
 	key := a.Item(s, first.Expr)
 	ref := a.stored(key)
 	// For dates and ranks, "most" and "highest" can mean either end.
-	quantity := key.Calls("count", "count_star", "sum", "avg") || ref != nil && ref.Column.Kind.IsNumber() && !strings.Contains(glued(ref.Column.Name), "rank") && !strings.Contains(glued(ref.Column.Name), "year")
+	quantity := key.Calls("count", "count_star", "sum", "avg") || ref != nil && ref.Column.Kind.IsNumber() && !strings.Contains(words.Glued(ref.Column.Name), "rank") && !strings.Contains(words.Glued(ref.Column.Name), "year")
 	if first.Descending == q.Most || !quantity {
 		return
 	}

@@ -47,9 +47,8 @@ type condition struct {
 // fromBuilder writes a FROM clause that keeps a scope's sound joins, and takes the rest from the graph's shortest paths.
 type fromBuilder struct {
 	*analysis
-	scope *scope
-	// changes are edits elsewhere in the scope, some of which fall in text that is rewritten.
-	changes    edits
+	scope      *scope
+	wanted     change
 	pending    []*query.Source
 	placed     []*query.Source
 	conditions []condition
@@ -58,8 +57,20 @@ type fromBuilder struct {
 	rebuilt
 }
 
-// rebuild joins a scope's sources, and the extra tables under their own names, and makes the changes along with it.
-func (a *analysis) rebuild(s *scope, extra []*kg.Table, changes edits, without ...*query.Source) rebuilt {
+// change is what should be different in a scope once its FROM is rebuilt.
+type change struct {
+	// add are joined under their own names.
+	add    []*kg.Table
+	remove []*query.Source
+	// filters are added to WHERE, and drop are taken out of it.
+	filters []string
+	drop    []*expr
+	// edits are made elsewhere in the scope. Some may fall in text that is rewritten.
+	edits edits
+}
+
+// rebuild joins a scope's sources afresh.
+func (a *analysis) rebuild(s *scope, wanted change) rebuilt {
 	exotic := func(source *query.Source) bool {
 		join := source.Join
 		return join != nil && (join.JoinType != "INNER" && join.JoinType != "LEFT" || join.JoinForm == "ASOF" || join.JoinForm == "POSITIONAL" || join.Right != source.From)
@@ -67,14 +78,14 @@ func (a *analysis) rebuild(s *scope, extra []*kg.Table, changes edits, without .
 	if s.Clauses == nil || slices.ContainsFunc(s.Sources, exotic) {
 		return rebuilt{}
 	}
-	b := &fromBuilder{analysis: a, scope: s, changes: changes}
-	b.sortConditions(without)
+	b := &fromBuilder{analysis: a, scope: s, wanted: wanted, dropped: slices.Clone(wanted.drop)}
+	b.sortConditions()
 	for _, source := range s.Sources {
-		if !source.Missing && !slices.Contains(without, source) && !b.isStray(source, len(extra) > 0) {
+		if !source.Missing && !slices.Contains(wanted.remove, source) && !b.isStray(source, len(wanted.add) > 0) {
 			b.pending = append(b.pending, source)
 		}
 	}
-	for _, table := range extra {
+	for _, table := range wanted.add {
 		if s.Source(table.BareName()) != nil && !s.Source(table.BareName()).Missing {
 			return rebuilt{}
 		}
@@ -98,9 +109,9 @@ func newSource(table *kg.Table) *query.Source {
 }
 
 // sortConditions keeps the join conditions that hold up, and drops the others.
-func (b *fromBuilder) sortConditions(without []*query.Source) {
+func (b *fromBuilder) sortConditions() {
 	bad := b.badEqualities(b.scope)
-	gone := func(source *query.Source) bool { return slices.Contains(without, source) }
+	gone := func(source *query.Source) bool { return slices.Contains(b.wanted.remove, source) }
 	for _, equality := range b.scope.Equalities {
 		if sources := []*query.Source{equality.Left.Source, equality.Right.Source}; equality.Expr == nil && !slices.Contains(bad, equality) && !slices.ContainsFunc(sources, gone) {
 			text := b.qualified(sources[0], equality.Left.Name) + " = " + b.qualified(sources[1], equality.Right.Name)
@@ -114,7 +125,7 @@ func (b *fromBuilder) sortConditions(without []*query.Source) {
 		case unsound || slices.ContainsFunc(sources, gone) || c.Joined != nil && len(b.Refs(c.Expr)) == 0:
 			b.dropped = append(b.dropped, c.Expr)
 		case c.Joined != nil || len(sources) > 1:
-			b.conditions = append(b.conditions, condition{b.conjunct(c.Expr, slices.Concat(b.changes, b.qualifyAll(c.Expr))...), sources, c.Joined})
+			b.conditions = append(b.conditions, condition{b.conjunct(c.Expr, slices.Concat(b.wanted.edits, b.qualifyAll(c.Expr))...), sources, c.Joined})
 			if c.Joined == nil {
 				b.dropped = append(b.dropped, c.Expr)
 			}
@@ -213,7 +224,7 @@ func (b *fromBuilder) spell(source *query.Source) string {
 			end = b.Tokens[at].End
 		}
 	}
-	return sqlast.ApplyWithin(b.SQL, sqlast.Span{Start: source.Span.Start, End: end}, b.changes...)
+	return sqlast.ApplyWithin(b.SQL, sqlast.Span{Start: source.Span.Start, End: end}, b.wanted.edits...)
 }
 
 // placeByCondition places the next source that a kept condition joins to those placed, or that needs none.
@@ -293,7 +304,7 @@ func (b *fromBuilder) qualifyAll(e *expr) edits {
 
 // finish turns the clause into edits. Bare names that a new table would make ambiguous keep their meaning, and so does a star.
 func (b *fromBuilder) finish() {
-	s, changes := b.scope, slices.Clone(b.changes)
+	s, changes := b.scope, slices.Clone(b.wanted.edits)
 	for _, ref := range s.Refs {
 		clashes := slices.ContainsFunc(b.placed, func(other *query.Source) bool {
 			return other != ref.Source && other.Table != nil && other.Table.Column(ref.Name) != nil
@@ -305,7 +316,7 @@ func (b *fromBuilder) finish() {
 	if len(s.Sources) == 1 && len(s.Select) == 1 && b.text(s.Select[0]) == "*" && b.isPlaced(s.Sources[0]) {
 		changes = append(changes, replace(s.Select[0], fmt.Sprintf("%s.*", b.Dialect.Ident(s.Sources[0].Name)))...)
 	}
-	var leftOver []string
+	leftOver := slices.Clone(b.wanted.filters)
 	for _, c := range b.conditions {
 		leftOver = append(leftOver, c.text)
 	}
@@ -321,7 +332,7 @@ func brokenJoins(a *analysis, s *scope) {
 	})
 	if missingUsing || slices.ContainsFunc(s.Conditions, a.isBrokenJoin) || slices.ContainsFunc(s.Sources, func(source *query.Source) bool { return source.Missing }) || len(a.badEqualities(s)) > 0 {
 		found := issue{code: "invented_join"}
-		a.rebuild(s, nil, nil).offer(&found)
+		a.rebuild(s, change{}).offer(&found)
 		a.report(found)
 	}
 }

@@ -94,7 +94,7 @@ func needlessJoins(a *analysis, s *scope) {
 		if r == nil || child.Source == source && !a.isSelfContained(s, source) || child.Source != source && r.Matched == 1 && child.Column.Nulls == 0 {
 			continue
 		}
-		if dropped := a.rebuild(s, nil, nil, source); len(dropped.added) == 0 && child.Source == source {
+		if dropped := a.rebuild(s, change{remove: []*query.Source{source}}); len(dropped.added) == 0 && child.Source == source {
 			a.mend("needless_join", dropped.edits, "Left out %s, which the question does not mention.", source.Table.Name)
 		}
 	}

@@ -144,7 +144,7 @@ func (a *analysis) respell(f filter) string {
 	}
 	for _, value := range f.ref.Column.Values {
 		initial := len(value) == 1 && len(f.ref.Column.Values) <= 3 && len(f.value()) > 2 && strings.EqualFold(value, f.value()[:1])
-		if words.Squash(value) == words.Squash(f.value()) || initial || f.ref.Column.Form == kg.Flag && isYes(value) == isYes(f.value()) && isFlagWord(f.value()) {
+		if words.Squash(value) == words.Squash(f.value()) || initial || f.ref.Column.Form == kg.Flag && (words.IsYes(value) && words.IsYes(f.value()) || words.IsNo(value) && words.IsNo(f.value())) {
 			fitting = append(fitting, value)
 		}
 	}
@@ -163,14 +163,6 @@ func (a *analysis) respell(f filter) string {
 		return strings.ToUpper(fitting[0])
 	}
 	return fitting[0]
-}
-
-func isYes(text string) bool {
-	return slices.Contains([]string{"1", "y", "yes", "t", "true"}, strings.ToLower(text))
-}
-
-func isFlagWord(text string) bool {
-	return isYes(text) || slices.Contains([]string{"0", "n", "no", "f", "false"}, strings.ToLower(text))
 }
 
 // relocate moves a filter to the nearest column that holds its value: the label behind a key, or a neighbour of the column named.
@@ -212,7 +204,7 @@ func (a *analysis) relocate(s *scope, f filter, holders []kg.Value, found *issue
 	case joined != nil:
 		found.edits = append(value, replace(f.ref.Expr, a.qualified(joined, best.Column))...)
 	default:
-		a.rebuild(s, []*kg.Table{table}, append(value, replace(f.ref.Expr, a.Dialect.Ident(table.BareName(), best.Column))...)).offer(found)
+		a.rebuild(s, change{add: []*kg.Table{table}, edits: append(value, replace(f.ref.Expr, a.Dialect.Ident(table.BareName(), best.Column))...)}).offer(found)
 	}
 }
 

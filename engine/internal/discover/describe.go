@@ -32,16 +32,16 @@ func grain(table *kg.Table, references []*kg.Relationship) string {
 	for _, column := range table.PrimaryKey {
 		at := slices.IndexFunc(references, func(r *kg.Relationship) bool { return slices.Equal(r.Columns, []string{column}) })
 		if at >= 0 {
-			column = singular(references[at].RefTable)
+			column = words.Noun(references[at].RefTable)
 		}
 		parts = append(parts, words.Phrase(column))
 	}
 	for _, r := range references {
-		if parent := singular(r.RefTable); !slices.Contains(parts, parent) && !slices.Contains(others, parent) && r.RefTable != r.Table {
+		if parent := words.Noun(r.RefTable); !slices.Contains(parts, parent) && !slices.Contains(others, parent) && r.RefTable != r.Table {
 			others = append(others, parent)
 		}
 	}
-	text := "One row per " + singular(table.BareName())
+	text := "One row per " + words.Noun(table.BareName())
 	if len(parts) > 1 {
 		text = "One row per " + strings.Join(parts, " and ")
 	}
@@ -49,15 +49,6 @@ func grain(table *kg.Table, references []*kg.Relationship) string {
 		text += ", linked to " + strings.Join(others, ", ")
 	}
 	return text
-}
-
-func singular(name string) string {
-	parts := words.OfName(name)
-	if len(parts) == 0 {
-		return name
-	}
-	parts[len(parts)-1] = words.Singular(parts[len(parts)-1])
-	return strings.Join(parts, " ")
 }
 
 func dateSpan(table *kg.Table) string {

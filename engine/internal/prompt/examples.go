@@ -88,12 +88,7 @@ func (s subject) one() string {
 	if _, rest, ok := strings.Cut(name, "__"); ok {
 		name = rest
 	}
-	parts := words.OfName(name)
-	if len(parts) == 0 {
-		return "row"
-	}
-	parts[len(parts)-1] = words.Singular(parts[len(parts)-1])
-	return strings.Join(parts, " ")
+	return words.Noun(name)
 }
 
 func (s subject) many() string { return words.Plural(s.one()) }

@@ -17,7 +17,12 @@ import (
 )
 
 const (
-	maxSQLTokens = 600
+	maxSQLTokens     = 600
+	maxFailedRunes   = 1500
+	maxFocusedTables = 4
+	retryTemperature = 0.7
+	// What the chat template adds to a question and its answer.
+	turnTokens = 10
 	// The share of the budget that examples may take.
 	exampleShare = 4
 	// A value is listed with at most this many of the places that hold it.
@@ -56,6 +61,26 @@ func NewBuilder(g *kg.Graph, dialect *source.Dialect, budget int) *Builder {
 // Input is what one prompt is about.
 type Input struct {
 	Question *link.Question
+	// History is the earlier questions of the conversation, with their SQL.
+	History []kg.Verified
+	Retry   Retry
+}
+
+// Retry says how a draft after the first is asked for. Its zero value asks for the first.
+type Retry struct {
+	Number int
+	// Failed is the SQL that the engine rejected with Error. Without them the question is asked afresh, another way.
+	Failed, Error string
+}
+
+func (r Retry) String() string {
+	switch {
+	case r.Number == 0:
+		return "first draft"
+	case r.Error != "":
+		return "with the engine's error"
+	}
+	return "asked afresh"
 }
 
 // Prompt is a conversation that ends where the model should write SQL.
@@ -64,6 +89,8 @@ type Prompt struct {
 	Tables   []*kg.Table
 	Joins    []*kg.Relationship
 	Values   []kg.Value
+
+	temperature float64
 }
 
 // Build writes the prompt for a question.
@@ -72,19 +99,94 @@ func (b *Builder) Build(input Input) Prompt {
 	if schema.tables == nil {
 		schema = b.partialSchema(q, b.budget-b.budget/exampleShare)
 	}
-	p := Prompt{Tables: schema.tables, Joins: b.joins(q, schema.tables), Values: b.values(q, schema.tables)}
+	p := b.start(schema)
+	p.Joins, p.Values = b.joins(q, schema.tables), b.values(q, schema.tables)
+	for _, example := range slices.Concat(q.Examples, input.History) {
+		p.add(llm.User, example.Question)
+		p.add(llm.Assistant, example.SQL)
+	}
+	ask := b.question(q, p.Values)
+	switch retry := input.Retry; {
+	case retry.Error != "":
+		p.add(llm.User, ask)
+		p.add(llm.Assistant, oneLine(retry.Failed, maxFailedRunes))
+		p.add(llm.User, "That failed: "+oneLine(retry.Error, maxDescriptionRunes*2)+"\nWrite a corrected query for: "+q.Text)
+	case retry.Number == 1:
+		p.add(llm.User, b.focusedTables(q)+ask)
+	case retry.Number > 1:
+		p.add(llm.User, ask)
+		p.temperature = retryTemperature
+	default:
+		p.add(llm.User, ask)
+	}
+	return p
+}
+
+// start is the part of a prompt that depends only on the tables shown.
+func (b *Builder) start(schema schemaText) Prompt {
+	p := Prompt{Tables: schema.tables}
 	p.add(llm.System, render("system.txt", map[string]string{
 		"Dialect": b.dialect.Name, "Hints": b.dialect.Hints, "Schema": schema.text, "Context": b.graph.Knowledge.Context,
 	}))
 	left := b.budget - Tokens(schema.text)
-	for _, example := range slices.Concat(b.examples(schema.tables), q.Examples) {
-		if left -= Tokens(example.Question+example.SQL) + 10; left >= 0 {
+	for _, example := range b.examples(schema.tables) {
+		if cost := Tokens(example.Question+example.SQL) + turnTokens; cost <= left {
+			left -= cost
 			p.add(llm.User, example.Question)
 			p.add(llm.Assistant, example.SQL)
 		}
 	}
-	p.add(llm.User, q.Text+b.valueHints(p.Values))
 	return p
+}
+
+// Prefix is a call that has the model read what every prompt starts with, and write next to nothing.
+func (b *Builder) Prefix() llm.Request {
+	p := b.start(b.whole)
+	p.add(llm.User, "?")
+	return llm.Request{Messages: p.Messages, MaxTokens: 1}
+}
+
+// Question is a question followed by what linking found for it.
+func (b *Builder) Question(q *link.Question) string {
+	return b.question(q, b.values(q, b.graph.Tables))
+}
+
+func (b *Builder) question(q *link.Question, values []kg.Value) string {
+	text := q.Text + b.valueHints(values)
+	for _, condition := range q.Carried {
+		text += "\nOnly where " + condition.SQL
+	}
+	for _, period := range q.Periods {
+		subject := "the date"
+		if column, table := q.DateColumn(coreNames(q)); column != nil {
+			subject = b.dialect.Ident(table.BareName(), column.Name)
+		}
+		text += fmt.Sprintf("\n%q means %s >= '%s' AND %[2]s < '%[4]s'", period.Phrase, subject, period.Start, period.End)
+	}
+	for _, term := range q.Terms {
+		text += fmt.Sprintf("\n%q means %s", term.Name, strings.TrimSpace(term.Meaning+" "+term.SQL))
+		if term.Table != "" {
+			text += " in " + term.Table
+		}
+	}
+	return text
+}
+
+func coreNames(q *link.Question) []string {
+	var names []string
+	for _, table := range q.Tables[:q.Core] {
+		names = append(names, table.Name)
+	}
+	return names
+}
+
+// focusedTables repeats, just before the question, the tables that it most likely needs.
+func (b *Builder) focusedTables(q *link.Question) string {
+	text := ""
+	for _, table := range q.Tables[:min(q.Core, maxFocusedTables)] {
+		text += b.fittedLine(table, q, false, 0) + "\n"
+	}
+	return text
 }
 
 // Starters are questions that the graph's most central tables can answer.
@@ -93,12 +195,7 @@ func (b *Builder) Starters() []kg.Verified {
 }
 
 func (b *Builder) joins(q *link.Question, shown []*kg.Table) []*kg.Relationship {
-	var core []string
-	for _, table := range q.Tables[:q.Core] {
-		if slices.Contains(shown, table) {
-			core = append(core, table.Name)
-		}
-	}
+	core := slices.DeleteFunc(coreNames(q), func(name string) bool { return !slices.Contains(shown, b.graph.Table(name)) })
 	plan, _ := b.graph.Connect(core[:min(1, len(core))], core, q.Prefers)
 	var joins []*kg.Relationship
 	for _, step := range plan.Steps {
@@ -133,7 +230,7 @@ func (p *Prompt) add(role llm.Role, content string) {
 
 // Request is the call that asks for the SQL.
 func (p Prompt) Request() llm.Request {
-	return llm.Request{Messages: p.Messages, MaxTokens: maxSQLTokens}
+	return llm.Request{Messages: p.Messages, MaxTokens: maxSQLTokens, Temperature: p.temperature}
 }
 
 // String is the prompt as people read it.

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -59,4 +60,14 @@ func startsProse(text string, previous, token sqlast.Token) bool {
 	}
 	at := prose.FindStringIndex("\n" + rest)
 	return at != nil && at[0] == 0
+}
+
+var refusal = regexp.MustCompile(`(?s)^\W*CANNOT\b\W*(.*)`)
+
+// ReadRefusal is the reason that a reply gives for not writing SQL, or "" if it is no refusal.
+func ReadRefusal(reply string) string {
+	if match := refusal.FindStringSubmatch(reply); match != nil {
+		return cmp.Or(oneLine(match[1], maxDescriptionRunes), "The model found nothing in the tables for it.")
+	}
+	return ""
 }

@@ -147,19 +147,12 @@ func (b *Builder) valuesText(column *kg.Column, limit int) string {
 		if len([]rune(value)) > maxValueRunes || value != oneLine(value, maxValueRunes) && strings.TrimSpace(value) != oneLine(value, maxValueRunes) {
 			return ""
 		}
-		listed = append(listed, b.literal(column, value))
+		listed = append(listed, b.dialect.Value(column, value))
 	}
 	if !whole {
 		listed = append(listed, "...")
 	}
 	return strings.Join(listed, ", ")
-}
-
-func (b *Builder) literal(column *kg.Column, value string) string {
-	if column.Kind.IsNumber() || column.Kind == kg.Boolean {
-		return value
-	}
-	return b.dialect.Literal(value)
 }
 
 func (b *Builder) unnestHint(table *kg.Table, column *kg.Column) string {

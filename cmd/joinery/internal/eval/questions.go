@@ -74,12 +74,12 @@ func (r *runner) verified(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = e.Close() }()
-	g, err := e.Graph(ctx)
+	pairs, err := e.Verified(ctx)
 	if err != nil {
 		return err
 	}
 	db := &database{name: "verified"}
-	for _, pair := range g.Knowledge.Verified {
+	for _, pair := range pairs {
 		db.questions = append(db.questions, question{ID: pair.Question, Question: pair.Question, SQL: pair.SQL})
 	}
 	if len(db.questions) == 0 {

@@ -16,14 +16,14 @@ func Dictionary(w io.Writer, g *kg.Graph) error {
 	var p page
 	p.line("# Data dictionary\n\n%s and %s.", count(len(g.Tables), "table"), count(len(g.Relationships), "relationship"))
 	for _, table := range g.Tables {
-		p.line("\n## %s\n\n%s. %s\n", markdownText(table.Name), count(table.Rows, "row"), markdownText(described(table.Meaning)))
+		p.line("\n## %s\n\n%s. %s\n", markdownText(table.Name), count(table.Rows, "row"), markdownText(table.Credited()))
 		p.markdownHeader("Column", "Type", "Refers to", "Contents", "Also called")
 		for _, column := range table.Columns {
 			parent := ""
 			if r := g.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}); r != nil {
 				parent = r.RefTable + "." + r.RefColumns[0]
 			}
-			p.markdownRow(column.Name, column.Type, parent, columnProfile(table, column), strings.Join(column.Synonyms, ", "))
+			p.markdownRow(column.Name, column.Type, parent, table.Profile(column), strings.Join(column.Synonyms, ", "))
 		}
 	}
 	p.markdownRelationships("Relationships", g.Relationships)

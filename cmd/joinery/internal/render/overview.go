@@ -3,14 +3,11 @@ package render
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"joinery/engine"
 	"joinery/kg"
 )
-
-const listedValues = 8
 
 // Graph writes the tables and relationships as text.
 func Graph(w io.Writer, g *kg.Graph) error {
@@ -20,13 +17,13 @@ func Graph(w io.Writer, g *kg.Graph) error {
 		if table.Sampled {
 			rows += ", sampled"
 		}
-		p.line("%s (%s): %s", Safe(table.Name), rows, described(table.Meaning))
+		p.line("%s (%s): %s", Safe(table.Name), rows, table.Credited())
 		width := 0
 		for _, column := range table.Columns {
 			width = max(width, len([]rune(column.Name)))
 		}
 		for _, column := range table.Columns {
-			p.line("%s", strings.TrimRight(fmt.Sprintf("  %-*s  %-13s  %s", width, Safe(column.Name), column.Type, Safe(columnProfile(table, column))), " "))
+			p.line("%s", strings.TrimRight(fmt.Sprintf("  %-*s  %-13s  %s", width, Safe(column.Name), column.Type, Safe(table.Profile(column))), " "))
 		}
 		p.line("")
 	}
@@ -39,41 +36,6 @@ func Graph(w io.Writer, g *kg.Graph) error {
 		p.line("joinery.yaml: %s", entry)
 	}
 	return p.writeTo(w)
-}
-
-func described(meaning kg.Meaning) string {
-	if meaning.DescribedBy == kg.Model {
-		return meaning.Description + " (model-written)"
-	}
-	return meaning.Description
-}
-
-// columnProfile sums up what discovery knows of a column.
-func columnProfile(table *kg.Table, column *kg.Column) string {
-	var facts []string
-	if slices.Contains(table.PrimaryKey, column.Name) {
-		facts = append(facts, "key")
-	}
-	if column.Description != "" {
-		facts = append(facts, described(column.Meaning))
-	}
-	if column.Form != "" {
-		facts = append(facts, string(column.Form))
-	}
-	switch {
-	case column.Min != "":
-		facts = append(facts, column.Min+" to "+column.Max)
-	case len(column.Values) > listedValues:
-		facts = append(facts, fmt.Sprintf("%s and %d more", strings.Join(column.Values[:listedValues], ", "), len(column.Values)-listedValues))
-	case len(column.Values) > 0:
-		facts = append(facts, strings.Join(column.Values, ", "))
-	case len(column.Examples) > 0:
-		facts = append(facts, "such as "+column.Examples[0])
-	}
-	if column.Nulls > 0 {
-		facts = append(facts, count(column.Nulls, "NULL"))
-	}
-	return strings.Join(facts, "; ")
 }
 
 func (p *page) relationships(title string, relationships []*kg.Relationship) {

@@ -1,0 +1,173 @@
+package agent
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"joinery/kg"
+	"joinery/kg/link"
+	"joinery/kg/words"
+)
+
+// Only the last few turns are shown to the model.
+const maxHistory = 3
+
+// Turn is an earlier question of a conversation, with what a follow-up may refer to.
+type Turn struct {
+	// Question is as it was understood.
+	Question string   `json:"question"`
+	SQL      string   `json:"sql,omitempty"`
+	Tables   []string `json:"tables,omitempty"`
+	// Focus picks out the things that the answer was about: its entities, or else its filters.
+	Focus []link.Condition `json:"focus,omitempty"`
+}
+
+// Linker links a text to the graph.
+type Linker func(text string) *link.Question
+
+// Reading is a question with what it takes from the conversation.
+type Reading struct {
+	*link.Question
+	// History is the turns that still matter. It is empty for a new topic.
+	History []Turn
+	// Understood tells the person what was taken.
+	Understood []string
+}
+
+const monthNames = `january|february|march|april|may|june|july|august|september|october|november|december`
+
+var (
+	// ellipsis is a question that only names what is different this time.
+	ellipsis = regexp.MustCompile(`(?i)^\s*(?:(?:and|but|now|ok|okay|so)[, ]+)*(?:(?:what|how) about |same for |and )?(?:(?:in|for|from|with|of|by|during|the) )*(.{1,60}?)(?: instead| then| only)?[?.! ]*$`)
+	month    = regexp.MustCompile(`(?i)\b(?:` + monthNames + `)\b`)
+	year     = regexp.MustCompile(`\b(?:19|20)\d\d\b`)
+	topCount = regexp.MustCompile(`(?i)\b(?:top|bottom|first) \d+\b`)
+	number   = regexp.MustCompile(`\b\d+(?:\.\d+)?\b`)
+	// pointing words refer to the things of the last answer.
+	pointing = regexp.MustCompile(`\b(?:they|them|their|theirs|those|these|it|its|he|him|his|she|her|hers|ones|which one|the one|that one|this \w+|the above|the same|` +
+		`(?:of|for|in|from|is|was|does|did|about|with|by|at|to|on) that|^only|^just|^also|^(?:order|sort|group|break|split|limit|filter|keep|exclude|remove))\b`)
+	continuing = regexp.MustCompile(`^(?:and|but|also|now|then|what about|how about|ok|okay)\b|\b(?:too|also|instead|as well|again)$`)
+)
+
+// Read resolves a question against the conversation so far.
+func Read(text string, history []Turn, linker Linker) Reading {
+	reading := Reading{Question: linker(text)}
+	history = slices.DeleteFunc(slices.Clone(history), func(turn Turn) bool { return turn.SQL == "" })
+	if len(history) == 0 {
+		return reading
+	}
+	last, folded := history[len(history)-1], words.Fold(text)
+	if rewritten, replaced := substitute(text, last.Question, linker); rewritten != "" {
+		reading = Reading{Question: linker(rewritten), History: []Turn{last}, Understood: []string{rewritten}}
+		if pointing.MatchString(words.Fold(rewritten)) {
+			reading.carry(slices.DeleteFunc(slices.Clone(last.Focus), func(c link.Condition) bool { return strings.Contains(c.SQL, replaced) }))
+		}
+		reading.Include(last.Tables...)
+		return reading
+	}
+	points, named := pointsBack(folded, reading.Question), reading.namedTables()
+	sameTopic := len(named) == 0 || slices.ContainsFunc(named, func(table string) bool { return slices.Contains(last.Tables, table) })
+	if !points && !sameTopic && !continuing.MatchString(folded) {
+		return reading
+	}
+	reading.History = history[max(0, len(history)-maxHistory):]
+	reading.Include(last.Tables...)
+	if points || len(named) == 0 && len(reading.Values) == 0 && !strings.Contains(folded, "all") {
+		reading.carry(last.Focus)
+	}
+	if points || len(named) == 0 || continuing.MatchString(folded) {
+		reading.FollowUp = true
+		for _, turn := range reading.History {
+			reading.Given += " " + turn.Question + " " + turn.SQL
+		}
+		if len(reading.Understood) == 0 {
+			reading.Understood = []string{fmt.Sprintf("following on from %q", last.Question)}
+		}
+	}
+	return reading
+}
+
+// pointsBack reports whether a question has a pronoun with nothing before it in the question itself to refer to.
+func pointsBack(folded string, q *link.Question) bool {
+	at := pointing.FindStringIndex(folded)
+	if at == nil || slices.ContainsFunc(q.Periods, func(p link.Period) bool { return words.Fold(p.Phrase) == folded[at[0]:at[1]] }) {
+		return false
+	}
+	possessive := words.HasSuffix(folded[at[0]:at[1]], "their", "its", "his", "her", "they")
+	before := words.Stems(folded[:at[0]])
+	return !possessive || !strings.Contains(folded[:at[0]], " and ") && !strings.Contains(folded[:at[0]], " with ") && !strings.Contains(folded[:at[0]], " by ") ||
+		!slices.ContainsFunc(q.Tables, func(table *kg.Table) bool { return slices.Contains(before, words.Stem(words.Phrase(table.BareName()))) })
+}
+
+func (r *Reading) namedTables() []string {
+	var names []string
+	for _, table := range r.Tables {
+		if r.SaysTable(table) == 1 {
+			names = append(names, table.Name)
+		}
+	}
+	return names
+}
+
+// carry keeps the earlier conditions, except on a column for which the question names a value of its own.
+func (r *Reading) carry(focus []link.Condition) {
+	var kept []string
+	for _, condition := range focus {
+		if !r.HasValueIn(kg.ColumnRef{Table: condition.Table, Column: condition.Column}) {
+			r.Carried, kept = append(r.Carried, condition), append(kept, condition.SQL)
+			r.Given += " " + condition.SQL
+		}
+	}
+	if len(kept) > 0 {
+		r.Understood = append(r.Understood, "about the rows where "+strings.Join(kept, " and "))
+	}
+}
+
+// substitute rewrites the last question with the one thing that an elliptical follow-up changes,
+// and says what it replaced. It gives "" if the follow-up is not of that kind.
+func substitute(text, last string, linker Linker) (rewritten, replaced string) {
+	match := ellipsis.FindStringSubmatch(text)
+	if match == nil {
+		return "", ""
+	}
+	novelty, before := strings.TrimSpace(match[1]), linker(last)
+	after := linker("about " + novelty)
+	var old []string
+	is := func(phrase string) bool {
+		return words.Fold(strings.TrimPrefix(strings.ToLower(phrase), "the ")) == words.Fold(novelty)
+	}
+	times := func(patterns ...*regexp.Regexp) {
+		for _, pattern := range patterns {
+			if len(old) == 0 {
+				old = pattern.FindAllString(last, -1)
+			}
+		}
+		for _, period := range before.Periods {
+			old = append(old, period.Phrase)
+		}
+	}
+	switch monthOfYear := regexp.MustCompile(month.String() + ` ` + year.String()); {
+	case is(month.FindString(novelty)):
+		times(month)
+	case is(monthOfYear.FindString(novelty)), len(after.Periods) == 1 && is(after.Periods[0].Phrase):
+		times(monthOfYear, month, year)
+	case is(year.FindString(novelty)):
+		times(year)
+	case is(topCount.FindString(novelty)):
+		old = topCount.FindAllString(last, -1)
+	case len(after.Values) == 1 && is(after.Values[0].Phrase):
+		for _, mention := range before.Values {
+			if slices.ContainsFunc(mention.Values, func(v kg.Value) bool { return after.HasValueIn(v.ColumnRef) }) {
+				old = append(old, mention.Phrase)
+			}
+		}
+	case is(number.FindString(novelty)):
+		old = number.FindAllString(last, -1)
+	}
+	if len(old) != 1 || !strings.Contains(last, old[0]) {
+		return "", ""
+	}
+	return strings.Replace(last, old[0], novelty, 1), old[0]
+}

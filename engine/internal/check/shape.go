@@ -1,0 +1,154 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"joinery/engine/internal/query"
+	"joinery/engine/internal/sqlast"
+	"joinery/kg"
+	"joinery/kg/words"
+)
+
+// equalsNull finds a comparison with NULL, which no row passes.
+func equalsNull(a *analysis, s *scope) {
+	for _, e := range s.Find(func(e *expr) bool { return e.Is("=", "<>") && strings.EqualFold(a.text(e.Args[1]), "null") }) {
+		test := map[string]string{"=": " IS NULL", "<>": " IS NOT NULL"}[e.Name]
+		a.report(issue{
+			code: "equals_null", severity: Error, message: fmt.Sprintf("%s is true for no row.", a.text(e)),
+			edits: replace(e, a.text(e.Args[0])+test), repair: fmt.Sprintf("Wrote %s as%s.", a.text(e), test),
+		})
+	}
+}
+
+// unlabelledGroups shows the keys of groups that the select list leaves out: a column of figures means nothing without them.
+func unlabelledGroups(a *analysis, s *scope) {
+	bare := slices.ContainsFunc(s.Select, func(item *expr) bool { return !item.Contains((*expr).IsAggregate) })
+	if a.Question == nil || s != a.Root || s.Clauses == nil || len(s.GroupBy) == 0 || bare || s.Distinct || s.Limit != nil {
+		return
+	}
+	if q := a.Question; q.Count && !q.Each && s.Having != nil && len(s.Select) == 1 && s.Select[0].Calls("count", "count_star") && s.CTEs == nil && len(s.OrderBy) == 0 {
+		whole := s.Through(sqlast.OffsetClause)
+		a.mend("not_computed", edits{{Span: whole, Text: "SELECT COUNT(*) FROM (" + a.Text(whole) + ") AS groups"}}, "Counted the groups, as the question asks how many there are.")
+		return
+	}
+	a.mend("unlabelled_groups", edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", "+strings.Join(a.texts(a.GroupKeys(s)), ", "))}, "Showed what each figure is for.")
+}
+
+// unshownColumns adds to the select list a column that the question names and the SQL does not use, where that cannot change the rows.
+func unshownColumns(a *analysis, s *scope) {
+	if a.Question == nil || s != a.Root || s.Clauses == nil || len(s.GroupBy) == 0 && len(s.Aggregates()) > 0 || s.Distinct {
+		return
+	}
+	allowed := s.Sources
+	if keys := a.GroupKeys(s); len(keys) > 0 {
+		allowed = a.Determined(s, nil, keys)
+	}
+	for _, name := range a.unusedColumns() {
+		at := slices.IndexFunc(allowed, func(source *query.Source) bool { return source.Table != nil && source.Table.Name == name.Table })
+		if at < 0 || name.Column == "" || !a.Question.Requests(name.Column) {
+			continue
+		}
+		column := ", " + a.qualified(allowed[at], name.Column)
+		changes := edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, column)}
+		if len(s.GroupBy) > 0 {
+			changes = append(changes, sqlast.Insert(s.Through(sqlast.GroupClause).End, column))
+		}
+		a.mend("column_unused", changes, "Showed %s, which the question asks for.", name)
+	}
+}
+
+// repeatedRows notes a list whose rows a join repeats, and makes it distinct if the question says so.
+func repeatedRows(a *analysis, s *scope) {
+	if s != a.Root || s.Clauses == nil || s.Distinct || len(s.GroupBy) > 0 || len(s.Aggregates()) > 0 || s.Limit != nil || s.Select[0].Kind == sqlast.StarExpr {
+		return
+	}
+	distinct := edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].Start+len("SELECT"), " DISTINCT")}
+	if a.Question != nil && a.Question.Distinct {
+		a.mend("repeated_rows", distinct, "Listed each value once, as the question asks.")
+		return
+	}
+	var shown []*query.Source
+	for _, item := range s.Select {
+		shown = append(shown, a.Sources(item)...)
+	}
+	known := !slices.ContainsFunc(s.Sources, func(source *query.Source) bool { return source.Table == nil })
+	if repeaters := a.repeaters(s, shown, nil); known && len(shown) > 0 && len(repeaters) > 0 && a.repetition(s, slices.Compact(shown), nil) > 1 {
+		a.report(issue{code: "repeated_rows", severity: Note, edits: distinct, message: fmt.Sprintf("The join to %s lists some rows of %s more than once.", sourceNames(repeaters), sourceNames(shown))})
+	}
+}
+
+// keyAsQuantity finds an id that is summed, averaged or compared by size, where the question does not speak of ids.
+func keyAsQuantity(a *analysis, s *scope) {
+	if a.Question == nil || !a.Question.English || a.Question.Stems["id"] {
+		return
+	}
+	for _, e := range s.Find(func(e *expr) bool {
+		return e.Calls("sum", "avg") || e.Is("<", "<=", ">", ">=") && e.Args[1].Kind == sqlast.NumberExpr
+	}) {
+		if ref := a.stored(e.Args[0]); ref != nil && a.Graph.IsKey(ref.Table, ref.Column.Name) && words.HasSuffix(words.Glued(ref.Column.Name), "id", "key") {
+			a.warn("key_as_quantity", "%s treats an id as a quantity.", a.text(e))
+		}
+	}
+}
+
+// mismatchedMembership casts a key that is text on one side of IN and a number on the other.
+func mismatchedMembership(a *analysis, s *scope) {
+	a.memberships(s, func(outer, inner *query.Ref) {
+		for _, sides := range [][2]*query.Ref{{outer, inner}, {inner, outer}} {
+			if sides[0].Column.Form == kg.NumberAsText && sides[1].Column.Kind.IsNumber() {
+				a.mend("stored_as_text", a.wrap(sides[0].Expr, a.asNumber()), "Read %s as a number.", sides[0].Stored())
+			}
+		}
+	})
+}
+
+// bothValues turns "x = 1 AND x = 2", which no row meets, into the things that have a row for each. So too an OR, where the question says "both".
+func bothValues(a *analysis, s *scope) {
+	if a.Question == nil || s != a.Root || s.Clauses == nil || s.Where == nil || s.Limit != nil || len(s.OrderBy) > 0 || len(s.Aggregates()) > 0 || s.CTEs != nil {
+		return
+	}
+	var sides []string
+	var drop []*expr
+	for _, conjunct := range s.Where.Conjuncts() {
+		same := a.filtersOn(s, func(ref *query.Ref) bool {
+			return slices.ContainsFunc(a.Refs(conjunct), func(own *query.Ref) bool { return own.Source == ref.Source && own.Name == ref.Name })
+		})
+		saysBoth := strings.Contains(" "+words.Fold(a.Question.Text)+" ", " both ") && !a.Question.Either && len(same) == 1 && same[0] == conjunct
+		switch {
+		case len(same) == 2 && same[0] == conjunct && a.excludeEachOther(s, same):
+			sides, drop = a.texts(same), same
+		case saysBoth && conjunct.Is("or") && len(conjunct.Args) == 2:
+			sides, drop = a.texts(conjunct.Args), same
+		case saysBoth && conjunct.Is("in") && len(conjunct.Args) == 3:
+			sides, drop = []string{a.text(conjunct.Args[0]) + " = " + a.text(conjunct.Args[1]), a.text(conjunct.Args[0]) + " = " + a.text(conjunct.Args[2])}, same
+		}
+	}
+	if sides == nil || slices.ContainsFunc(s.Select, func(item *expr) bool { return a.Same(item, a.Refs(drop[0])[0].Expr) }) {
+		return
+	}
+	whole := s.Through(sqlast.OffsetClause)
+	for i, side := range sides {
+		sides[i] = sqlast.ApplyWithin(a.SQL, whole, a.rewriteWhere(s, drop, nil, side))
+	}
+	a.mend("both_values", edits{{Span: whole, Text: strings.Join(sides, " INTERSECT ")}}, "Looked for what has a row for each of the two conditions.")
+}
+
+func (a *analysis) excludeEachOther(s *scope, conditions []*expr) bool {
+	table, texts := a.Text(s.Clauses[sqlast.FromClause]), a.texts(conditions)
+	some := func(condition string) bool { return a.count("SELECT count(*) %s WHERE %s", table, condition) > 0 }
+	opposed := conditions[0].Is("=") && conditions[1].Is("=") || conditions[0].Is("<", "<=", ">", ">=") && conditions[1].Is("<", "<=", ">", ">=") && a.opposite(conditions[0], conditions[1])
+	return opposed && some(texts[0]) && some(texts[1]) && !some(texts[0]+" AND "+texts[1])
+}
+
+// opposite reports whether two bounds leave no room between them, as "< 5" and "> 9" do.
+func (a *analysis) opposite(x, y *expr) bool {
+	if x.Name[0] == '>' {
+		x, y = y, x
+	}
+	below, errBelow := strconv.ParseFloat(x.Args[1].Name, 64)
+	above, errAbove := strconv.ParseFloat(y.Args[1].Name, 64)
+	return x.Name[0] == '<' && y.Name[0] == '>' && errBelow == nil && errAbove == nil && below <= above
+}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"joinery/engine/internal/prompt"
+)
+
+const rowsInPlainWording = 5
+
+var asksForProse = regexp.MustCompile(`(?i)\b(?:why|compare|comparison|summari[sz]e|summary|explain)\b`)
+
+// word puts the answer's rows into a sentence, if the return mode wants one. A sentence
+// from the model, which may be given already, is shown only if its figures are in the rows.
+func (a *asking) word(ctx context.Context, sentence string) error {
+	answer, mode := a.answer, cmp.Or(a.question.Return, ReturnAuto)
+	if answer.SQL == "" || mode == ReturnRows || mode == ReturnAuto && sentence == "" && !asksForProse.MatchString(a.question.Text) {
+		return nil
+	}
+	if len(answer.Rows.Rows) == 0 {
+		answer.Text = "No rows match."
+		return nil
+	}
+	if sentence == "" {
+		a.progress.say(Wording, "Wording the answer")
+		reply, err := a.Chat(ctx, prompt.Wording(answer.Turn.Question, answer.Rows))
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err == nil && !reply.Cut { // the rows are worth having even if the model fails now
+			sentence = strings.TrimSpace(reply.Text)
+		}
+	}
+	if sentence == "" || prompt.ReadSQL(sentence) != "" || !prompt.FiguresHold(sentence, answer.Turn.Question, answer.Rows) {
+		sentence = plainWording(answer.Rows)
+	} else if len(answer.Rows.Rows) > prompt.RowsShown {
+		sentence += fmt.Sprintf(" (From the first %d rows only.)", prompt.RowsShown)
+	}
+	if answer.Text = sentence; answer.Truncated {
+		answer.Text += fmt.Sprintf(" The result was cut at %d rows.", len(answer.Rows.Rows))
+	}
+	return nil
+}
+
+// plainWording reads the first rows out.
+func plainWording(rows Rows) string {
+	var lines []string
+	for _, row := range rows.Rows[:min(len(rows.Rows), rowsInPlainWording)] {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = rows.Columns[i].Name + ": " + cmp.Or(CellText(cell), "none")
+		}
+		lines = append(lines, strings.Join(cells, ", "))
+	}
+	if len(rows.Rows) > rowsInPlainWording {
+		lines = append(lines, "and more")
+	}
+	return strings.Join(lines, "; ") + "."
+}

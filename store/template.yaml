@@ -1,0 +1,50 @@
+# What you know about your data. joinery reads this file at every question, and a refresh never changes it.
+# Paths are relative to this file. Remove the # from what you need, or let `joinery learn` write it.
+version: 1
+
+sources: []
+
+# model: qwen2.5-coder:7b
+
+# Tables to use or leave out, by name or pattern.
+# include: [orders, "sales_*"]
+# exclude: ["*_backup"]
+
+# Columns that are never sampled, shown to the model or queryable.
+# hidden: [customers.email, "*.password"]
+
+# Told to the model with every question.
+# context: Amounts are in euros. Cancelled orders are not sales.
+
+# calendar:
+#   week_start: monday
+#   fiscal_year_start: january
+
+# tables:
+#   orders:
+#     description: One row per checkout.
+#     synonyms: [purchases]
+#     columns:
+#       shipping_fee:
+#         description: Charged once an order.
+#         synonyms: [postage]
+
+# Named conditions and metrics.
+# terms:
+#   - name: active customer
+#     table: customers
+#     sql: is_active AND country <> 'Test'
+#   - name: revenue
+#     table: order_items
+#     sql: sum(quantity * unit_price)
+
+# relationships:
+#   confirmed:
+#     - {table: orders, columns: [buyer], ref_table: customers, ref_columns: [customer_id]}
+#   rejected:
+#     - {table: orders, columns: [batch], ref_table: products, ref_columns: [product_id]}
+
+# Questions that run with no model, and that `joinery eval` uses as a regression suite.
+# verified:
+#   - question: How many orders were delivered?
+#     sql: SELECT count(*) FROM orders WHERE status = 'delivered'
