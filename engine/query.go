@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"joinery/engine/internal/check"
@@ -101,10 +102,10 @@ func (e *Engine) execute(ctx context.Context, v *view, checker *check.Checker, r
 	}
 	if err != nil {
 		result.Findings = orEmpty(checker.Explain(ctx, result.SQL, err))
-		return result, check.Report{}, err
+		return result, check.Report{}, v.withCauses(result.SQL, err)
 	}
 	report := checker.Check(ctx, result.SQL, rows)
-	result.Findings, result.Joins = orEmpty(append(doubts, report.Findings...)), orEmpty(report.Joins)
+	result.Findings, result.Joins = orEmpty(slices.Concat(doubts, report.Findings, v.cautions(result.SQL))), orEmpty(report.Joins)
 	return result, report, ctx.Err()
 }
 

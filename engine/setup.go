@@ -53,7 +53,7 @@ func (e *Engine) readSetup(ctx context.Context) (*setup, error) {
 
 // settings sums up the choices that change what discovery finds.
 func (s *setup) settings() string {
-	encoded, _ := json.Marshal([]any{s.selection})
+	encoded, _ := json.Marshal([]any{s.config.Files, s.selection})
 	return fmt.Sprintf("%.8x", sha256.Sum256(encoded))
 }
 

@@ -45,12 +45,12 @@ func resolveSources(options Options, config *store.Config) ([]string, serverSour
 	return resolved, nil, nil
 }
 
-func (e *Engine) newSource(*store.Config) source.Source {
+func (e *Engine) newSource(config *store.Config) source.Source {
 	if e.server != nil {
 		return e.server
 	}
 	return duckdb.New(duckdb.Options{
-		Paths: e.options.Sources, CacheDir: e.store.CacheDir(),
+		Paths: e.options.Sources, CacheDir: e.store.CacheDir(), Store: e.options.Store, Settings: config.Files,
 		MemoryLimit: e.options.MemoryLimit, SpillLimit: e.options.SpillLimit,
 	})
 }

@@ -61,6 +61,8 @@ type Location struct {
 	Files []string `json:"files,omitempty"`
 	// Object is the table's path inside a database or workbook.
 	Object []string `json:"object,omitempty"`
+	// Root is set if the files are stacked into one table. It is the folder that holds them all.
+	Root string `json:"root,omitempty"`
 }
 
 // Path is the table's name as SQL spells it, one identifier an element.

@@ -26,6 +26,10 @@ type Snapshot struct {
 type Note struct {
 	Subject string `json:"subject"`
 	Message string `json:"message"`
+	// Column is the one column of the subject that the note is about, if any.
+	Column string `json:"column,omitempty"`
+	// Caution says that the subject is a table whose readers must be warned.
+	Caution bool `json:"caution,omitempty"`
 }
 
 // Evidence is what key inference measured, kept so that unchanged tables are not read again.

@@ -1,16 +1,20 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding/htmlindex"
 
 	"joinery/kg"
 )
@@ -40,7 +44,8 @@ type Config struct {
 		Confirmed []kg.Link `yaml:"confirmed"`
 		Rejected  []kg.Link `yaml:"rejected"`
 	} `yaml:"relationships"`
-	Verified []kg.Verified `yaml:"verified"`
+	Verified []kg.Verified     `yaml:"verified"`
+	Files    []kg.FileSettings `yaml:"files"`
 
 	path string
 	text []byte
@@ -108,7 +113,36 @@ func (c *Config) validate() error {
 			}
 		}
 	}
+	for i, settings := range c.Files {
+		if key, mistake := fileMistake(settings); mistake != "" {
+			return c.Mistake(fmt.Sprintf("$.files[%d]%s", i, key), mistake)
+		}
+	}
 	return nil
+}
+
+func fileMistake(s kg.FileSettings) (key, mistake string) {
+	_, badGlob := path.Match(s.Match, "")
+	_, badEncoding := htmlindex.Get(cmp.Or(s.Encoding, "utf-8"))
+	switch {
+	case s.Match == "":
+		return "", `an entry of files needs a match, such as "sales_*.csv"`
+	case badGlob != nil:
+		return ".match", "match is a file name or a glob, in which [ must be written [[]"
+	case badEncoding != nil:
+		return ".encoding", "write an encoding's name, such as windows-1252, shift_jis or utf-16le"
+	case utf8.RuneCountInString(s.Separator) > 1 || strings.ContainsAny(s.Separator, "\"\r\n\x00"):
+		return ".separator", `write one character, such as ";" or "\t"`
+	case !slices.Contains([]string{"", ".", ","}, s.Decimal):
+		return ".decimal", `write "." or ","`
+	case !slices.Contains([]string{"", "dmy", "mdy", "ymd"}, s.Dates):
+		return ".dates", "write dmy, mdy or ymd"
+	case s.HeaderRow != nil && *s.HeaderRow < 0:
+		return ".header_row", "write the line of the column names, or 0 if there are none"
+	case s.FooterRows != nil && *s.FooterRows < 0:
+		return ".footer_rows", "write how many of the last rows are not data"
+	}
+	return "", ""
 }
 
 // Mistake reports a problem with the entry at a YAML path, with its line.

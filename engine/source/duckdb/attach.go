@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
+	"errors"
 	"fmt"
+	"regexp"
 	"sync"
 	"time"
 
@@ -46,7 +48,7 @@ func (a *attachments) hold(ctx context.Context, paths []string) (release func(),
 		}
 		attach := fmt.Sprintf("ATTACH %s AS %s (TYPE duckdb, READ_ONLY)", source.SingleQuote(path), attachedName(path))
 		if _, err := a.db.ExecContext(ctx, attach); err != nil {
-			return nil, fmt.Errorf("%w: cannot open %s: %w", source.ErrUnavailable, path, err)
+			return nil, cannotAttach(ctx, path, err)
 		}
 		if a.attached == nil {
 			a.attached = map[string]bool{}
@@ -60,6 +62,40 @@ func (a *attachments) hold(ctx context.Context, paths []string) (release func(),
 		a.users--
 		a.detachLater()
 	}, nil
+}
+
+var (
+	errLocked = fmt.Errorf("%w: locked", source.ErrUnavailable)
+	// lockHolder finds the program in DuckDB's message, as Unix and Windows word it.
+	lockHolder = regexp.MustCompile(`(?s)(?:Conflicting lock is held in|File is already open in)\s+(.*?PID -?\d+\)?)`)
+)
+
+func cannotAttach(ctx context.Context, path string, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if holder := lockHolder.FindStringSubmatch(err.Error()); holder != nil {
+		return fmt.Errorf("%w: %s is open for writing in %s; close it there, or open it read-only", errLocked, path, holder[1])
+	}
+	return fmt.Errorf("%w: cannot open %s: %w", source.ErrUnavailable, path, err)
+}
+
+// withDatabase calls use with an instance that has attached one file and can reach no other.
+func withDatabase(ctx context.Context, options Options, path string, use func(*sql.DB) error) error {
+	db, err := startConfined(ctx, options, databaseFiles(path))
+	if err != nil {
+		return err
+	}
+	attached := &attachments{db: db}
+	defer func() { _ = attached.close() }()
+	if _, err := attached.hold(ctx, []string{path}); err != nil {
+		return err
+	}
+	return use(db)
+}
+
+func isLocked(ctx context.Context, options Options, path string) bool {
+	return errors.Is(withDatabase(ctx, options, path, func(*sql.DB) error { return nil }), errLocked)
 }
 
 func (a *attachments) detachLater() {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	_ "github.com/duckdb/duckdb-go/v2" // the engine
@@ -20,8 +21,8 @@ const (
 	defaultSpillLimit  = "20GB"
 )
 
-// startConfined starts an in-memory DuckDB that can reach only the given files, and locks its settings.
-func startConfined(ctx context.Context, options Options, paths []string) (*sql.DB, error) {
+// startConfined starts an in-memory DuckDB that can reach only the given files and folders, and locks its settings.
+func startConfined(ctx context.Context, options Options, paths []string, folders ...string) (*sql.DB, error) {
 	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false&allow_community_extensions=false")
 	if err != nil {
 		return nil, fmt.Errorf("starting DuckDB: %w", err)
@@ -37,7 +38,8 @@ func startConfined(ctx context.Context, options Options, paths []string) (*sql.D
 		"memory_limit = " + source.SingleQuote(cmp.Or(options.MemoryLimit, defaultMemoryLimit)),
 		"temp_directory = " + source.SingleQuote(spill),
 		"max_temp_directory_size = " + source.SingleQuote(cmp.Or(options.SpillLimit, defaultSpillLimit)),
-		"allowed_paths = " + literalList(paths),
+		"allowed_paths = " + literalList(withGlobs(paths)),
+		"allowed_directories = " + literalList(folders),
 		"enable_external_access = false",
 		"lock_configuration = true",
 	}
@@ -46,6 +48,21 @@ func startConfined(ctx context.Context, options Options, paths []string) (*sql.D
 		return nil, fmt.Errorf("confining DuckDB: %w", err)
 	}
 	return db, nil
+}
+
+var globEscapes = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
+
+// literalGlobs gives globs that match only the paths themselves, since DuckDB takes every path for a glob.
+func literalGlobs(paths ...string) []string {
+	globs := make([]string, len(paths))
+	for i, path := range paths {
+		globs[i] = globEscapes.Replace(path)
+	}
+	return globs
+}
+
+func withGlobs(paths []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(append(literalGlobs(paths...), paths...))))
 }
 
 func literalList(texts []string) string {

@@ -40,7 +40,7 @@ func newReader(options Options, tables []*kg.Table, extraPaths ...string) *reade
 	r.start = sync.OnceValues(func() (*attachments, error) {
 		paths := extraPaths
 		for _, table := range tables {
-			paths = append(paths, readablePaths(table.Location)...)
+			paths = append(paths, r.readablePaths(table)...)
 		}
 		db, err := startConfined(context.Background(), options, paths)
 		if err != nil {
@@ -54,19 +54,26 @@ func newReader(options Options, tables []*kg.Table, extraPaths ...string) *reade
 	return r
 }
 
-func readablePaths(location kg.Location) []string {
-	if location.Format == files.DuckDB {
-		return databaseFiles(location.Files[0])
+// readablePaths leaves out the original of an imported table, which has the hidden columns too.
+func (r *reader) readablePaths(table *kg.Table) []string {
+	switch table.Location.Format {
+	case files.DuckDB:
+		return databaseFiles(table.Location.Files[0])
+	case files.Parquet:
+		return table.Location.Files
 	}
-	return location.Files
+	return []string{cache(r.options.CacheDir).path(table.Fingerprint)}
 }
 
 // relation is the FROM item that gives all of a table's rows.
-func relation(location kg.Location) string {
-	if location.Format == files.DuckDB {
+func (r *reader) relation(table *kg.Table) string {
+	switch location := table.Location; location.Format {
+	case files.DuckDB:
 		return attachedName(location.Files[0]) + "." + quotePath(location.Object...)
+	case files.Parquet:
+		return readParquet(location)
 	}
-	return "read_parquet(" + literalList(location.Files) + ", hive_partitioning = false)"
+	return readParquet(kg.Location{Files: r.readablePaths(table)})
 }
 
 func (r *reader) Query(ctx context.Context, request source.Request) (rows *source.Rows, err error) {
@@ -94,6 +101,8 @@ func (r *reader) withTables(ctx context.Context, request source.Request, run fun
 	for _, table := range tables {
 		if table.Location.Format == files.DuckDB {
 			databases = append(databases, table.Location.Files[0])
+		} else if err := restoreImport(ctx, r.options, table); err != nil {
+			return err
 		}
 	}
 	release, err := attached.hold(ctx, databases)
@@ -131,7 +140,7 @@ func (r *reader) expose(ctx context.Context, db *sql.DB, tables []*kg.Table) err
 			continue
 		}
 		create := fmt.Sprintf("CREATE VIEW IF NOT EXISTS memory.%s AS SELECT %s FROM %s",
-			quotePath(table.Path()...), quoteList(table.ColumnNames()), relation(table.Location))
+			quotePath(table.Path()...), quoteList(table.ColumnNames()), r.relation(table))
 		if table.Schema != "" {
 			create = "CREATE SCHEMA IF NOT EXISTS memory." + source.DoubleQuote(table.Schema) + "; " + create
 		}

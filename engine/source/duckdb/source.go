@@ -27,6 +27,10 @@ type Options struct {
 	Paths []string
 	// CacheDir is private to this set of paths, and kept between runs.
 	CacheDir string
+	// Store holds the graphs, which are not data even if they lie among it.
+	Store string
+	// Settings say how to read files whose contents leave it open.
+	Settings files.Settings
 	// MemoryLimit and SpillLimit are sizes such as "2GB".
 	MemoryLimit string
 	SpillLimit  string
@@ -41,13 +45,30 @@ func New(options Options) *Source { return &Source{options} }
 // Dialect is DuckDB's for every local format.
 func (s *Source) Dialect() *source.Dialect { return Dialect }
 
-// Stamp covers the name, size and time of every file.
-func (s *Source) Stamp(context.Context) (string, error) {
-	found, err := files.Scan(s.options.Paths)
+// Stamp covers the name, size and time of every file, and whether a database that was locked still is.
+func (s *Source) Stamp(ctx context.Context) (string, error) {
+	found, err := s.scan()
 	if err != nil {
-		return "", fmt.Errorf("%w: %w", source.ErrUnavailable, err)
+		return "", err
 	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, found))), nil
+	sum := sha256.New()
+	for _, file := range found {
+		_, _ = sum.Write([]byte(file.Path + "\x00" + file.Stamp + file.Problem + "\x00"))
+	}
+	for _, path := range cache(s.options.CacheDir).lockedDatabases() {
+		if isLocked(ctx, s.options, path) {
+			_, _ = sum.Write([]byte(path))
+		}
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil)), nil
+}
+
+func (s *Source) scan() ([]files.File, error) {
+	found, err := files.Scan(s.options.Paths, s.options.Store)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", source.ErrUnavailable, err)
+	}
+	return found, nil
 }
 
 // Open gives a reader of the tables.

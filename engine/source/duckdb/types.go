@@ -61,7 +61,7 @@ func isHugeInteger(t *valueType) bool { return t.base == "HUGEINT" || t.base == 
 
 // isAwkward reports whether the driver rounds values of the type, or cannot read them.
 func isAwkward(t *valueType) bool {
-	return slices.Contains([]string{"JSON", "VARIANT", "TIME_NS", "TIMESTAMPTZ_NS", "GEOMETRY", "TYPE"}, t.base) ||
+	return slices.Contains([]string{"JSON", "VARIANT", "TIME_NS", "TIMESTAMPTZ_NS", "GEOMETRY", "TUPLE", "TYPE"}, t.base) ||
 		t.isKey && (len(t.children) > 0 || t.base == "BLOB" || t.base == "UUID")
 }
 

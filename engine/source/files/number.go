@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,6 +18,8 @@ const (
 	maxExpandedExponent = 30
 )
 
+var unitWord = regexp.MustCompile(`\d \pL{1,3}$`)
+
 // number is a number as someone wrote it.
 type number struct {
 	negative bool
@@ -24,8 +27,8 @@ type number struct {
 	whole, fraction string
 	// extreme is the whole spelling of an infinity or a number with a large exponent.
 	extreme string
-	// unit is a currency sign or a percent sign.
-	unit rune
+	// unit is a currency sign, a percent sign, or a short word after the digits.
+	unit string
 	// plain says that DuckDB reads the original spelling as this number.
 	plain bool
 }
@@ -44,6 +47,21 @@ func (n number) String() string {
 func (n number) float() float64 {
 	value, _ := strconv.ParseFloat(n.String(), 64)
 	return value
+}
+
+// approximate is a quick float, for sums that are only compared.
+func (n number) approximate() float64 {
+	value, scale := 0.0, 1.0
+	for i := range len(n.whole) {
+		value = value*10 + float64(n.whole[i]-'0')
+	}
+	for i := range len(n.fraction) {
+		value, scale = value*10+float64(n.fraction[i]-'0'), scale*10
+	}
+	if n.negative {
+		scale = -scale
+	}
+	return value / scale
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
@@ -106,7 +124,7 @@ func parseDressedNumber(text string, mark byte) (number, bool) {
 			return n, false
 		}
 	}
-	if n.unit == '%' {
+	if n.unit == "%" {
 		exponent -= 2
 	}
 	n.shift(exponent)
@@ -127,10 +145,13 @@ func (n *number) undress(text string) string {
 			text, n.negative, signed = text[firstSize:], first != '+', true
 		case !signed && last == '-':
 			text, n.negative, signed = text[:len(text)-1], true, true
-		case n.unit == 0 && unicode.Is(unicode.Sc, first):
-			text, n.unit = text[firstSize:], first
-		case n.unit == 0 && (last == '%' || unicode.Is(unicode.Sc, last)):
-			text, n.unit = text[:len(text)-lastSize], last
+		case n.unit == "" && unicode.Is(unicode.Sc, first):
+			text, n.unit = text[firstSize:], string(first)
+		case n.unit == "" && (last == '%' || unicode.Is(unicode.Sc, last)):
+			text, n.unit = text[:len(text)-lastSize], string(last)
+		case n.unit == "" && unicode.IsLetter(last) && unitWord.MatchString(text):
+			space := strings.LastIndexByte(text, ' ')
+			text, n.unit = text[:space], text[space+1:]
 		default:
 			return text
 		}

@@ -1,12 +1,16 @@
-// Package files turns paths, folders and globs into the data files they hold.
+// Package files turns files as people save them into tables: it finds them,
+// decides which belong together, and reads those that DuckDB cannot be left to guess at.
 package files
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,10 +19,21 @@ const (
 	Parquet  = "parquet"
 	DuckDB   = "duckdb"
 	CSV      = "csv"
+	JSON     = "json"
 	Workbook = "xlsx"
+	SQLite   = "sqlite"
+	// Database is DuckDB or SQLite: only the contents tell.
+	Database = "db"
 )
 
-var formats = map[string]string{".parquet": Parquet, ".pq": Parquet, ".duckdb": DuckDB, ".ddb": DuckDB, ".db": DuckDB}
+var formats = map[string]string{
+	".parquet": Parquet, ".pq": Parquet, ".parq": Parquet, ".duckdb": DuckDB, ".ddb": DuckDB, ".db": Database,
+	".sqlite": SQLite, ".sqlite3": SQLite, ".db3": SQLite, ".xlsx": Workbook, ".xlsm": Workbook,
+	".csv": CSV, ".tsv": CSV, ".tab": CSV, ".psv": CSV, ".json": JSON, ".jsonl": JSON, ".ndjson": JSON,
+}
+
+// otherData are extensions of data that cannot be read. To pass over such a file in silence would mislead.
+var otherData = []string{".xls", ".xlsb", ".ods", ".numbers", ".orc", ".avro", ".feather", ".arrow", ".mdb", ".accdb"}
 
 // File is a data file.
 type File struct {
@@ -26,63 +41,120 @@ type File struct {
 	Format string
 	// Stamp changes when the file does.
 	Stamp string
+	// Problem says why the file cannot be read, if that is known without opening it.
+	Problem string
 }
 
-// Stem is the file's name less its extension.
-func (f File) Stem() string { return strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path)) }
+// extension is that of the format, in lower case. A text format may have .gz after it.
+func extension(path string) (ext string, gzipped bool) {
+	name, gzipped := strings.CutSuffix(strings.ToLower(filepath.Base(path)), ".gz")
+	return filepath.Ext(name), gzipped
+}
 
-// Scan lists the data files of each file, folder or glob, in order and each once.
-func Scan(paths []string) ([]File, error) {
-	var found []File
-	seen := map[string]bool{}
+// Stem is a file's name less its extensions.
+func Stem(path string) string {
+	name := filepath.Base(path)
+	if _, gzipped := extension(path); gzipped {
+		name = name[:len(name)-len(".gz")]
+	}
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+// Scan lists the data files of each file, folder or glob, in order and each once. It opens none, and stays out of the graphs in the store.
+func Scan(paths []string, store string) ([]File, error) {
+	s := &scanner{seen: map[string]bool{}, store: store}
 	for _, path := range paths {
 		roots := []string{path}
 		if _, err := os.Stat(path); err != nil {
 			if roots, _ = filepath.Glob(path); len(roots) == 0 {
-				return nil, fmt.Errorf("no file, folder or match for %s", path)
+				return s.found, fmt.Errorf("no file, folder or match for %s", path)
 			}
 		}
 		for _, root := range roots {
-			files, err := walk(root)
-			if err != nil {
-				return nil, err
-			}
-			for _, file := range slices.DeleteFunc(files, func(f File) bool { return seen[f.Path] }) {
-				found, seen[file.Path] = append(found, file), true
+			if root == path || !isClutter(filepath.Base(root)) {
+				s.visit(root, root == path || filepath.Ext(root) == filepath.Ext(path), nil)
 			}
 		}
 	}
-	if len(found) == 0 {
+	if len(s.found) == 0 {
 		return nil, fmt.Errorf("no data files in %s", strings.Join(paths, ", "))
 	}
-	return found, nil
+	return s.found, nil
 }
 
-func walk(root string) ([]File, error) {
-	var found []File
-	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if path != root && strings.HasPrefix(entry.Name(), ".") && entry.IsDir() {
-			return filepath.SkipDir
-		}
-		format := formats[strings.ToLower(filepath.Ext(path))]
-		if entry.IsDir() || format == "" || strings.HasPrefix(entry.Name(), ".") {
-			return nil
-		}
-		found = append(found, File{Path: path, Format: format, Stamp: stamp(path) + stamp(path+".wal")})
-		return nil
-	})
-	return found, err
+type scanner struct {
+	found []File
+	seen  map[string]bool
+	store string
 }
 
-func stamp(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return ""
+var storeFolder = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
+// isClutter recognises hidden files, lock files, and the working folders of other programs.
+func isClutter(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
+		slices.Contains([]string{"_temporary", "_spark_metadata", "__MACOSX", "node_modules", "Thumbs.db"}, name)
+}
+
+// visit adds a file or folder. A file that was named is read as text if its extension says nothing.
+func (s *scanner) visit(path string, named bool, above []fs.FileInfo) {
+	ext, gzipped := extension(path)
+	file := File{Path: path, Format: formats[ext]}
+	if s.seen[path] {
+		return
 	}
-	return fmt.Sprintf("%d@%d;", info.Size(), info.ModTime().UnixNano())
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		s.visitFolder(path, info, above)
+		return
+	case slices.Contains(otherData, ext) || gzipped && file.Format != "" && file.Format != CSV && file.Format != JSON:
+		file.Problem = "this format cannot be read: save it as .xlsx, .csv or .parquet"
+	case file.Format == "" && !named:
+		return
+	case err != nil:
+		file.Problem = err.Error()
+	case !info.Mode().IsRegular():
+		file.Problem = "it is not an ordinary file"
+	default:
+		file.Format, file.Stamp = cmp.Or(file.Format, CSV), stamp(info)
+	}
+	if file.Format == DuckDB || file.Format == SQLite || file.Format == Database {
+		for _, log := range []string{".wal", "-wal"} {
+			if info, err := os.Stat(path + log); err == nil && info.Size() > 0 {
+				file.Stamp += stamp(info)
+			}
+		}
+	}
+	s.found, s.seen[path] = append(s.found, file), true
+}
+
+func (s *scanner) visitFolder(path string, info fs.FileInfo, above []fs.FileInfo) {
+	if slices.ContainsFunc(above, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }) {
+		return // a link back up
+	}
+	s.seen[path] = true
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		s.found = append(s.found, File{Path: path, Problem: err.Error()})
+		return
+	}
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == "_delta_log" || entry.Name() == ".hoodie" }) {
+		s.found = append(s.found, File{Path: path, Problem: "a Delta or Hudi table keeps replaced rows in its files, which would count twice: export it as plain Parquet"})
+		return
+	}
+	// Files come before folders, so that on a clash the nearer one keeps its name.
+	for _, folders := range []bool{false, true} {
+		for _, entry := range entries {
+			if entry.IsDir() == folders && !isClutter(entry.Name()) && (path != s.store || !storeFolder.MatchString(entry.Name())) {
+				s.visit(filepath.Join(path, entry.Name()), false, append(above, info))
+			}
+		}
+	}
+}
+
+func stamp(info fs.FileInfo) string {
+	return strconv.FormatInt(info.Size(), 10) + "@" + strconv.FormatInt(info.ModTime().UnixNano(), 10) + info.Mode().String()
 }
 
 // Contains reports whether the file at target is among those that the paths lead to, under any name.
@@ -91,7 +163,7 @@ func Contains(paths []string, target string) bool {
 	if err != nil {
 		return false
 	}
-	found, _ := Scan(paths)
+	found, _ := Scan(paths, "")
 	return slices.ContainsFunc(found, func(file File) bool {
 		info, err := os.Stat(file.Path)
 		return err == nil && os.SameFile(info, wanted)

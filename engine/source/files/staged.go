@@ -19,7 +19,9 @@ type Staged struct {
 	Columns []source.Column
 	Rows    int64
 	// Separator is set if Path is the user's own file, which was already so, below one header line.
+	// If DuckDB reads that differently after all, Rewrite stages a copy.
 	Separator string
+	Rewrite   func() (*Staged, error)
 	// Notes say how the rows were read. Their subject is left to whoever names the table.
 	Notes []kg.Note
 }
@@ -27,7 +29,6 @@ type Staged struct {
 // stagedWriter writes rows in which every value is quoted, so that NULL differs from empty text.
 type stagedWriter struct {
 	staged *Staged
-	file   *os.File
 	out    *bufio.Writer
 	column int
 }
@@ -39,7 +40,7 @@ func stage(staged *Staged, fill func(w *stagedWriter) error) (*Staged, error) {
 		return nil, err
 	}
 	staged.Rows = 0
-	w := &stagedWriter{staged: staged, file: file, out: bufio.NewWriterSize(file, 1<<20)}
+	w := &stagedWriter{staged: staged, out: bufio.NewWriterSize(file, 1<<20)}
 	return staged, errors.Join(fill(w), w.out.Flush(), file.Close())
 }
 

@@ -1,0 +1,110 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"joinery/kg"
+)
+
+// Listing is the tables of one file. Their names are the ones they would like, and only a database's have types yet.
+type Listing struct {
+	Tables      []*kg.Table
+	ForeignKeys []kg.Link
+	// Mentions are the words in the SQL of each view or macro, in lower case.
+	Mentions   map[string][]string
+	Unreadable []kg.Note
+}
+
+// Identify gives a file's format, looking inside a database, whose extension proves nothing.
+func Identify(file File) (string, error) {
+	if file.Format != Database && file.Format != SQLite && file.Format != DuckDB {
+		return file.Format, nil
+	}
+	start, err := firstBytes(file.Path, 16)
+	switch {
+	case err != nil:
+		return "", err
+	case string(start) == "SQLite format 3\x00":
+		return SQLite, nil
+	case len(start) == 16 && string(start[8:12]) == "DUCK":
+		return DuckDB, nil
+	}
+	return "", errors.New("it is not a DuckDB or SQLite database, or is encrypted")
+}
+
+func firstBytes(path string, count int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, count))
+}
+
+// List finds the tables and column names of a file in a format that is staged.
+func List(ctx context.Context, format, path string, settings Settings) (*Listing, error) {
+	switch format {
+	case SQLite:
+		return listSQLite(ctx, path)
+	case Workbook:
+		return listWorkbook(path, settings)
+	case JSON:
+		return listJSON(ctx, path, settings)
+	}
+	s, err := openDelimited(path, settings.For(path, nil))
+	if err != nil {
+		return nil, err
+	}
+	return &Listing{Tables: []*kg.Table{s.table(format, nil, true)}}, nil
+}
+
+func openSheet(ctx context.Context, format, path string, object []string, all Settings) (*sheet, error) {
+	settings := all.For(path, object)
+	switch format {
+	case SQLite:
+		return openSQLiteTable(ctx, path, object[0], settings)
+	case Workbook:
+		return openWorksheet(path, object, all)
+	case JSON:
+		return openJSON(ctx, path, object, settings)
+	}
+	return openDelimited(path, settings)
+}
+
+var blandName = regexp.MustCompile(`(?i)^(sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист) ?\d*$`)
+
+// table is named after the file if it is the only one there, and else after its sheet.
+func (s *sheet) table(format string, object []string, only bool) *kg.Table {
+	table := &kg.Table{Name: Stem(s.path), Location: kg.Location{Format: format, Files: []string{s.path}, Object: object}}
+	if !only && blandName.MatchString(object[0]) {
+		table.Name += "_" + object[0]
+	} else if !only {
+		table.Name = object[0]
+	}
+	for i, name := range s.names {
+		if s.header == nil || !s.unnamed[i] {
+			table.Columns = append(table.Columns, &kg.Column{Name: name, Nullable: true})
+		}
+	}
+	return table
+}
+
+var word = regexp.MustCompile(`[\pL\pN_$]+`)
+
+// Words splits SQL, or a name, into the words by which one is found in the other.
+func Words(text string) []string {
+	words := word.FindAllString(strings.ToLower(text), -1)
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+// Mentions reports whether all the words of a name are among those of some SQL.
+func Mentions(words []string, name string) bool {
+	return !slices.ContainsFunc(Words(name), func(word string) bool { return !slices.Contains(words, word) })
+}

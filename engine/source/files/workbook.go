@@ -1,0 +1,219 @@
+package files
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"joinery/kg"
+)
+
+// A workbook is read in memory, which takes several times its unpacked size.
+const maxWorkbookBytes = 400 << 20
+
+// workbook is an open xlsx file.
+type workbook struct {
+	*excelize.File
+	path  string
+	epoch time.Time
+	// shows is what each style makes of a number.
+	shows map[int]numberStyle
+}
+
+func withWorkbook(path string, use func(*workbook) error) error {
+	file, err := excelize.OpenFile(path, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
+	if err != nil {
+		return fmt.Errorf("it is not an xlsx workbook of up to %d MiB unpacked and without a password: %w", maxWorkbookBytes>>20, err)
+	}
+	defer func() { _ = file.Close() }()
+	book := &workbook{File: file, path: path, epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC), shows: map[int]numberStyle{}}
+	if properties, err := file.GetWorkbookProps(); err == nil && properties.Date1904 != nil && *properties.Date1904 {
+		book.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
+	return use(book)
+}
+
+// listWorkbook finds a table in each sheet that is not empty.
+func listWorkbook(path string, settings Settings) (*Listing, error) {
+	listing := &Listing{}
+	var sheets []*sheet
+	var names []string
+	err := withWorkbook(path, func(book *workbook) error {
+		for _, name := range book.GetSheetList() {
+			s, err := book.sheet(name, settings, headRows*5)
+			if err == nil {
+				sheets, names = append(sheets, s), append(names, name)
+			} else if !errors.Is(err, errEmpty) {
+				listing.Unreadable = append(listing.Unreadable, kg.Note{Subject: path, Message: fmt.Sprintf("sheet %s: %v", name, err)})
+			}
+		}
+		return nil
+	})
+	if err == nil && len(sheets)+len(listing.Unreadable) == 0 {
+		err = errEmpty
+	}
+	for i, s := range sheets {
+		listing.Tables = append(listing.Tables, s.table(Workbook, names[i:i+1], len(sheets) == 1))
+	}
+	return listing, err
+}
+
+// openWorksheet reads the named sheet. Stacked workbooks have no name for it, and one sheet each.
+func openWorksheet(path string, object []string, settings Settings) (s *sheet, err error) {
+	err = withWorkbook(path, func(book *workbook) error {
+		if object == nil {
+			object = book.GetSheetList()
+		}
+		for _, name := range object {
+			if s, err = book.sheet(name, settings, math.MaxInt); !errors.Is(err, errEmpty) {
+				break
+			}
+		}
+		return err
+	})
+	return s, err
+}
+
+func (w *workbook) sheet(name string, settings Settings, maxRows int) (*sheet, error) {
+	s := &sheet{path: w.path, settings: settings.For(w.path, []string{name})}
+	grid, err := w.GetRows(name)
+	if errors.As(err, new(excelize.ErrSheetNotExist)) {
+		return nil, errEmpty // a chart
+	} else if err != nil {
+		return nil, err
+	}
+	rows := make([]row, min(len(grid), maxRows))
+	var uncalculated oddRows
+	for i := range rows {
+		rows[i] = row{i + 1, make([]cell, len(grid[i]))}
+		for j, raw := range grid[i] {
+			address, _ := excelize.CoordinatesToCellName(j+1, i+1)
+			if raw != "" {
+				rows[i].cells[j], err = w.cell(name, address, raw)
+			} else if formula, _ := w.GetCellFormula(name, address); formula != "" {
+				if kind, _ := w.GetCellType(name, address); kind != excelize.CellTypeFormula {
+					uncalculated.add(rows[i])
+				}
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	if uncalculated.count > 0 {
+		s.note(true, "%s of sheet %s has a formula with no saved result, which is read as missing: open the workbook in a spreadsheet and save it", uncalculated, name)
+	}
+	s.each = func(visit func(row) error) error {
+		for _, r := range rows {
+			if err := visit(r); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := s.findHeader(); err != nil {
+		return nil, err
+	}
+	for _, r := range rows {
+		if len(r.cells) > len(s.names) && r.line > s.dataAfter {
+			s.unnamed = nil
+			s.nameColumns(len(r.cells))
+		}
+	}
+	return s, w.fillMerged(name, rows, s.dataAfter)
+}
+
+// fillMerged repeats a label that is merged down several rows of data. A merged number is not repeated, since it would count twice.
+func (w *workbook) fillMerged(name string, rows []row, dataAfter int) error {
+	merged, err := w.GetMergeCells(name, true)
+	for _, area := range merged {
+		column, top, _ := excelize.CellNameToCoordinates(area.GetStartAxis())
+		_, bottom, _ := excelize.CellNameToCoordinates(area.GetEndAxis())
+		if top <= dataAfter || top > len(rows) || rows[top-1].at(column-1).kind == exactNumber {
+			continue
+		}
+		for i := top; i < min(bottom, len(rows)); i++ {
+			if column <= len(rows[i].cells) {
+				rows[i].cells[column-1] = rows[top-1].at(column - 1)
+			}
+		}
+	}
+	return err
+}
+
+func (w *workbook) cell(sheet, address, raw string) (cell, error) {
+	kind, err := w.GetCellType(sheet, address)
+	if err != nil {
+		return cell{}, err
+	}
+	if kind == excelize.CellTypeBool {
+		return cell{text: strconv.FormatBool(raw == "1" || strings.EqualFold(raw, "true"))}, nil
+	}
+	value, notNumber := strconv.ParseFloat(raw, 64)
+	if notNumber == nil && (kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber) {
+		style, err := w.GetCellStyle(sheet, address)
+		return w.number(raw, value, w.numberStyle(style)), err
+	}
+	return cell{text: raw}, nil
+}
+
+func (w *workbook) number(raw string, value float64, style numberStyle) cell {
+	digits, rest := cutDigits(strings.TrimPrefix(raw, "-"))
+	switch {
+	case style.date && value >= 1 && value < 3e6:
+		if value < 61 && w.epoch.Year() == 1899 {
+			value++ // spreadsheets believe in 29 February 1900
+		}
+		moment := w.epoch.AddDate(0, 0, int(value)).Add(time.Duration(math.Round(math.Mod(value, 1)*86400e3)) * time.Millisecond)
+		if !style.clock && value == math.Trunc(value) {
+			return cell{text: moment.Format(time.DateOnly)}
+		}
+		return cell{text: moment.Format(isoTimestamp)}
+	case style.clock && value >= 0:
+		seconds := int64(math.Round(value * 86400))
+		return cell{fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), verbatim}
+	case raw == digits && len(digits) < style.zeros:
+		return cell{text: strings.Repeat("0", style.zeros-len(digits)) + digits}
+	case rest == "":
+		return cell{raw, exactNumber}
+	}
+	// The file spells 19.99 as 19.989999999999998.
+	return numberCell(strconv.FormatFloat(value, 'g', -1, 64))
+}
+
+// numberStyle is what a number format says that a number is.
+type numberStyle struct {
+	date, clock bool
+	// zeros is the width of a code such as 00123.
+	zeros int
+}
+
+// formatLiterals are the parts of a number format that are shown as they are, or that pick a colour or language.
+var formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]hms][^\]]*\]|\[magenta\]|general|am/pm`)
+
+func (w *workbook) numberStyle(id int) numberStyle {
+	shows, known := w.shows[id]
+	if known {
+		return shows
+	}
+	if style, err := w.GetStyle(id); err == nil && style.CustomNumFmt != nil {
+		format := formatLiterals.ReplaceAllString(strings.ToLower(*style.CustomNumFmt), "")
+		shows.clock = strings.ContainsAny(format, "hs")
+		shows.date = strings.ContainsAny(format, "dy") || !shows.clock && strings.Contains(format, "m")
+		if strings.Trim(format, "0") == "" {
+			shows.zeros = len(format)
+		}
+	} else if err == nil {
+		between := func(low, high int) bool { return low <= style.NumFmt && style.NumFmt <= high }
+		shows.clock = between(18, 22) || between(32, 33) || between(45, 47)
+		shows.date = between(14, 17) || between(22, 22) || between(27, 31) || between(34, 36) || between(50, 58)
+	}
+	w.shows[id] = shows
+	return shows
+}
