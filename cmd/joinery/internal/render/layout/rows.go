@@ -6,7 +6,11 @@ import (
 	"slices"
 )
 
-const sweeps = 24
+// sweeps is how often to go over the columns. Huge pictures get fewer, which bounds their cost.
+func (g *group) sweeps() int {
+	const most, least, budget = 24, 2, 500_000
+	return min(most, max(least, budget/len(slices.Concat(g.columns...))))
+}
 
 // untangle orders each column by where its neighbours lie, sweeping to and fro, and keeps the order whose lines are flattest.
 func (g *group) untangle() {
@@ -15,7 +19,7 @@ func (g *group) untangle() {
 	}
 	var best [][]*node
 	least := math.Inf(1)
-	for sweep := range sweeps {
+	for sweep := range g.sweeps() {
 		side := func(n *node) []tie { return n.left }
 		columns := slices.All(g.columns)
 		if sweep%2 == 1 {
@@ -49,7 +53,7 @@ func (g *group) align() {
 		settle(column, make([]float64, len(column)))
 		reach = max(reach, -column[0].top, column[len(column)-1].top+column[len(column)-1].height)
 	}
-	for range sweeps {
+	for range g.sweeps() {
 		for _, column := range g.columns {
 			wanted := make([]float64, len(column))
 			for i, n := range column {
