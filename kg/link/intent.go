@@ -20,12 +20,18 @@ type Intent struct {
 	Total   bool
 	// Most and Least are superlatives that fix a direction. Extreme is any superlative or rank.
 	Most, Least, Extreme bool
-	Negated              bool
+	// Negated says that it may negate something, and Excludes that it plainly does.
+	Negated, Excludes bool
+	// Top is the N of "the top N", or 0. AsksForOne says that it asks which single thing is the most or least.
+	Top        int
+	AsksForOne bool
 	// Either says that it joins conditions with "or".
 	Either bool
 	// Each says that it wants a row for each of something.
 	Each     bool
 	Distinct bool
+	// Share says that it asks for a ratio or percentage.
+	Share bool
 	// Numbers are those written in digits.
 	Numbers []float64
 }
@@ -40,6 +46,8 @@ var (
 	extremePattern  = regexp.MustCompile(`\b(?:top|bottom|best|worst|first|last|\w{3,}est|rank\w*|predominant\w*|recent\w*|next|one|single|any|limit)\b`)
 	negationPattern = regexp.MustCompile(`\b(?:not|no|never|without|except|excluding|exclude|none|neither|nor|other than|outside|non|besides|\w+n t|un\w+ed)\b`)
 	eachPattern     = regexp.MustCompile(`\b(?:each|per|every|by|different|respective\w*|across|breakdown)\b`)
+	topPattern      = regexp.MustCompile(`\b(?:top|bottom|which|first) (\d+|two|three|four|five|ten)\b|\bthe (\d+|two|three|four|five|ten) `)
+	onePattern      = regexp.MustCompile(`^(?:which|what|who) (?:\w+ ){0,3}(?:has|is|was|had|does) (?:\w+ )*the (?:most|least|fewest|\w+est)\b`)
 	numberPattern   = regexp.MustCompile(`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?`)
 	numberWords     = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 )
@@ -54,10 +62,15 @@ func readIntent(text string) Intent {
 		English: has("the", "what", "which", "who", "how", "show", "list", "find", "of", "are", "is", "give"),
 		Average: has("average", "avg", "mean"), Total: has("total", "sum"), Either: has("or", "either"),
 		Most: mostPattern.MatchString(unbounded), Least: leastPattern.MatchString(unbounded),
-		Negated: negationPattern.MatchString(folded), Each: eachPattern.MatchString(folded),
-		Distinct: has("distinct", "different", "unique"), Numbers: Numbers(text),
+		Excludes: has("not", "never", "without", "except", "excluding", "t", "non"), Negated: negationPattern.MatchString(folded), Each: eachPattern.MatchString(folded),
+		Distinct: has("distinct", "different", "unique", "kinds"), Share: has("ratio", "percentage", "percent", "proportion", "fraction"), Numbers: Numbers(text),
 	}
 	intent.Extreme = intent.Most || intent.Least || extremePattern.MatchString(unbounded)
+	if match := topPattern.FindStringSubmatch(folded); match != nil {
+		intent.Top, _ = strconv.Atoi(match[1] + match[2])
+		intent.Top = max(intent.Top, slices.Index(numberWords, match[1]+match[2]))
+	}
+	intent.AsksForOne = onePattern.MatchString(folded)
 	intent.Count = countPattern.MatchString(folded)
 	if match := countedPattern.FindStringSubmatch(folded); match != nil {
 		for _, word := range strings.Fields(match[1]) {
@@ -119,4 +132,33 @@ func (q *Question) Flagged(table *kg.Table, column *kg.Column) string {
 		return ""
 	}
 	return column.Values[at]
+}
+
+var bounds = []struct {
+	operator string
+	before   *regexp.Regexp
+	after    *regexp.Regexp
+}{
+	{">=", regexp.MustCompile(`(?:at least|no (?:less|fewer) than|not (?:less|fewer) than|minimum of)$`), regexp.MustCompile(`^(?:\w+ )?(?:or|and) (?:more|above|higher|later|after|greater|over|older)\b`)},
+	{"<=", regexp.MustCompile(`(?:at most|no more than|not more than|maximum of)$`), regexp.MustCompile(`^(?:\w+ )?(?:or|and) (?:less|fewer|below|lower|earlier|before|under|younger)\b`)},
+	{">", regexp.MustCompile(`(?:(?:more|greater|higher|larger|bigger) than|over|above)$`), nil},
+	{"<", regexp.MustCompile(`(?:(?:less|fewer|lower|smaller) than|under|below)$`), nil},
+}
+
+// Bound is the comparison that the question puts on a whole number that it has once, as ">=" for "at least 3", or "".
+func (q *Question) Bound(number int) string {
+	said := words.Split(words.Lower(q.Text))
+	isNumber := func(word string) bool {
+		return word == strconv.Itoa(number) || slices.Index(numberWords, word) == number
+	}
+	at := slices.IndexFunc(said, isNumber)
+	if at < 0 || slices.ContainsFunc(said[at+1:], isNumber) || strings.Contains(strings.Join(said[:at], " "), "equal") {
+		return ""
+	}
+	for _, bound := range bounds {
+		if bound.before.MatchString(strings.Join(said[:at], " ")) || bound.after != nil && bound.after.MatchString(strings.Join(said[at+1:], " ")) {
+			return bound.operator
+		}
+	}
+	return ""
 }

@@ -49,7 +49,9 @@ type Question struct {
 	// Tables are those it may need, likeliest first, bridges included.
 	Tables []*kg.Table
 	// Core is how many of the first Tables are needed to cover its words.
-	Core     int
+	Core int
+	// Named are the tables and columns that its words stand for, in its own order.
+	Named    []Name
 	Values   []Mention
 	Terms    []kg.Term
 	Examples []kg.Verified
@@ -146,6 +148,7 @@ func (l *Linker) Link(text string, today time.Time) *Question {
 	}
 	l.rankTables(q)
 	q.orderValues()
+	q.Named = q.nameThings()
 	return q
 }
 

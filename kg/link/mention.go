@@ -26,19 +26,24 @@ type Mention struct {
 	Values []kg.Value
 	// Sure says that the phrase is plainly meant as this value, and not an ordinary word that happens to be one.
 	Sure bool
+	// Ordinary says that the phrase has another explanation: it is grammar, a number, or the name of a table or column.
+	Ordinary bool
+	// Negated says that "not" or the like comes just before it.
+	Negated bool
 }
 
 // word is a word of a question, with how it was written.
 type word struct {
 	text, folded string
 	// marked says that it is quoted, or capitalised inside a sentence.
-	marked bool
+	marked, quoted bool
 }
 
 var (
 	quotation = regexp.MustCompile(`"[^"]+"|“[^”]+”|‘[^’]+’|「[^」]+」|(?:^|[\s(=])'[^']+'`)
 	// Endings that make an adjective of a place.
 	adjectiveEndings = []string{"n", "an", "ian", "ese", "ish"}
+	negations        = words.Set("not non except excluding outside besides")
 	// askingWords are part of a request, even where some column happens to hold them.
 	askingWords = words.Set(`show list give find return tell get name names number count total average sum many much
 		top first last highest lowest least one two three different please also include order sort year month day`)
@@ -53,7 +58,7 @@ func readWords(text string) []word {
 		first, _ := utf8.DecodeRuneInString(part)
 		opensSentence := offset == 0 || strings.ContainsAny(text[offset:at], ".?!\n") && text[at-1] != '.'
 		quoted := slices.ContainsFunc(quotes, func(span []int) bool { return span[0] <= at && at < span[1] })
-		all = append(all, word{part, words.Fold(part), quoted || unicode.IsUpper(first) && !opensSentence && part != "I"})
+		all = append(all, word{part, words.Fold(part), quoted || unicode.IsUpper(first) && !opensSentence && part != "I", quoted})
 		offset = at + len(part)
 	}
 	return all
@@ -66,6 +71,7 @@ func (l *Linker) mentions(text string) []Mention {
 	for start := 0; start < len(all); {
 		mention, length := l.mentionAt(all[start:min(len(all), start+maxMentionWords)], start < typoSearchWords)
 		if length > 0 && !slices.ContainsFunc(found, func(m Mention) bool { return m.Phrase == mention.Phrase }) {
+			mention.Negated = slices.ContainsFunc(all[max(0, start-3):start], func(w word) bool { return negations[w.folded] })
 			found = append(found, l.narrow(mention, text))
 		}
 		start += max(length, 1)
@@ -124,7 +130,12 @@ func (l *Linker) exact(phrase []word) Mention {
 	})
 	single := !slices.ContainsFunc(values, func(v kg.Value) bool { return v.Value != values[0].Value })
 	sure := (marked || len(phrase) > 1 && !words.IsFiller(phrase[0].folded) || category) && !ordinary && !numeric
-	return Mention{Values: values, Sure: sure && (whole || single && values[0].Kind == kg.ValueInitials && !words.IsFiller(folded))}
+	chance := !marked && !category && len(phrase) == 1 && (!whole || len(values) > 0 && !l.isLabel(values[0]))
+	return Mention{Values: values, Ordinary: ordinary && !phrase[0].quoted || numeric && !marked || chance || !whole && !marked && len(phrase) == 1 || words.IsFiller(folded) && !whole, Sure: sure && (whole || single && values[0].Kind == kg.ValueInitials && !words.IsFiller(folded))}
+}
+
+func (l *Linker) isLabel(value kg.Value) bool {
+	return l.graph.Label(l.graph.Table(value.Table)) == l.graph.Column(value.ColumnRef)
 }
 
 // isOrdinary reports whether a word is explained by grammar or by the names of tables and columns.
@@ -165,7 +176,10 @@ func (l *Linker) misspelt(phrase []word) Mention {
 	if len(values) == 0 {
 		return Mention{}
 	}
-	return Mention{Values: values}
+	// One changed letter more often makes another word than a typo.
+	stored := words.Fold(values[0].Value)
+	sameLetters := slices.Equal(slices.Sorted(slices.Values([]rune(stored))), slices.Sorted(slices.Values([]rune(folded))))
+	return Mention{Values: values, Ordinary: !phrase[0].marked && len(phrase) == 1 && len(stored) == len(folded) && !sameLetters && letters < 8}
 }
 
 // narrow prefers the values written just as in the question: "A+" folds like "A-".

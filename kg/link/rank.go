@@ -5,8 +5,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"joinery/kg"
+	"joinery/kg/words"
 )
 
 const (
@@ -127,10 +129,14 @@ func bestFirst(scores map[string]float64) []string {
 
 // orderValues puts first, among the places that hold a value, those that the question's other words point at.
 func (q *Question) orderValues() {
-	fit := func(value kg.Value) float64 {
+	folded := " " + words.Fold(q.Text) + " "
+	fit := func(value kg.Value, phrase string) float64 {
 		table := q.graph.Table(value.Table)
 		column := table.Column(value.Column)
 		score := 2*q.Says(column.Name, column.Synonyms...) + q.SaysTable(table) - float64(value.Kind)
+		if name := words.Phrase(column.Name); strings.Contains(folded, " "+name+" "+phrase+" ") || strings.Contains(folded, " "+phrase+" "+name+" ") {
+			score += 3
+		}
 		if at := slices.Index(q.Tables, table); at >= 0 {
 			score += 1 / float64(at+2)
 			if at < q.Core {
@@ -143,6 +149,7 @@ func (q *Question) orderValues() {
 		return score
 	}
 	for _, mention := range q.Values {
-		slices.SortStableFunc(mention.Values, func(a, b kg.Value) int { return cmp.Compare(fit(b), fit(a)) })
+		phrase := words.Fold(mention.Phrase)
+		slices.SortStableFunc(mention.Values, func(a, b kg.Value) int { return cmp.Compare(fit(b, phrase), fit(a, phrase)) })
 	}
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -47,15 +48,21 @@ var soundnessRules = []rule{
 	unsupportedJoins, unsupportedMembership, missingJoinConditions, wrongRole, twinColumns, manyRowScalars, singlePrecision,
 	textComparisons, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
 	equalsNull, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, bothValues,
-	needlessJoins, unaskedFilters, unaskedLimit, sortDirection, keyAsQuantity, unlabelledGroups, unshownColumns,
+	needlessJoins, unaskedFilters, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, distinctCounts,
+	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking,
 	countedThing, fanOut, sharedNames, repeatedRows, lostRows,
 }
 
 // Check looks for what may be wrong with SQL that the engine accepts. rows is its result, or nil if it was not run.
-func (c *Checker) Check(ctx context.Context, sql string, rows *source.Rows) Report {
+func (c *Checker) Check(ctx context.Context, sql string, rows *source.Rows) (report Report) {
+	unchecked := func(cause any) {
+		report = Report{Findings: []Finding{{Code: "unchecked", Severity: Warning, Message: fmt.Sprint("This SQL could not be checked: ", cause)}}}
+	}
+	defer contain(unchecked)
 	a, err := c.analyse(ctx, sql)
 	if err != nil {
-		return Report{Findings: []Finding{{Code: "unchecked", Severity: Warning, Message: "This SQL could not be checked: " + err.Error()}}}
+		unchecked(err)
+		return report
 	}
 	a.apply(soundnessRules, false)
 	a.compareWithQuestion()
@@ -63,7 +70,7 @@ func (c *Checker) Check(ctx context.Context, sql string, rows *source.Rows) Repo
 		a.explainEmpty(rows)
 		a.tieAtLimit(rows)
 	}
-	report := Report{Joins: a.joinsUsed(), Ambiguity: a.ambiguity}
+	report = Report{Joins: a.joinsUsed(), Ambiguity: a.ambiguity}
 	for _, found := range a.issues {
 		finding := Finding{Code: found.code, Severity: found.severity, Message: found.message}
 		if found.edits != nil {
@@ -77,6 +84,13 @@ func (c *Checker) Check(ctx context.Context, sql string, rows *source.Rows) Repo
 	order := []Severity{Error, Warning, Note}
 	slices.SortStableFunc(report.Findings, func(x, y Finding) int { return slices.Index(order, x.Severity) - slices.Index(order, y.Severity) })
 	return report
+}
+
+// contain keeps a rule that trips over unusual SQL from taking the rows, or a server, down with it.
+func contain(tell func(cause any)) {
+	if cause := recover(); cause != nil {
+		tell(cause)
+	}
 }
 
 // Explain turns the engine's refusal of SQL into a finding, with a fix if repairs give one. It gives none if the SQL is not to blame.

@@ -69,10 +69,23 @@ func (a *analysis) checkComputation() {
 	if q.Average && !a.calls("avg", "mean") && !a.hasToken("/") && !used["averag"] && !used["avg"] && !used["mean"] {
 		a.warn("not_computed", "The question asks for an average, but the SQL computes none.")
 	}
+	if q.Share && !a.hasToken("/") && !a.calls("avg", "divide") && !used["percentag"] && !used["ratio"] && !used["percent"] && !used["rate"] {
+		a.warn("not_computed", "The question asks for a share, but the SQL divides nothing.")
+	}
+	if q.Excludes && !a.hasToken("NOT", "<>", "!=", "EXCEPT", "NULL", "ANTI", "0", "false", "'0'", "<", ">", "<=", ">=") && !a.testsFlag() {
+		a.warn("not_computed", "The question leaves something out, but the SQL excludes nothing.")
+	}
 	ranked := a.calls("min", "max", "arg_min", "arg_max", "min_by", "max_by", "mode") || a.hasToken("ORDER", "ALL")
 	if (q.Most || q.Least) && !ranked && !slices.ContainsFunc(words.Stems("highest lowest max maximum min minimum latest"), func(stem string) bool { return used[stem] }) {
 		a.warn("not_computed", "The question asks for the most or least of something, but the SQL ranks nothing.")
 	}
+}
+
+// testsFlag reports whether a literal may itself be the negation, as 'N' or 'unpaid' is.
+func (a *analysis) testsFlag() bool {
+	return slices.ContainsFunc(a.literals(), func(literal string) bool {
+		return words.IsNo(literal) || strings.HasPrefix(literal, "no") || strings.HasPrefix(literal, "un") || strings.Contains(literal, " no")
+	})
 }
 
 func (a *analysis) literals() []string {
@@ -212,8 +225,24 @@ func unaskedFilters(a *analysis, s *scope) {
 		if f.ref.Clause == sqlast.SelectClause || a.isAsked(f) {
 			continue
 		}
-		a.warn("unasked_filter", "The SQL filters on %s, which the question does not ask for.", a.text(f.expr))
+		found := issue{code: "unasked_filter", severity: Warning, message: fmt.Sprintf("The SQL filters on %s, which the question does not ask for.", a.text(f.expr))}
+		// A word that nothing else accounts for may be this value by another name, as "the States" is.
+		if q := a.Question; slices.Contains(s.Where.Conjuncts(), f.expr) && len(f.Args) == 2 && s.Clauses != nil && q.English && !q.FollowUp && len(a.strangeWords(f)) == 0 {
+			found.edits, found.repair = edits{a.rewriteWhere(s, []*expr{f.expr}, nil)}, fmt.Sprintf("Left out %s, which the question does not ask for.", a.text(f.expr))
+		}
+		a.report(found)
 	}
+}
+
+// strangeWords are the question's words that might stand for a filter's value. An id cannot be guessed from words, only from a value.
+func (a *analysis) strangeWords(f filter) []string {
+	if f.literal.Kind == sqlast.NumberExpr && a.Graph.IsKey(f.ref.Table, f.ref.Column.Name) && len(a.unusedMentions()) == 0 && len(a.Question.Values) > 0 {
+		return nil
+	}
+	if a.saysColumn(f.ref.Column) > 0 {
+		return []string{f.ref.Column.Name}
+	}
+	return a.unexplainedWords(nil)
 }
 
 func (a *analysis) isAsked(f filter) bool {

@@ -125,7 +125,7 @@ func (b *fromBuilder) sortConditions() {
 		case unsound || slices.ContainsFunc(sources, gone) || c.Joined != nil && len(b.Refs(c.Expr)) == 0:
 			b.dropped = append(b.dropped, c.Expr)
 		case c.Joined != nil || len(sources) > 1:
-			b.conditions = append(b.conditions, condition{b.conjunct(c.Expr, slices.Concat(b.wanted.edits, b.qualifyAll(c.Expr))...), sources, c.Joined})
+			b.conditions = append(b.conditions, condition{b.conjunct(c.Expr, slices.Concat(replacements(b.wanted.edits), b.qualifyAll(c.Expr))...), sources, c.Joined})
 			if c.Joined == nil {
 				b.dropped = append(b.dropped, c.Expr)
 			}
@@ -224,7 +224,7 @@ func (b *fromBuilder) spell(source *query.Source) string {
 			end = b.Tokens[at].End
 		}
 	}
-	return sqlast.ApplyWithin(b.SQL, sqlast.Span{Start: source.Span.Start, End: end}, b.wanted.edits...)
+	return sqlast.ApplyWithin(b.SQL, sqlast.Span{Start: source.Span.Start, End: end}, replacements(b.wanted.edits)...)
 }
 
 // placeByCondition places the next source that a kept condition joins to those placed, or that needs none.
@@ -320,9 +320,14 @@ func (b *fromBuilder) finish() {
 	for _, c := range b.conditions {
 		leftOver = append(leftOver, c.text)
 	}
-	where := b.rewriteWhere(s, b.dropped, changes, leftOver...)
+	where := b.rewriteWhere(s, b.dropped, replacements(changes), leftOver...)
 	span := sqlast.Span{Start: s.Clauses[sqlast.SelectClause].End, End: where.Span.End}
-	b.edits = append(edits{{Span: span, Text: " " + b.clause + where.Text}}, changes...)
+	b.edits = append(changes, sqlast.Edit{Span: span, Text: " " + b.clause + where.Text})
+}
+
+// replacements leaves out insertions, which add to the clauses around FROM and WHERE.
+func replacements(changes edits) edits {
+	return slices.DeleteFunc(slices.Clone(changes), func(edit sqlast.Edit) bool { return edit.Span.Empty() })
 }
 
 // brokenJoins rebuilds a FROM clause that joins on columns that do not exist.
@@ -332,7 +337,12 @@ func brokenJoins(a *analysis, s *scope) {
 	})
 	if missingUsing || slices.ContainsFunc(s.Conditions, a.isBrokenJoin) || slices.ContainsFunc(s.Sources, func(source *query.Source) bool { return source.Missing }) || len(a.badEqualities(s)) > 0 {
 		found := issue{code: "invented_join"}
-		a.rebuild(s, change{}).offer(&found)
+		if a.rebuild(s, change{}).offer(&found); found.edits == nil {
+			// The clause is past mending, so keep only the tables that give something.
+			idle := slices.DeleteFunc(slices.Clone(s.Sources), func(source *query.Source) bool { return a.isRead(source) || source.Table == nil })
+			a.rebuild(s, change{remove: idle}).offer(&found)
+			found.guess = true
+		}
 		a.report(found)
 	}
 }

@@ -27,8 +27,9 @@ type Repaired struct {
 }
 
 // Repair mends what the graph and the data can mend, and never changes what the SQL asks.
-func (c *Checker) Repair(ctx context.Context, sql string) Repaired {
-	repaired := Repaired{SQL: sql}
+func (c *Checker) Repair(ctx context.Context, sql string) (repaired Repaired) {
+	repaired.SQL = sql
+	defer contain(func(any) {}) // the repairs so far stand, and Check reports what it cannot follow
 	tried := map[string]bool{sql: true}
 	for range maxRepairRounds {
 		found, next := c.nextRepair(ctx, repaired.SQL, tried)
@@ -38,9 +39,9 @@ func (c *Checker) Repair(ctx context.Context, sql string) Repaired {
 		repaired.SQL, tried[next] = next, true
 		if repair := (Repair{found.code, found.repair}); !slices.Contains(repaired.Repairs, repair) {
 			repaired.Repairs = append(repaired.Repairs, repair)
-		}
-		if found.guess {
-			repaired.Doubts = append(repaired.Doubts, Finding{Code: "guessed_repair", Severity: Warning, Message: "This repair is a guess: " + found.repair})
+			if found.guess {
+				repaired.Doubts = append(repaired.Doubts, Finding{Code: "guessed_repair", Severity: Warning, Message: "This repair is a guess: " + found.repair})
+			}
 		}
 	}
 	return repaired

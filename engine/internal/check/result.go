@@ -103,6 +103,9 @@ func needlessJoins(a *analysis, s *scope) {
 // isSelfContained reports whether the question's subject matter lies wholly in the scope's other tables, and no count could be of this one's rows.
 func (a *analysis) isSelfContained(s *scope, source *query.Source) bool {
 	counts := len(s.Find(func(e *expr) bool { return e.Calls("count", "count_star") })) > 0
-	countsOther := len(s.GroupBy) == 0 && slices.ContainsFunc(s.Sources, func(other *query.Source) bool { return other != source && a.isCounted(other.Table) })
-	return (!counts || countsOther) && !source.Optional && s == a.Root && len(a.unexplainedWords(source)) == 0
+	countsOther := slices.ContainsFunc(s.Sources, func(other *query.Source) bool {
+		return other != source && a.isCounted(other.Table) && !a.countsRowsOfGroup(s, other, a.GroupKeys(s))
+	})
+	// A word that nothing else accounts for may be this table by another name, as "bought" is.
+	return (!counts || countsOther) && !source.Optional && s == a.Root && (len(a.unexplainedWords(source)) == 0 || countsOther && len(s.GroupBy) > 0 && len(a.unexplainedWords(source)) < 2)
 }

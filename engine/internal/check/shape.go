@@ -37,29 +37,6 @@ func unlabelledGroups(a *analysis, s *scope) {
 	a.mend("unlabelled_groups", edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", "+strings.Join(a.texts(a.GroupKeys(s)), ", "))}, "Showed what each figure is for.")
 }
 
-// unshownColumns adds to the select list a column that the question names and the SQL does not use, where that cannot change the rows.
-func unshownColumns(a *analysis, s *scope) {
-	if a.Question == nil || s != a.Root || s.Clauses == nil || len(s.GroupBy) == 0 && len(s.Aggregates()) > 0 || s.Distinct {
-		return
-	}
-	allowed := s.Sources
-	if keys := a.GroupKeys(s); len(keys) > 0 {
-		allowed = a.Determined(s, nil, keys)
-	}
-	for _, name := range a.unusedColumns() {
-		at := slices.IndexFunc(allowed, func(source *query.Source) bool { return source.Table != nil && source.Table.Name == name.Table })
-		if at < 0 || name.Column == "" || !a.Question.Requests(name.Column) {
-			continue
-		}
-		column := ", " + a.qualified(allowed[at], name.Column)
-		changes := edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, column)}
-		if len(s.GroupBy) > 0 {
-			changes = append(changes, sqlast.Insert(s.Through(sqlast.GroupClause).End, column))
-		}
-		a.mend("column_unused", changes, "Showed %s, which the question asks for.", name)
-	}
-}
-
 // repeatedRows notes a list whose rows a join repeats, and makes it distinct if the question says so.
 func repeatedRows(a *analysis, s *scope) {
 	if s != a.Root || s.Clauses == nil || s.Distinct || len(s.GroupBy) > 0 || len(s.Aggregates()) > 0 || s.Limit != nil || s.Select[0].Kind == sqlast.StarExpr {
@@ -75,7 +52,7 @@ func repeatedRows(a *analysis, s *scope) {
 		shown = append(shown, a.Sources(item)...)
 	}
 	known := !slices.ContainsFunc(s.Sources, func(source *query.Source) bool { return source.Table == nil })
-	if repeaters := a.repeaters(s, shown, nil); known && len(shown) > 0 && len(repeaters) > 0 && a.repetition(s, slices.Compact(shown), nil) > 1 {
+	if repeaters := a.repeaters(s, shown, nil); known && len(shown) > 0 && len(repeaters) > 0 && a.repetition(s, shown, nil) > 1 {
 		a.report(issue{code: "repeated_rows", severity: Note, edits: distinct, message: fmt.Sprintf("The join to %s lists some rows of %s more than once.", sourceNames(repeaters), sourceNames(shown))})
 	}
 }

@@ -2,53 +2,74 @@ package prompt
 
 import (
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"joinery/kg"
 	"joinery/kg/words"
 )
 
+// example is a question with right SQL, and the hints that linking would give with it.
+type example struct {
+	kg.Verified
+	hints
+}
+
 // subject is a table with the columns that examples are built from. Any of them may be nil.
 type subject struct {
 	*kg.Table
-	label, measure, category *kg.Column
+	label, measure, category, date *kg.Column
+	// parent is set for the templates that need two tables.
+	parent *subject
+	over   *kg.Relationship
 }
 
-// pair is a child table and its parent.
-type pair struct {
-	child, parent subject
-	over          *kg.Relationship
+// pattern is the shape of an example. A placeholder in the question is a name in words, and in the SQL an identifier.
+type pattern struct{ question, sql string }
+
+// patterns come in order of worth, since a tight budget takes only the first.
+// A small model learns joins and the form of an answer from them far better than from rules.
+var patterns = []pattern{
+	{"How often does each {field} occur in {list}?", "SELECT item.{field}, COUNT(*) FROM {unnested} GROUP BY item.{field}"},
+	{"How many {table}s have the {category} {value}?", "SELECT COUNT(*) FROM {table} WHERE {category} = {value}"},
+	{"Which {parent} has the most {table}s?", "SELECT {parent}.{name}, COUNT(*) FROM {join} GROUP BY {parent}.{name} ORDER BY COUNT(*) DESC LIMIT 1"},
+	{"What is the average {measure} of {table}s for each {category}?", "SELECT {category}, AVG({measure}) FROM {table} GROUP BY {category}"},
+	{"What is the {label} of the {table} with the lowest {measure}?", "SELECT {label} FROM {table} ORDER BY {measure} LIMIT 1"},
+	{"Which {parent}s have no {table}s?", "SELECT {name} FROM {parent} WHERE {key} NOT IN (SELECT {reference} FROM {table})"},
+	{"List the {label} of each {table} of the {parent} {named}.", "SELECT {table}.{label} FROM {join} WHERE {parent}.{name} = {named}"},
+	{"Which {category}s have at least 2 {table}s?", "SELECT {category} FROM {table} GROUP BY {category} HAVING COUNT(*) >= 2"},
+	{"How many different {category}s are there?", "SELECT COUNT(DISTINCT {category}) FROM {table}"},
+	{"Which {table}s have a {measure} above the average?", "SELECT {label} FROM {table} WHERE {measure} > (SELECT AVG({measure}) FROM {table})"},
+	{"What percentage of {table}s have the {category} {value}?", "SELECT 100.0 * SUM(CASE WHEN {category} = {value} THEN 1 ELSE 0 END) / COUNT(*) FROM {table}"},
+	{"Show the number of {table}s in each month of {date}.", "SELECT date_trunc('month', {date}) AS month, COUNT(*) FROM {table} GROUP BY 1 ORDER BY 1"},
+	{"What is the most common {category} of {table}s?", "SELECT {category} FROM {table} GROUP BY {category} ORDER BY COUNT(*) DESC LIMIT 1"},
+	{"Show the {label} and {category} of {table}s with a {measure} over {number}.", "SELECT {label}, {category} FROM {table} WHERE {measure} > {number}"},
 }
 
-// examples are questions with right SQL, made from the tables shown. A small
-// model learns the joins and the form of an answer from them far better than from rules.
-func (b *Builder) examples(tables []*kg.Table) []kg.Verified {
-	subjects := map[string]subject{}
-	var ordered []subject
-	for _, table := range b.hubs(tables) {
-		subjects[table.Name] = b.subject(table)
-		ordered = append(ordered, subjects[table.Name])
-	}
-	var pairs []pair
-	for _, child := range ordered {
-		for _, r := range b.graph.Touching(child.Name) {
-			if parent := subjects[r.RefTable]; r.Table == child.Name && r.RefTable != r.Table && parent.label != nil && len(r.Columns) == 1 {
-				pairs = append(pairs, pair{child, parent, r})
+// Examples are made from the most central tables only.
+const maxSubjects = 12
+
+// examples fills each pattern from the first table that suits it, starting one further on each time for variety.
+func (b *Builder) examples(tables []*kg.Table) []example {
+	var subjects []subject
+	for _, table := range b.hubs(tables)[:min(len(tables), maxSubjects)] {
+		s := b.subject(table)
+		for _, r := range b.graph.Touching(table.Name) {
+			parent := b.graph.Table(r.RefTable)
+			if s.parent == nil && r.Table == table.Name && parent != table && len(r.Columns) == 1 && slices.Contains(tables, parent) && b.graph.Label(parent) != nil {
+				s.parent, s.over = new(b.subject(parent)), r
 			}
 		}
+		subjects = append(subjects, s)
 	}
-	var made []kg.Verified
-	made = appendFrom(made, ordered, b.countWhere, b.averagePer, b.highest, b.unnestCount)
-	return appendFrom(made, pairs, b.childrenOf, b.mostChildren, b.withoutChildren)
-}
-
-// appendFrom applies each template to the first material that suits it, starting one further on each time for variety.
-func appendFrom[T any](made []kg.Verified, materials []T, templates ...func(T) (question, sql string)) []kg.Verified {
-	for offset, template := range templates {
-		for i := range materials {
-			if question, sql := template(materials[(i+offset)%len(materials)]); sql != "" {
-				made = append(made, kg.Verified{Question: question, SQL: sql})
+	var made []example
+	for offset, p := range patterns {
+		for i := range subjects {
+			if filled, ok := b.fill(p, subjects[(i+offset)%len(subjects)]); ok {
+				made = append(made, filled)
 				break
 			}
 		}
@@ -59,15 +80,15 @@ func appendFrom[T any](made []kg.Verified, materials []T, templates ...func(T) (
 func (b *Builder) subject(table *kg.Table) subject {
 	s := subject{Table: table, label: b.graph.Label(table)}
 	for _, column := range table.Columns {
-		parts := words.OfName(column.Name)
-		if b.graph.IsKey(table, column.Name) || column.Form != "" || column.Nulls == table.Rows || len(parts) == 0 ||
-			words.HasSuffix(parts[len(parts)-1], "id", "key", "code", "year", "zip", "phone", "no", "number") {
+		if b.graph.IsKey(table, column.Name) || column.Form != "" || column.Nulls == table.Rows || words.HasSuffix(words.Glued(column.Name), "id", "key", "code", "year", "zip", "phone", "no", "number") {
 			continue
 		}
-		if column.Kind.IsNumber() && (s.measure == nil || s.measure.Kind == kg.Integer && column.Kind == kg.Decimal) {
+		switch {
+		case column.Kind.IsNumber() && (s.measure == nil || s.measure.Kind == kg.Integer && column.Kind == kg.Decimal):
 			s.measure = column
-		}
-		if column.Kind == kg.Text && len(column.Values) > 1 && !column.Unique && column != s.label && s.category == nil && plainValue(column) != "" {
+		case column.Kind.IsTime() && s.date == nil:
+			s.date = column
+		case column.Kind == kg.Text && column.Distinct > 1 && !column.Unique && column != s.label && plainValue(column) != "" && (s.category == nil || s.category.Values == nil):
 			s.category = column
 		}
 	}
@@ -76,93 +97,87 @@ func (b *Builder) subject(table *kg.Table) subject {
 
 // plainValue is a value of the column that reads well in a question, or "".
 func plainValue(column *kg.Column) string {
-	at := slices.IndexFunc(column.Samples(), func(value string) bool { return value != "" && value == oneLine(value, 30) })
+	at := slices.IndexFunc(column.Samples(), func(value string) bool {
+		return len(words.Fold(value)) > 0 && value == oneLine(value, 30) && !strings.ContainsAny(value, "{}")
+	})
 	if at < 0 {
 		return ""
 	}
 	return column.Samples()[at]
 }
 
-func (s subject) one() string {
-	name := s.BareName()
-	if _, rest, ok := strings.Cut(name, "__"); ok {
-		name = rest
+// filler is what stands for a placeholder in the question and in the SQL, and the hint that it gives.
+type filler struct{ words, sql, name, value string }
+
+func noun(table *kg.Table) string {
+	_, name, prefixed := strings.Cut(table.BareName(), "__")
+	if !prefixed {
+		name = table.BareName()
 	}
 	return words.Noun(name)
 }
 
-func (s subject) many() string { return words.Plural(s.one()) }
-
-func (b *Builder) column(s subject, column *kg.Column) string {
-	return b.dialect.Table(s.Table) + "." + b.dialect.Ident(column.Name)
-}
-
-func (b *Builder) join(p pair) string {
-	return b.dialect.From(b.graph, p.child.Name, kg.Route{Steps: []kg.Step{{From: p.child.Name, To: p.parent.Name, Over: p.over}}})
-}
-
-func (b *Builder) countWhere(s subject) (question, sql string) {
-	if s.category == nil {
-		return "", ""
+func (b *Builder) fillers(s subject) map[string]filler {
+	d, fillers := b.dialect, map[string]filler{}
+	addTable := func(placeholder string, table *kg.Table) {
+		fillers["{"+placeholder+"}"] = filler{words: noun(table), sql: d.Table(table), name: d.Table(table)}
+		fillers["{"+placeholder+"}s"] = filler{words: words.Plural(noun(table)), name: d.Table(table)}
 	}
-	value := plainValue(s.category)
-	return fmt.Sprintf("How many %s have the %s %s?", s.many(), words.Phrase(s.category.Name), value),
-		fmt.Sprintf("SELECT COUNT(*) FROM %s WHERE %s = %s", b.dialect.Table(s.Table), b.dialect.Ident(s.category.Name), b.dialect.Literal(value))
-}
-
-func (b *Builder) averagePer(s subject) (question, sql string) {
-	if s.category == nil || s.measure == nil {
-		return "", ""
-	}
-	return fmt.Sprintf("What is the average %s of %s for each %s?", words.Phrase(s.measure.Name), s.many(), words.Phrase(s.category.Name)),
-		fmt.Sprintf("SELECT %s, AVG(%s) FROM %s GROUP BY %[1]s", b.dialect.Ident(s.category.Name), b.dialect.Ident(s.measure.Name), b.dialect.Table(s.Table))
-}
-
-func (b *Builder) highest(s subject) (question, sql string) {
-	if s.label == nil || s.measure == nil {
-		return "", ""
-	}
-	return fmt.Sprintf("Which %s has the highest %s?", s.one(), words.Phrase(s.measure.Name)),
-		fmt.Sprintf("SELECT %s FROM %s ORDER BY %s DESC LIMIT 1", b.dialect.Ident(s.label.Name), b.dialect.Table(s.Table), b.dialect.Ident(s.measure.Name))
-}
-
-func (b *Builder) unnestCount(s subject) (question, sql string) {
-	for _, column := range s.Columns {
-		at := slices.IndexFunc(column.Fields, func(field kg.Field) bool { return field.Kind == kg.Text })
-		if column.Kind == kg.List && at >= 0 {
-			field := column.Fields[at].Name
-			return fmt.Sprintf("How often does each %s occur in %s?", words.Phrase(field), words.Phrase(column.Name)),
-				fmt.Sprintf("SELECT item.%s, COUNT(*) FROM %s GROUP BY item.%[1]s", b.dialect.Ident(field), b.unnested(s.Table, column))
+	addColumn := func(placeholder string, table *kg.Table, column *kg.Column, valuePlaceholder string) {
+		if column == nil {
+			return
+		}
+		name := b.qualified(table, column.Name)
+		fillers["{"+placeholder+"}"] = filler{words: words.Phrase(column.Name), sql: d.Ident(column.Name), name: name}
+		fillers["{"+placeholder+"}s"] = filler{words: words.Plural(words.Phrase(column.Name)), name: name}
+		if value := plainValue(column); value != "" && valuePlaceholder != "" {
+			fillers[valuePlaceholder] = filler{words: value, sql: d.Literal(value), value: name + " = " + d.Literal(value)}
 		}
 	}
-	return "", ""
+	addTable("table", s.Table)
+	addColumn("label", s.Table, s.label, "")
+	addColumn("measure", s.Table, s.measure, "")
+	addColumn("category", s.Table, s.category, "{value}")
+	addColumn("date", s.Table, s.date, "")
+	if s.measure != nil {
+		low, _ := strconv.ParseFloat(s.measure.Min, 64)
+		high, _ := strconv.ParseFloat(s.measure.Max, 64)
+		if middle := math.Round((low + high) / 2); math.Abs(middle) < 1e12 {
+			fillers["{number}"] = filler{words: fmt.Sprintf("%.0f", middle), sql: fmt.Sprintf("%.0f", middle)}
+		}
+	}
+	if s.parent != nil {
+		addTable("parent", s.parent.Table)
+		addColumn("name", s.parent.Table, s.parent.label, "{named}")
+		fillers["{join}"] = filler{sql: d.From(b.graph, s.Name, kg.Route{Steps: []kg.Step{{From: s.Name, To: s.parent.Name, Over: s.over}}})}
+		if reference := s.Column(s.over.Columns[0]); reference.Nulls == 0 && reference.Kind == s.parent.Column(s.over.RefColumns[0]).Kind {
+			fillers["{reference}"], fillers["{key}"] = filler{sql: b.idents(s.over.Columns)}, filler{sql: b.idents(s.over.RefColumns)}
+		}
+	}
+	for _, column := range s.Columns {
+		if at := slices.IndexFunc(column.Fields, func(field kg.Field) bool { return field.Kind == kg.Text }); column.Kind == kg.List && at >= 0 {
+			addColumn("list", s.Table, column, "")
+			fillers["{field}"] = filler{words: words.Phrase(column.Fields[at].Name), sql: d.Ident(column.Fields[at].Name)}
+			fillers["{unnested}"] = filler{sql: b.unnested(s.Table, column)}
+		}
+	}
+	return fillers
 }
 
-func (b *Builder) childrenOf(p pair) (question, sql string) {
-	value := plainValue(p.parent.label)
-	if value == "" {
-		return "", ""
-	}
-	where := fmt.Sprintf("FROM %s WHERE %s = %s", b.join(p), b.column(p.parent, p.parent.label), b.dialect.Literal(value))
-	if p.child.label == nil {
-		return fmt.Sprintf("How many %s does the %s %s have?", p.child.many(), p.parent.one(), value), "SELECT COUNT(*) " + where
-	}
-	return fmt.Sprintf("List the %s of the %s %s.", p.child.many(), p.parent.one(), value), "SELECT " + b.column(p.child, p.child.label) + " " + where
-}
+var placeholder = regexp.MustCompile(`\{\w+\}s?`)
 
-func (b *Builder) mostChildren(p pair) (question, sql string) {
-	if p.over.Cardinality != kg.ManyToOne {
-		return "", ""
+// fill makes an example of a pattern. It fails if the table lacks something that the pattern needs.
+func (b *Builder) fill(p pattern, s subject) (made example, ok bool) {
+	fillers, ok := b.fillers(s), true
+	lookUp := func(name string) filler {
+		f, known := fillers[name]
+		ok = ok && known
+		return f
 	}
-	return fmt.Sprintf("Which %s has the most %s?", p.parent.one(), p.child.many()),
-		fmt.Sprintf("SELECT %s, COUNT(*) FROM %s GROUP BY %[1]s ORDER BY COUNT(*) DESC LIMIT 1", b.column(p.parent, p.parent.label), b.join(p))
-}
-
-func (b *Builder) withoutChildren(p pair) (question, sql string) {
-	if key := p.child.Column(p.over.Columns[0]); key.Nulls > 0 || key.Kind != p.parent.Column(p.over.RefColumns[0]).Kind {
-		return "", ""
-	}
-	return fmt.Sprintf("Which %s have no %s?", p.parent.many(), p.child.many()),
-		fmt.Sprintf("SELECT %s FROM %s WHERE %s NOT IN (SELECT %s FROM %s)", b.dialect.Ident(p.parent.label.Name), b.dialect.Table(p.parent.Table),
-			b.idents(p.over.RefColumns), b.idents(p.over.Columns), b.dialect.Table(p.child.Table))
+	made.Question = placeholder.ReplaceAllStringFunc(p.question, func(name string) string {
+		made.hints.add(lookUp(name).name, lookUp(name).value)
+		return lookUp(name).words
+	})
+	made.SQL = placeholder.ReplaceAllStringFunc(p.sql, func(name string) string { return lookUp(name).sql })
+	return made, ok
 }

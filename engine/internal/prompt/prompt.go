@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	maxSQLTokens     = 600
+	maxSQLTokens     = 500
+	maxStarters      = 6
 	maxFailedRunes   = 1500
 	maxFocusedTables = 4
 	retryTemperature = 0.7
@@ -25,8 +26,6 @@ const (
 	turnTokens = 10
 	// The share of the budget that examples may take.
 	exampleShare = 4
-	// A value is listed with at most this many of the places that hold it.
-	placesPerValue = 2
 )
 
 //go:embed *.txt
@@ -105,7 +104,7 @@ func (b *Builder) Build(input Input) Prompt {
 		p.add(llm.User, example.Question)
 		p.add(llm.Assistant, example.SQL)
 	}
-	ask := b.question(q, p.Values)
+	ask := b.question(q, schema.tables, input.Retry.Number == 0)
 	switch retry := input.Retry; {
 	case retry.Error != "":
 		p.add(llm.User, ask)
@@ -130,9 +129,10 @@ func (b *Builder) start(schema schemaText) Prompt {
 	}))
 	left := b.budget - Tokens(schema.text)
 	for _, example := range b.examples(schema.tables) {
-		if cost := Tokens(example.Question+example.SQL) + turnTokens; cost <= left {
+		question := example.Question + example.hints.String()
+		if cost := Tokens(question+example.SQL) + turnTokens; cost <= left {
 			left -= cost
-			p.add(llm.User, example.Question)
+			p.add(llm.User, question)
 			p.add(llm.Assistant, example.SQL)
 		}
 	}
@@ -144,32 +144,6 @@ func (b *Builder) Prefix() llm.Request {
 	p := b.start(b.whole)
 	p.add(llm.User, "?")
 	return llm.Request{Messages: p.Messages, MaxTokens: 1}
-}
-
-// Question is a question followed by what linking found for it.
-func (b *Builder) Question(q *link.Question) string {
-	return b.question(q, b.values(q, b.graph.Tables))
-}
-
-func (b *Builder) question(q *link.Question, values []kg.Value) string {
-	text := q.Text + b.valueHints(values)
-	for _, condition := range q.Carried {
-		text += "\nOnly where " + condition.SQL
-	}
-	for _, period := range q.Periods {
-		subject := "the date"
-		if column, table := q.DateColumn(coreNames(q)); column != nil {
-			subject = b.dialect.Ident(table.BareName(), column.Name)
-		}
-		text += fmt.Sprintf("\n%q means %s >= '%s' AND %[2]s < '%[4]s'", period.Phrase, subject, period.Start, period.End)
-	}
-	for _, term := range q.Terms {
-		text += fmt.Sprintf("\n%q means %s", term.Name, strings.TrimSpace(term.Meaning+" "+term.SQL))
-		if term.Table != "" {
-			text += " in " + term.Table
-		}
-	}
-	return text
 }
 
 func coreNames(q *link.Question) []string {
@@ -191,7 +165,11 @@ func (b *Builder) focusedTables(q *link.Question) string {
 
 // Starters are questions that the graph's most central tables can answer.
 func (b *Builder) Starters() []kg.Verified {
-	return slices.Concat(b.graph.Knowledge.Verified[:min(3, len(b.graph.Knowledge.Verified))], b.examples(b.graph.Tables))
+	starters := slices.Clone(b.graph.Knowledge.Verified[:min(maxStarters/2, len(b.graph.Knowledge.Verified))])
+	for _, made := range b.examples(b.graph.Tables) {
+		starters = append(starters, made.Verified)
+	}
+	return starters[:min(len(starters), maxStarters)]
 }
 
 func (b *Builder) joins(q *link.Question, shown []*kg.Table) []*kg.Relationship {
@@ -202,26 +180,6 @@ func (b *Builder) joins(q *link.Question, shown []*kg.Table) []*kg.Relationship 
 		joins = append(joins, step.Over)
 	}
 	return joins
-}
-
-func (b *Builder) values(q *link.Question, shown []*kg.Table) []kg.Value {
-	var values []kg.Value
-	for _, mention := range q.Values {
-		places := slices.DeleteFunc(slices.Clone(mention.Values), func(v kg.Value) bool { return !slices.Contains(shown, b.graph.Table(v.Table)) })
-		values = append(values, places[:min(len(places), placesPerValue)]...)
-	}
-	return values
-}
-
-func (b *Builder) valueHints(values []kg.Value) string {
-	var hints []string
-	for _, value := range values {
-		hints = append(hints, fmt.Sprintf("%s.%s = %s", b.dialect.Table(b.graph.Table(value.Table)), b.dialect.Ident(value.Column), b.dialect.Literal(value.Value)))
-	}
-	if len(hints) == 0 {
-		return ""
-	}
-	return "\nValues: " + strings.Join(hints, ", ")
 }
 
 func (p *Prompt) add(role llm.Role, content string) {

@@ -1,0 +1,135 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"joinery/engine/internal/query"
+	"joinery/engine/internal/sqlast"
+	"joinery/kg"
+	"joinery/kg/link"
+	"joinery/kg/words"
+)
+
+// answers reports whether a scope is the whole of a simple answer to a question, and so may be completed from its words.
+func (a *analysis) answers(s *scope) bool {
+	return a.Question != nil && s == a.Root && s.Clauses != nil && s.From != nil && !s.GroupAll
+}
+
+// reach spells a named thing within a scope, a table by its label, and says whether its table has yet to be joined.
+func (a *analysis) reach(s *scope, name *link.Name) (column string, missing []*kg.Table) {
+	shown := cmp.Or(name.Column, a.Graph.Label(name.Table))
+	if shown == nil {
+		return "", nil
+	}
+	if source := s.SourceOf(name.Table); source != nil {
+		return a.qualified(source, shown.Name), nil
+	}
+	return a.Dialect.Ident(name.Table.BareName(), shown.Name), []*kg.Table{name.Table}
+}
+
+// complete makes edits that may need another table joined.
+func (a *analysis) complete(s *scope, missing []*kg.Table, changes edits, found issue) {
+	if found.edits = changes; missing != nil {
+		found.edits = nil
+		a.rebuild(s, change{add: missing, edits: changes}).offer(&found)
+	}
+	a.report(found)
+}
+
+// isLookup reports whether joining a table to a scope can neither repeat nor drop a row.
+func (a *analysis) isLookup(s *scope, table *kg.Table) bool {
+	return slices.ContainsFunc(s.Sources, func(source *query.Source) bool {
+		if source.Table == nil || source.Optional {
+			return false
+		}
+		between := a.Graph.Between(source.Table.Name, table.Name)
+		return len(between) == 1 && between[0].Table == source.Table.Name && between[0].Cardinality != kg.ManyToMany && between[0].Matched == 1 &&
+			(source.Table.Column(between[0].Columns[0]).Nulls == 0 || a.hasNoNulls(s, a.qualified(source, between[0].Columns[0])))
+	})
+}
+
+func (a *analysis) hasNoNulls(s *scope, column string) bool {
+	with, from, ok := a.rowsOf(s)
+	return ok && a.count("%sSELECT count(*) - count(%s) %s", with, column, from) == 0
+}
+
+// missingGroups finds one figure where the question asks for one for each of something.
+func missingGroups(a *analysis, s *scope) {
+	if !a.answers(s) || len(s.GroupBy) > 0 || len(a.Scopes) > 1 && len(s.Sources) > 1 || s.Limit != nil || !slices.ContainsFunc(s.Select, (*expr).IsAggregate) {
+		return
+	}
+	each := a.Question.After("each")
+	if each == nil || each.Column == nil && s.SourceOf(each.Table) != nil && len(s.Sources) == 1 {
+		return
+	}
+	if column, missing := a.reach(s, each); column != "" {
+		a.complete(s, missing, edits{
+			sqlast.Insert(s.Select[0].Span.Start, column+", "), sqlast.Insert(s.Through(sqlast.WhereClause).End, " GROUP BY "+column),
+		}, issue{
+			code: "not_computed", severity: Warning, message: fmt.Sprintf("The question asks for a figure for each %s, but the SQL gives one in all.", column),
+			repair: fmt.Sprintf("Grouped by %s, as the question asks.", column),
+		})
+	}
+}
+
+// missingRanking completes a query that has the figure of which the question wants the most or least, but lists them all.
+func missingRanking(a *analysis, s *scope) {
+	q := a.Question
+	if !a.answers(s) || q.Most == q.Least || q.Each || s.Limit != nil || len(a.Scopes) > 1 || s.Having != nil || a.calls("min", "max", "arg_min", "arg_max", "rank", "row_number", "dense_rank") {
+		return
+	}
+	ranking, figures := "", slices.DeleteFunc(slices.Clone(s.Select), func(item *expr) bool { return !item.Contains((*expr).IsAggregate) })
+	named := q.After(strings.Fields("most least highest lowest largest smallest greatest biggest maximum minimum")...)
+	switch {
+	case len(s.OrderBy) > 0:
+		if q.Top == 0 && !q.AsksForOne {
+			return
+		}
+	case len(s.GroupBy) > 0 && len(figures) == 1:
+		ranking = a.text(figures[0])
+	case len(s.Aggregates()) == 0 && named != nil && named.Column != nil && named.Column.Kind.IsNumber() && s.SourceOf(named.Table) != nil && q.Says(named.Column.Name) == 1 && !words.IsRequest(words.Stems(named.Column.Name)[0]):
+		ranking, _ = a.reach(s, named)
+	default:
+		return
+	}
+	if ranking != "" {
+		ranking = " ORDER BY " + ranking + map[bool]string{true: " DESC"}[q.Most]
+	}
+	a.mend("not_computed", edits{sqlast.Insert(s.Through(sqlast.OrderClause).End, fmt.Sprintf("%s LIMIT %d", ranking, max(q.Top, 1)))}, "Kept only the most or least, as the question asks.")
+}
+
+// distinctCounts counts the values of a column, where the question asks how many different ones there are.
+func distinctCounts(a *analysis, s *scope) {
+	if !a.answers(s) || !a.Question.Distinct || !a.Question.Count || len(s.Select) != 1 || len(s.GroupBy) > 0 || !s.Select[0].Calls("count", "count_star") || s.Select[0].Distinct {
+		return
+	}
+	counted := ""
+	if named := a.Question.After("distinct", "different", "unique", "kinds"); len(s.Select[0].Args) == 1 && a.stored(s.Select[0].Args[0]) != nil {
+		counted = a.text(s.Select[0].Args[0])
+	} else if named != nil && named.Column != nil && s.SourceOf(named.Table) != nil {
+		counted, _ = a.reach(s, named)
+	}
+	if counted != "" {
+		a.mend("not_computed", replace(s.Select[0], "COUNT(DISTINCT "+counted+")"), "Counted the different values of %s, as the question asks.", counted)
+	}
+}
+
+// wrongBounds holds a comparison against the question's words for it: "at least 3" is not "> 3".
+func wrongBounds(a *analysis, s *scope) {
+	if a.Question == nil || len(a.Scopes) > 1 || a.Question.Excludes {
+		return
+	}
+	for _, e := range s.Find(func(e *expr) bool { return e.Is("<", "<=", ">", ">=") && e.Args[1].Kind == sqlast.NumberExpr }) {
+		number, err := strconv.Atoi(e.Args[1].Name)
+		if asked := a.Question.Bound(number); err == nil && asked != "" && asked != e.Name && asked[0] == e.Name[0] {
+			a.report(issue{
+				code: "wrong_bound", severity: Warning, message: fmt.Sprintf("The question asks for %s %d, but the SQL has %s.", asked, number, a.text(e)),
+				edits: replace(e, fmt.Sprintf("%s %s %d", a.text(e.Args[0]), asked, number)), repair: fmt.Sprintf("Compared with %s %d, as the question asks.", asked, number),
+			})
+		}
+	}
+}

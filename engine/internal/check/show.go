@@ -1,0 +1,86 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"joinery/engine/internal/query"
+	"joinery/engine/internal/sqlast"
+	"joinery/kg"
+	"joinery/kg/link"
+)
+
+// show adds a column to the select list, and to the groups if there are any.
+func (a *analysis) show(s *scope, column string) edits {
+	changes := edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", "+column)}
+	if len(s.GroupBy) > 0 {
+		changes = append(changes, sqlast.Insert(s.Through(sqlast.GroupClause).End, ", "+column))
+	}
+	return changes
+}
+
+// unnamedKeys shows the name beside a key, since a person who did not ask for ids cannot read them.
+func unnamedKeys(a *analysis, s *scope) {
+	if !a.answers(s) || !a.Question.English || a.Question.Stems["id"] && !a.Question.Stems["name"] || len(s.GroupBy) == 0 && len(s.Aggregates()) > 0 {
+		return
+	}
+	for _, item := range s.Select {
+		ref := a.stored(item)
+		if ref == nil || !ref.Column.Kind.IsNumber() && ref.Column.Form != kg.NumberAsText || !a.Graph.IsKey(ref.Table, ref.Column.Name) {
+			continue
+		}
+		domain := a.Graph.Domain(ref.Stored())
+		owner := a.Graph.Table(domain[len(domain)-1].Table)
+		label := a.Graph.Label(owner)
+		source := s.SourceOf(owner)
+		joined := source != nil && slices.Contains(a.Determined(s, nil, []*expr{item}), source)
+		if label == nil || a.showsTextOf(s, owner) || !joined && (source != nil || !a.isLookup(s, owner)) {
+			continue
+		}
+		column, missing := a.reach(s, &link.Name{Table: owner})
+		a.complete(s, missing, a.show(s, column), issue{code: "unnamed_key", repair: fmt.Sprintf("Showed %s.%s beside its key.", owner.Name, label.Name)})
+	}
+}
+
+func (a *analysis) showsTextOf(s *scope, table *kg.Table) bool {
+	return slices.ContainsFunc(s.Refs, func(ref *query.Ref) bool {
+		return ref.Clause == sqlast.SelectClause && ref.Table == table && ref.Column.Kind == kg.Text
+	})
+}
+
+// unshownColumns shows a column that the question asks for and the SQL does not use, where that cannot change the rows.
+func unshownColumns(a *analysis, s *scope) {
+	if !a.answers(s) || len(s.GroupBy) == 0 && len(s.Aggregates()) > 0 || s.Distinct || s.Select[0].Kind == sqlast.StarExpr {
+		return
+	}
+	allowed := s.Sources
+	if keys := a.GroupKeys(s); len(keys) > 0 {
+		allowed = a.Determined(s, nil, keys)
+	}
+	for _, name := range a.Question.Named {
+		shown := cmp.Or(name.Column, a.Graph.Label(name.Table))
+		isShown := slices.ContainsFunc(s.Refs, func(ref *query.Ref) bool {
+			return ref.Clause == sqlast.SelectClause && (ref.Column == shown || name.Column == nil && ref.Table == name.Table)
+		})
+		source := s.SourceOf(name.Table)
+		fits := slices.Contains(allowed, source) || source == nil && len(s.GroupBy) == 0 && a.isLookup(s, name.Table)
+		if shown == nil || isShown || !fits || !a.Question.Requests(name.Spelling()) || name.Column == nil && source != nil {
+			continue
+		}
+		column, missing := a.reach(s, &name)
+		a.complete(s, missing, a.show(s, column), issue{code: "column_unused", repair: fmt.Sprintf("Showed %s.%s, which the question asks for.", name.Table.Name, shown.Name)})
+	}
+}
+
+// unshownRanking shows the figure by which rows are ranked, so that the ranking can be judged.
+func unshownRanking(a *analysis, s *scope) {
+	if !a.answers(s) || len(s.OrderBy) == 0 || s.Distinct || s.Select[0].Kind == sqlast.StarExpr {
+		return
+	}
+	figure := a.Item(s, s.OrderBy[0].Expr)
+	isFigure := figure.IsAggregate() && len(s.GroupBy) > 0 || a.stored(figure) != nil && len(s.Aggregates()) == 0 && !a.Graph.IsKey(a.stored(figure).Table, a.stored(figure).Column.Name)
+	if isFigure && !slices.ContainsFunc(s.Select, func(item *expr) bool { return a.Same(item, figure) }) {
+		a.mend("unshown_ranking", edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", "+a.text(figure))}, "Showed %s, by which the rows are ranked.", a.text(figure))
+	}
+}

@@ -1,0 +1,207 @@
+package link
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"joinery/kg"
+	"joinery/kg/words"
+)
+
+// Columns are sought among the tables that the question needs and this many runners-up.
+const runnersUp = 3
+
+// Name is a table, or a column of it, that a question refers to.
+type Name struct {
+	Table *kg.Table
+	// Column is nil for the table itself.
+	Column *kg.Column
+	// at is the place of its first word in the question.
+	at int
+}
+
+// claim is a run of a question's words that could mean a name.
+type claim struct {
+	Name
+	positions []int
+	fit       float64
+}
+
+// naming gives each word of a question to the table or column that it names best.
+type naming struct {
+	*Question
+	// stems are those of the words that carry meaning, in order. Words of a value are blank.
+	stems  []string
+	taken  map[int]bool
+	claims []claim
+}
+
+func (q *Question) nameThings() []Name {
+	n := &naming{Question: q, stems: words.Stems(q.Text), taken: map[int]bool{}}
+	for _, mention := range q.Values {
+		if phrase := words.Stems(mention.Phrase); mention.Sure {
+			for at := range n.stems {
+				if slices.Equal(n.stems[at:min(len(n.stems), at+len(phrase))], phrase) {
+					clear(n.stems[at : at+len(phrase)])
+				}
+			}
+		}
+	}
+	candidates := q.Tables[:min(len(q.Tables), q.Core+runnersUp)]
+	for rank, table := range candidates {
+		_, noun := splitSystem(table)
+		for _, spelling := range append([]string{noun}, table.Synonyms...) {
+			n.claim(Name{Table: table}, words.Stems(spelling), nil, n.nearness(rank)+0.2)
+		}
+	}
+	mentioned := n.settle()
+	clear(n.taken)
+	for rank, table := range candidates {
+		n.claimColumns(table, n.nearness(rank), mentioned)
+	}
+	n.claims = append(n.claims, mentioned...)
+	var names []Name
+	for _, c := range n.settle() {
+		if !slices.ContainsFunc(names, func(other Name) bool { return other.Table == c.Table && other.Column == c.Column }) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+func (n *naming) nearness(rank int) float64 {
+	if rank >= n.Core {
+		return -0.5 - float64(rank)/50
+	}
+	return -float64(rank) / 50
+}
+
+func (n *naming) claimColumns(table *kg.Table, nearness float64, mentioned []claim) {
+	noun := words.Stems(table.BareName())
+	for _, column := range table.Columns {
+		for _, spelling := range append([]string{column.Name}, column.Synonyms...) {
+			stems := words.Stems(spelling)
+			// In customer_name, "customer" may go unsaid or be said elsewhere.
+			own := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return slices.Contains(noun, stem) })
+			isReference := n.graph.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}) != nil
+			if len(own) == 0 || isReference && (!slices.Contains(stems, "id") || !n.Stems["id"]) {
+				continue
+			}
+			first := len(n.claims)
+			n.claim(Name{Table: table, Column: column}, own, stems, nearness)
+			for i := range n.claims[first:] {
+				c := &n.claims[first+i]
+				if owned := ownership(*c, mentioned); owned > 0 {
+					c.fit += owned - nearness*0.8
+				} else if len(own) == 1 && words.IsRequest(own[0]) && len(mentioned) > 0 {
+					c.fit = 0 // "name" alone could be any table's
+				}
+				if isReference {
+					c.fit--
+				}
+			}
+		}
+	}
+}
+
+// ownership favours a column whose table is mentioned right before it, as in "customer name", or else next after it.
+func ownership(column claim, mentioned []claim) float64 {
+	best := 0.0
+	for _, table := range mentioned {
+		if table.Table != column.Table {
+			continue
+		}
+		switch gap := column.at - table.positions[len(table.positions)-1]; {
+		case gap == 1:
+			best = max(best, 1)
+		case gap < 0:
+			best = max(best, 0.9+float64(max(gap, -10))/20)
+		default:
+			best = max(best, 0.9-float64(min(gap, 10))/20)
+		}
+	}
+	return best
+}
+
+// claim adds a claim for each run of words that spells at least half of the needed stems, and may include the optional ones.
+func (n *naming) claim(name Name, needed, optional []string, nearness float64) {
+	glued := strings.Join(needed, "")
+	for start := 0; start < len(n.stems); start++ {
+		c, found := claim{Name: name}, map[string]bool{}
+		for at := start; at < len(n.stems) && !found[n.stems[at]]; at++ {
+			if at+1 < len(n.stems) && len(needed) == 1 && words.Stem(n.stems[at]+n.stems[at+1]) == glued {
+				c.positions, found[glued] = append(c.positions, at, at+1), true
+				break
+			}
+			if slices.Contains(needed, n.stems[at]) {
+				c.positions, found[n.stems[at]] = append(c.positions, at), true
+			} else if len(c.positions) == 0 || !slices.Contains(optional, n.stems[at]) {
+				break
+			}
+		}
+		whole := share(needed, found)
+		telling := slices.ContainsFunc(needed, func(stem string) bool { return found[stem] && !words.IsRequest(stem) })
+		if whole >= 0.5 && telling || whole == 1 && (name.Column == nil || len(needed) > 1 || glued == "name" || glued == "id") {
+			c.at, c.fit = c.positions[0], nearness+2*whole+0.7*float64(len(c.positions))
+			n.claims = append(n.claims, c)
+		}
+	}
+}
+
+// settle grants the best claims to words that are still free, and gives them in the question's order.
+func (n *naming) settle() []claim {
+	slices.SortStableFunc(n.claims, func(a, b claim) int { return cmp.Compare(b.fit, a.fit) })
+	var granted []claim
+	for _, c := range n.claims {
+		if c.fit > 0 && !slices.ContainsFunc(c.positions, func(at int) bool { return n.taken[at] }) {
+			granted = append(granted, c)
+			for _, at := range c.positions {
+				n.taken[at] = true
+			}
+		}
+	}
+	n.claims = nil
+	slices.SortFunc(granted, func(a, b claim) int { return a.at - b.at })
+	return granted
+}
+
+// Spelling is the name of the column, or else of the table.
+func (n Name) Spelling() string {
+	if n.Column == nil {
+		return n.Table.BareName()
+	}
+	return n.Column.Name
+}
+
+// After is the thing that the question names right after one of the words, or nil.
+func (q *Question) After(triggers ...string) *Name {
+	said := words.OfName(q.Text)
+	for at, word := range said {
+		if !slices.Contains(triggers, word) {
+			continue
+		}
+		var following []string
+		for _, next := range said[at+1:] {
+			if words.IsFiller(next) && len(following) > 0 || len(following) == 3 {
+				break
+			} else if !words.IsFiller(next) {
+				following = append(following, next)
+			}
+		}
+		phrase := map[string]bool{}
+		for _, stem := range words.Stems(strings.Join(following, " ")) {
+			phrase[stem] = true
+		}
+		var best *Name
+		for i, name := range q.Named {
+			if fit := share(words.Stems(name.Spelling()), phrase); fit >= 0.5 && (best == nil || name.Column != nil && fit >= share(words.Stems(best.Spelling()), phrase)) {
+				best = &q.Named[i]
+			}
+		}
+		if best != nil {
+			return best
+		}
+	}
+	return nil
+}
