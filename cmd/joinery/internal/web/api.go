@@ -3,6 +3,7 @@ package web
 func (s *server) endpoints() []endpoint {
 	return []endpoint{
 		slow(post("/api/ask", "Answer a question in plain language", s.ask)),
+		slow(post("/api/warm", "Have the model read the schema, so that the first answer comes sooner", s.warm)),
 		post("/api/context", "Link a question to tables, joins and values, without a model", s.context),
 		post("/api/check", "Find what may be wrong with SQL", s.check),
 		post("/api/sql", "Run SQL read-only, and check it", s.sql),
@@ -19,6 +20,7 @@ func (s *server) endpoints() []endpoint {
 		post("/api/annotate", "Record a description or synonyms in the knowledge file", s.annotate),
 		post("/api/confirm", "Record that a relationship is real", s.confirm),
 		post("/api/reject", "Record that a relationship must not be used", s.reject),
+		post("/api/remember", "Record a clarification's choice as the meaning of its word", s.remember),
 		post("/api/verify", "Record SQL as the right answer to a question", s.verify),
 
 		get("/api/openapi.json", "This document", s.openAPI),

@@ -28,9 +28,13 @@ func (s *server) overview(ctx context.Context) (*overviewResponse, error) {
 	if err != nil {
 		return nil, err
 	}
+	verified, err := s.engine.Verified(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return &overviewResponse{
 		Sources: s.engine.Sources(), Config: s.engine.ConfigPath(), Starters: starters,
-		Verified: append([]kg.Verified{}, g.Knowledge.Verified...), Rejected: append([]kg.Link{}, g.Knowledge.Rejected...),
+		Verified: verified, Rejected: append([]kg.Link{}, g.Knowledge.Rejected...),
 	}, nil
 }
 

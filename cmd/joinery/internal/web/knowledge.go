@@ -36,6 +36,10 @@ func (s *server) reject(ctx context.Context, link kg.Link, _ engine.Progress) (*
 	return s.saved(s.engine.Reject(ctx, link))
 }
 
+func (s *server) remember(ctx context.Context, choice engine.Choice, _ engine.Progress) (*savedResponse, error) {
+	return s.saved(s.engine.Remember(ctx, choice))
+}
+
 func (s *server) verify(ctx context.Context, request kg.Verified, _ engine.Progress) (*savedResponse, error) {
 	if err := requireSQL(request.SQL); err != nil {
 		return nil, err

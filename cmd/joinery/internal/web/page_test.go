@@ -3,14 +3,18 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"joinery/cmd/joinery/internal/shoptest"
+	"joinery/llm"
 )
 
 func (b *tab) run(sql string) {
@@ -41,16 +45,45 @@ func TestPageAsksEditsDownloadsAndVerifies(t *testing.T) {
 	b.see(".actions", "Verified")
 	b.await("the knowledge file", "SELECT order_id FROM orders ORDER BY 1", b.knowledge)
 
-	b.ask(shoptest.Question) // with the edited turn in its history
-	b.see(".entry:nth-child(2) .grid td", "Coffee")
+	b.ask("Which orders are there?")
+	b.see(".entry:nth-child(2) .working", "No model call")
 	b.do(chromedp.Reload())
 	b.see(".editor pre", "SELECT order_id FROM orders")
+}
+
+func TestPageFollowsUpOnTheSQLAsEdited(t *testing.T) {
+	var prompt atomic.Value
+	b := openTab(t, newShop(t, func(ctx context.Context, request llm.Request) (llm.Reply, error) {
+		prompt.Store(fmt.Sprint(request.Messages))
+		return shoptest.Replying("SELECT name FROM customers WHERE country = 'France'")(ctx, request)
+	}))
+	b.ask("Which customers are in France?")
+	b.run("SELECT name, 'edited' FROM customers WHERE country = 'Austria'")
+	b.see(".grid td", "edited")
+	b.ask("How many orders did they place?")
+	b.await("the prompt", "did they place", func() string { return prompt.Load().(string) })
+	if sent := prompt.Load().(string); !strings.Contains(sent, "'edited'") || strings.Contains(sent, "country = 'France'") {
+		t.Errorf("the follow-up's prompt is %s", sent)
+	}
+}
+
+func TestPageOffersAndRemembersAChoice(t *testing.T) {
+	s := newShop(t, shoptest.Replying("SELECT a.city, count(*) FROM trips t JOIN ports a ON t.origin_port_id = a.port_id GROUP BY 1"))
+	s.addTable("ports", "SELECT i AS port_id, 'Town ' || i AS city FROM range(1, 9) r(i)")
+	s.addTable("trips", "SELECT i + 100 AS trip_id, 1 + i % 8 AS origin_port_id, 1 + i % 7 AS destination_port_id FROM range(90) r(i)")
+	b := openTab(t, s)
+	b.ask("How many trips are there for each port?")
+	b.see(".entry .starters button", "origin_port_id")
+	b.click(".entry input[type=checkbox]")
+	b.click(".entry .starters button")
+	b.see(".grid td", "Town 1")
+	b.await("the knowledge file", "synonyms", b.knowledge)
 }
 
 func TestPageShowsStagesAndStops(t *testing.T) {
 	model := newHeldModel()
 	b := openTab(t, newShop(t, model.chat))
-	b.ask(shoptest.Question)
+	b.click(".starters button")
 	<-model.called
 	b.see(".stages", "Writing")
 	b.click("#stop")

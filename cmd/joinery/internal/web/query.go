@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"joinery/cmd/joinery/internal/render"
@@ -40,9 +39,6 @@ func (s *server) ask(ctx context.Context, request askRequest, progress engine.Pr
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains([]engine.Return{"", engine.ReturnAuto, engine.ReturnRows, engine.ReturnText, engine.ReturnBoth}, request.Return) {
-		return nil, fail(engine.CodeInvalid, "return is auto, rows, text or both, not %q", request.Return)
-	}
 	answer, err := s.engine.Ask(ctx, engine.Question{
 		Text: request.Question, History: request.History, Return: request.Return, Limit: limit, Investigate: request.Investigate, Progress: progress,
 	})
@@ -50,6 +46,13 @@ func (s *server) ask(ctx context.Context, request askRequest, progress engine.Pr
 		return nil, err
 	}
 	return answer, nil // every other outcome is a status of the answer
+}
+
+func (s *server) warm(ctx context.Context, _ none, _ engine.Progress) (*none, error) {
+	if err := s.engine.Warm(ctx); err != nil {
+		return nil, err
+	}
+	return &none{}, nil
 }
 
 type contextRequest struct {
@@ -84,9 +87,15 @@ type sqlRequest struct {
 	checkRequest
 	Limit  int  `json:"limit,omitempty" jsonschema:"the most rows returned"`
 	Repair bool `json:"repair,omitempty" jsonschema:"first mend what the graph can mend"`
+	Turn   bool `json:"turn,omitempty" jsonschema:"also give a turn, so that a follow-up can build on this SQL"`
 }
 
-func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress) (*render.Outcome, error) {
+type sqlResponse struct {
+	render.Outcome
+	Turn *engine.Turn `json:"turn,omitempty"`
+}
+
+func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress) (*sqlResponse, error) {
 	limit, err := s.rowLimit(request.Limit)
 	if err := cmp.Or(err, requireSQL(request.SQL)); err != nil {
 		return nil, err
@@ -95,5 +104,14 @@ func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress)
 	if result == nil {
 		return nil, err
 	}
-	return render.OutcomeOf(result, err), err
+	response := &sqlResponse{Outcome: *render.OutcomeOf(result, err)}
+	if err != nil || !request.Turn {
+		return response, err
+	}
+	turn, err := s.engine.TurnFor(ctx, request.Question, result)
+	if err != nil {
+		return nil, err
+	}
+	response.Turn = &turn
+	return response, nil
 }

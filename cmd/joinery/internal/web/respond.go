@@ -38,6 +38,8 @@ var statusOfCode = map[string]int{
 	engine.CodeRefused:   http.StatusUnprocessableEntity,
 	engine.CodeSQL:       http.StatusUnprocessableEntity,
 	codeBusy:             http.StatusTooManyRequests,
+	"no_ollama":          http.StatusServiceUnavailable,
+	"no_model":           http.StatusServiceUnavailable,
 	"source_unavailable": http.StatusServiceUnavailable,
 	engine.CodeTimeout:   http.StatusGatewayTimeout,
 }

@@ -12,17 +12,21 @@ export interface Result extends Rows {
   findings: Finding[];
   repairs: { code: string; message: string }[];
   joins: Relationship[];
+  turn?: Turn;
   error?: Failure;
 }
 export interface Step { kind: string; detail: string; sql?: string; outcome: string; result?: Result }
 export interface Usage { model: string; model_calls: number; prompt_tokens: number; output_tokens: number; seconds: number }
-export interface Turn { question: string; sql?: string }
+/** A turn goes back to the server as it came, with fields that the page does not know. */
+export interface Turn { question: string }
+export interface Choice { word: string; column: { table: string; column: string } }
 export type Status = 'answered' | 'doubtful' | 'clarify' | 'declined' | 'chat' | 'failed';
 export interface Answer extends Result {
   status: Status;
   text: string;
   understood: string[];
   options: string[];
+  choices?: Choice[];
   steps: Step[];
   usage: Usage;
   turn: Turn;
@@ -58,7 +62,7 @@ export interface Relationship extends Link { origin: string; cardinality: string
 export interface Graph { tables: Table[]; relationships: Relationship[]; candidates: Relationship[]; stale?: string[] }
 export interface Value { table: string; column: string; value: string }
 export interface Context { tables: string[]; joins: Relationship[]; values: Value[] }
-export interface Overview { sources: string[]; config: string; starters: string[]; verified: Turn[]; rejected: Link[] }
+export interface Overview { sources: string[]; config: string; starters: string[]; verified: { question: string; sql: string }[]; rejected: Link[] }
 export interface Note { subject: string; message: string }
 export interface Report {
   tables: number;

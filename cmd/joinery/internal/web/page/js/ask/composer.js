@@ -1,5 +1,6 @@
 /** @import { Conversation, Settings } from './conversation.js' */
 import { html, useEffect, useRef } from '../../third_party/htm-preact.js';
+import { call } from '../api.js';
 import { useText } from '../hooks.js';
 import { Choice, submitting } from '../widgets.js';
 
@@ -9,6 +10,14 @@ export function Composer({ conversation, ask, settings, onSettings }) {
   const field = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const { entries, busy } = conversation;
   useEffect(() => field.current?.focus(), []);
+
+  // The model reads the schema while the first question is typed. If it cannot, the question will say why.
+  const warmed = useRef(false);
+  useEffect(() => {
+    if (!text || warmed.current) return;
+    warmed.current = true;
+    call('warm', {}).catch(() => undefined);
+  }, [text]);
 
   function send() {
     if (busy || !text.trim()) return;

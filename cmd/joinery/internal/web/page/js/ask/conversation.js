@@ -42,7 +42,7 @@ export function useConversation() {
       /** @type {Answer} */
       const answer = await stream('ask', { question, history, ...settings }, signal,
         (event) => update(id, ({ stages = [] }) => ({ stages: [...stages, event] })));
-      update(id, () => ({ stages: undefined, answer, failure: answer.error, turn: answer.status === 'failed' ? undefined : answer.turn }));
+      update(id, () => ({ stages: undefined, answer, failure: answer.error, turn: answer.sql && !answer.error ? answer.turn : undefined }));
     } catch (error) {
       update(id, () => ({ stages: undefined, failure: failureOf(error) }));
     }
@@ -62,8 +62,9 @@ export function useConversation() {
       location.hash = '#/ask';
     },
     /** A follow-up builds on the SQL as the user left it. @param {number} id @param {Result} edited */
-    edit: (id, edited) => update(id, ({ turn, question }) =>
-      ({ edited, turn: question && !edited.error ? { ...turn, question: turn?.question ?? question, sql: edited.sql } : turn })),
+    edit: (id, edited) => update(id, ({ turn }) => ({ edited, turn: edited.turn ?? turn })),
+    /** The same, for the last part of a question with several. @param {number} id @param {Result} edited */
+    editLastPart: (id, edited) => update(id, ({ turn }) => ({ turn: edited.turn ?? turn })),
     clear() {
       stop();
       setEntries([]);

@@ -4,6 +4,7 @@ import { html, useEffect, useState } from '../../third_party/htm-preact.js';
 import { ResultView } from '../result/view.js';
 import { Highlighted } from '../result/editor.js';
 import { count, Problem } from '../widgets.js';
+import { Options } from './options.js';
 import { WithoutModel } from './without-model.js';
 
 /** @type {Record<string, {label: string, tone: string}>} */
@@ -33,12 +34,17 @@ function Stages({ stages }) {
   </ol>`;
 }
 
-/** One part of a question with several. @param {{step: Step, workspace: Workspace}} props */
-function Part({ step, workspace }) {
+/** One part of a question with several. @param {{step: Step, workspace: Workspace, onEdit: (result: Result) => void}} props */
+function Part({ step, workspace, onEdit }) {
   const [result, setResult] = useState(step.result);
+  /** @param {Result} next */
+  function onResult(next) {
+    setResult(next);
+    onEdit(next);
+  }
   return html`<section class="part">
     <h3>${step.detail}</h3>
-    <${ResultView} question=${step.detail} result=${result} onResult=${setResult} workspace=${workspace} />
+    <${ResultView} question=${step.detail} result=${result} onResult=${onResult} workspace=${workspace} />
   </section>`;
 }
 
@@ -75,9 +81,7 @@ export function EntryCard({ entry, workspace, conversation, ask }) {
     ${stages && html`<${Stages} stages=${stages} />`}
     ${said?.understood.map((reading) => html`<p class="understood"><span class="muted">Understood:</span> ${reading}</p>`)}
     ${said?.text && html`<p class="words">${said.text}</p>`}
-    ${said && said.options.length > 0 && html`<div class="starters">
-      ${said.options.map((option) => html`<button disabled=${conversation.busy} onClick=${() => ask(option)}>${option}</button>`)}
-    </div>`}
+    ${said && said.options.length > 0 && html`<${Options} answer=${said} busy=${conversation.busy} ask=${ask} />`}
     ${said?.status === 'doubtful' && html`<p class="muted">Read the findings and the SQL before you rely on this answer.</p>`}
     ${failure && !result && html`
       <${Problem} failure=${failure} />
@@ -86,8 +90,9 @@ export function EntryCard({ entry, workspace, conversation, ask }) {
         <button disabled=${conversation.busy} onClick=${() => ask(question)}>Ask again</button>
         <button onClick=${() => conversation.writeSQL('', question)}>Write the SQL yourself</button>
       </p>`}
-    ${parts.map((step) => html`<${Part} step=${step} workspace=${workspace} />`)}
-    ${(result || draft) && html`<${ResultView} question=${question} result=${result} draft=${draft} workspace=${workspace}
+    ${parts.map((step) => html`<${Part} step=${step} workspace=${workspace}
+      onEdit=${(/** @type {Result} */ next) => step === parts.at(-1) && conversation.editLastPart(entry.id, next)} />`)}
+    ${(result || draft) && html`<${ResultView} question=${entry.turn?.question ?? question} result=${result} draft=${draft} workspace=${workspace}
       onResult=${(/** @type {Result} */ next) => conversation.edit(entry.id, next)} />`}
     ${said && (!failure || said.steps.length > 0) && html`<${Working} answer=${said} />`}
   </article>`;

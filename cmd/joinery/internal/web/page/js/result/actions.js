@@ -38,7 +38,7 @@ export function Actions({ question, result: { sql, rows, truncated }, workspace,
   const action = useAction();
   const download = (/** @type {string} */ format) =>
     action.run(async (signal) => saveFile(await exportRows(sql, format, signal), `${fileName(question)}.${format}`));
-  const verified = workspace.overview.verified.some((entry) => entry.sql?.trim() === sql.trim());
+  const verified = workspace.overview.verified.some((entry) => entry.sql.trim() === sql.trim());
   return html`
     <div class="row actions">
       <span class=${truncated ? 'badge warning' : 'muted'}>${truncated ? `Only the first ${count(rows.length, 'row')}` : count(rows.length, 'row')}</span>

@@ -52,7 +52,7 @@ export function ResultView({ question, result, draft, workspace, onResult }) {
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   /** @param {string} text @param {{repair?: boolean, limit?: number}} [options] */
   const run = (text, options) => action.run(async (signal) => {
-    const next = await query({ sql: text, question, ...options }, signal);
+    const next = await query({ sql: text, question, turn: question !== '', ...options }, signal);
     if (!options?.limit) setSQL((typed) => (typed === sql ? next.sql : typed));
     onResult(result?.sql === next.sql && !result.error ? withRemarksOf(result, next) : next);
   });
