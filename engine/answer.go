@@ -33,6 +33,9 @@ const (
 	ReturnBoth Return = "both"
 )
 
+// ReturnModes lists the return modes.
+var ReturnModes = []Return{ReturnAuto, ReturnRows, ReturnText, ReturnBoth}
+
 // Question is a question in plain language.
 type Question struct {
 	Text string
@@ -63,6 +66,8 @@ type Answer struct {
 	Choices []Choice `json:"choices,omitempty"`
 	Steps   []Step   `json:"steps"`
 	Usage   Usage    `json:"usage"`
+	// Farewell says that the person took their leave.
+	Farewell bool `json:"farewell,omitempty"`
 	// Turn is what a later question needs to know of this one.
 	Turn  Turn     `json:"turn"`
 	Error *Failure `json:"error,omitempty"`

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -41,7 +42,7 @@ func (a *asking) ask(ctx context.Context) (err error) {
 	if err := checkQuestion(text); err != nil {
 		return err
 	}
-	if !slices.Contains([]Return{"", ReturnAuto, ReturnRows, ReturnText, ReturnBoth}, a.question.Return) {
+	if !slices.Contains(ReturnModes, cmp.Or(a.question.Return, ReturnAuto)) {
 		return invalid("the return mode is auto, rows, text or both, not %q", a.question.Return)
 	}
 	sqlast.Warm()
@@ -140,6 +141,7 @@ func (a *asking) adopt(ctx context.Context, best attempt, reading agent.Reading)
 		answer.Status = Doubtful
 	}
 	answer.Turn = a.turn(ctx, a.view, reading.Text, best.Result)
+	answer.Turn.FollowUp = reading.FollowUp
 	return nil
 }
 

@@ -22,7 +22,7 @@ func (a *asking) converse(route agent.Route) error {
 	case agent.Thanks:
 		answer.Text = "Glad to help."
 	case agent.Farewell:
-		answer.Text = "Goodbye."
+		answer.Text, answer.Farewell = "Goodbye.", true
 	case agent.Change:
 		answer.Status, answer.Text = Declined, "I can only read the data, never change it. You can ask which rows a change would affect."
 	case agent.ListTables:

@@ -39,6 +39,9 @@ const (
 // CellText spells a cell exactly. NULL is empty, and nested values are JSON.
 func CellText(cell any) string { return source.Text(cell) }
 
+// OneLineSQL is SQL without its comments and line breaks.
+func OneLineSQL(sql string) string { return sqlast.OneLine(sql) }
+
 // InDoubt reports whether there is an error or warning among the findings.
 func InDoubt(findings []Finding) bool { return check.InDoubt(findings) }
 

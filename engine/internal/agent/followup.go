@@ -20,6 +20,8 @@ type Turn struct {
 	Question string   `json:"question"`
 	SQL      string   `json:"sql,omitempty"`
 	Tables   []string `json:"tables,omitempty"`
+	// FollowUp says that Question does not stand alone.
+	FollowUp bool `json:"follow_up,omitempty"`
 	// Focus picks out the things that the answer was about: its entities, or else its filters.
 	Focus []link.Condition `json:"focus,omitempty"`
 }

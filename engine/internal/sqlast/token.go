@@ -62,6 +62,20 @@ func Tokenize(sql string) []Token {
 	return tokens
 }
 
+// OneLine is SQL with a single space for each comment and run of white space.
+func OneLine(sql string) string {
+	var line strings.Builder
+	end := 0
+	for _, token := range Tokenize(sql) {
+		if token.Start > end && end > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(token.Text)
+		end = token.End
+	}
+	return line.String()
+}
+
 // TokenAt is the index of the first token that ends after the offset.
 func TokenAt(tokens []Token, offset int) int {
 	return sort.Search(len(tokens), func(i int) bool { return tokens[i].End > offset })

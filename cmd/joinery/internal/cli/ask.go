@@ -11,20 +11,50 @@ import (
 	"joinery/engine"
 )
 
+// askFlags are those that ask and chat share.
+type askFlags struct {
+	conversation, returning string
+	investigate, trace      bool
+}
+
+func (f *askFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.returning, "return", string(engine.ReturnAuto), "rows, text, both, or auto: rows, worded too if the question asks why, or to compare or summarise")
+	flags.StringVar(&f.conversation, "conversation", "", "continue the stored conversation of this name, or start it")
+	flags.BoolVar(&f.investigate, "investigate", false, "let the model explore with tools first; for stronger models")
+	flags.BoolVar(&f.trace, "trace", false, "show every step on standard error")
+	_ = command.RegisterFlagCompletionFunc("return", cobra.FixedCompletions([]string{"auto", "rows", "text", "both"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *askFlags) question(limit int) engine.Question {
+	return engine.Question{Return: engine.Return(f.returning), Investigate: f.investigate, Limit: limit}
+}
+
+func (f *askFlags) ask(ctx context.Context, e *engine.Engine, text string, limit int) (*engine.Answer, error) {
+	question := f.question(limit)
+	if question.Text = text; f.conversation != "" {
+		return e.Continue(ctx, f.conversation, question)
+	}
+	return e.Ask(ctx, question)
+}
+
 func (a *app) askCommand() *cobra.Command {
-	var question engine.Question
+	var asked askFlags
 	var output outputFlag
 	command := &cobra.Command{
-		Use:     "ask QUESTION",
-		Short:   "Answer a question in plain language",
-		Example: `  joinery ask -d exports/ "Who are the top 3 customers by spend?"`,
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "ask QUESTION",
+		Short: "Answer a question in plain language",
+		Example: `  joinery ask -d exports/ "Who are the top 3 customers by spend?"
+  joinery ask -d exports/ --conversation q3 "And what did they buy?"`,
+		Args: cobra.MinimumNArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			if err := output.check(e); err != nil {
 				return err
 			}
-			question.Text, question.Limit = strings.Join(args, " "), output.rowLimit(a)
-			answer, failure := e.Ask(ctx, question)
+			answer, failure := asked.ask(ctx, e, strings.Join(args, " "), output.rowLimit(a))
+			if a.progress.Clear(); asked.trace {
+				_ = render.Trace(a.stderr, answer)
+			}
 			if failure == nil {
 				if err := output.write(ctx, a, e, &answer.Result); err != nil {
 					return err
@@ -33,9 +63,12 @@ func (a *app) askCommand() *cobra.Command {
 			if answer.Status != engine.Answered && answer.Status != engine.Chat {
 				a.status = exitDoubt
 			}
-			return cmp.Or(failure, a.print(answer, func() error { return render.Answer(a.stdout, a.stderr, answer, a.flags.format) }))
+			return cmp.Or(failure, a.print(answer, func() error {
+				return render.Answer(a.stdout, a.stderr, answer, a.flags.format, engine.Return(asked.returning))
+			}))
 		}, formatCSV, formatMarkdown),
 	}
+	asked.register(command)
 	output.register(command)
 	return command
 }

@@ -74,10 +74,15 @@ func (a *app) rootCommand() *cobra.Command {
 	a.flags.register(root)
 	root.AddCommand(
 		a.askCommand(),
+		a.chatCommand(),
+		a.conversationsCommand(),
 		a.sqlCommand(),
 		a.checkCommand(),
 		a.contextCommand(),
 		a.discoverCommand(),
+		a.describeCommand(),
+		a.initCommand(),
+		a.learnCommand(),
 		a.graphCommand(),
 		a.pathCommand(),
 		a.serveCommand(),

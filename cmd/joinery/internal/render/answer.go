@@ -3,15 +3,20 @@ package render
 import (
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
 	"joinery/engine"
 )
 
 // Answer writes an answer's text and rows to out. How it was reached follows
 // a table, and goes to diagnostics for formats that other programs read.
-func Answer(out, diagnostics io.Writer, answer *engine.Answer, format string) error {
+func Answer(out, diagnostics io.Writer, answer *engine.Answer, format string, mode engine.Return) error {
+	if format == "json" {
+		return JSON(out, answer)
+	}
 	beside := diagnostics
-	if format == "table" {
+	if format == "table" || mode == engine.ReturnText {
 		beside = out
 	}
 	var above page
@@ -24,7 +29,7 @@ func Answer(out, diagnostics io.Writer, answer *engine.Answer, format string) er
 	for i, option := range answer.Options {
 		above.line("  %d. %s", i+1, option)
 	}
-	if err := above.writeTo(beside); err != nil || answer.SQL == "" {
+	if err := errors.Join(above.writeTo(beside), earlierParts(beside, answer, format, mode != engine.ReturnText)); err != nil || answer.SQL == "" {
 		return err
 	}
 	if answer.Status == engine.Failed {
@@ -37,6 +42,9 @@ func Answer(out, diagnostics io.Writer, answer *engine.Answer, format string) er
 	doubt.caution(answer.Result)
 	if answer.Status == engine.Doubtful {
 		doubt.line("This answer is doubtful: read the SQL before you rely on it.")
+	}
+	if mode == engine.ReturnText {
+		return errors.Join(how.writeTo(diagnostics), doubt.writeTo(diagnostics))
 	}
 	return errors.Join(Rows(out, answer.Rows, format), how.writeTo(beside), doubt.writeTo(diagnostics))
 }
@@ -97,4 +105,40 @@ func Fixes(w io.Writer, findings []engine.Finding) error {
 		}
 	}
 	return p.writeTo(w)
+}
+
+// Trace writes every step on the way to an answer, and what it cost.
+func Trace(w io.Writer, answer *engine.Answer) error {
+	var p page
+	for i, step := range answer.Steps {
+		p.line("%d. %s: %s", i+1, step.Kind, step.Detail)
+		for _, text := range []string{step.SQL, step.Outcome} {
+			if text != "" {
+				p.line("   %s", strings.ReplaceAll(text, "\n", "\n   "))
+			}
+		}
+	}
+	usage := answer.Usage
+	p.line("%s %s, %d tokens read, %d written, %.1f s", count(usage.ModelCalls, "model call"), usage.Model, usage.PromptTokens, usage.OutputTokens, usage.Seconds)
+	return p.writeTo(w)
+}
+
+// earlierParts writes the parts of a plan, less the last one's rows, which are the answer's own.
+func earlierParts(beside io.Writer, answer *engine.Answer, format string, withRows bool) error {
+	parts := slices.DeleteFunc(slices.Clone(answer.Steps), func(step engine.Step) bool { return step.Result == nil })
+	var err error
+	for i, part := range parts {
+		var heading, how page
+		heading.line("%d. %s", i+1, part.Detail)
+		if err = errors.Join(err, heading.writeTo(beside)); i == len(parts)-1 && answer.SQL == part.SQL {
+			break
+		}
+		if withRows {
+			err = errors.Join(err, Rows(beside, part.Result.Rows, format))
+		}
+		how.explain(*part.Result, true)
+		how.caution(*part.Result)
+		err = errors.Join(err, how.writeTo(beside))
+	}
+	return err
 }

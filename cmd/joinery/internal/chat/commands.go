@@ -1,0 +1,166 @@
+package chat
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"joinery/cmd/joinery/internal/render"
+	"joinery/engine"
+	"joinery/kg"
+)
+
+type command struct {
+	name, argument, help string
+	run                  func(ctx context.Context, argument string) error
+}
+
+func (s *Session) commands() []command {
+	toggle := func(name string, setting *bool) func(context.Context, string) error {
+		return func(context.Context, string) error {
+			*setting = !*setting
+			s.say("%s is %s.", name, map[bool]string{true: "on", false: "off"}[*setting])
+			return nil
+		}
+	}
+	return []command{
+		{"/schema", "[TABLE]", "list the tables, or describe one", s.schema},
+		{"/sql", "SQL", "run your own SQL; follow-ups can refer to its rows", func(ctx context.Context, sql string) error { return s.runSQL(ctx, sql, sql) }},
+		{"/edit", "", "edit the last SQL and run it again", s.edit},
+		{"/export", "FILE", "write the whole last result to a .csv, .parquet or .xlsx file", s.export},
+		{"/verify", "[QUESTION]", "save the last SQL as the right answer to its question", s.verify},
+		{"/return", "MODE", "answer with auto, rows, text or both", s.setReturn},
+		{"/investigate", "", "let the model explore with tools, or stop doing so", toggle("Investigating", &s.Template.Investigate)},
+		{"/trace", "", "show every step, or stop doing so", toggle("Tracing", &s.Trace)},
+		{"/new", "[NAME]", "start another conversation", s.resume},
+		{"/resume", "NAME", "continue a stored conversation", s.resume},
+		{"/conversations", "", "list the stored conversations", s.list},
+		{"/help", "", "show this", s.help},
+		{"/quit", "", "leave; so does Ctrl-D", func(context.Context, string) error { return errQuit }},
+	}
+}
+
+func (s *Session) command(ctx context.Context, line string) error {
+	name, argument, _ := strings.Cut(line, " ")
+	for _, c := range s.commands() {
+		if c.name != strings.Replace(name, "/exit", "/quit", 1) {
+			continue
+		}
+		if argument = strings.TrimSpace(argument); argument == "" && c.argument != "" && c.argument[0] != '[' {
+			return fmt.Errorf("write %s %s", c.name, c.argument)
+		}
+		return c.run(ctx, argument)
+	}
+	return fmt.Errorf("there is no command %s: see /help", name)
+}
+
+func (s *Session) completions(g *kg.Graph) []string {
+	var words []string
+	for _, name := range g.TableNames() {
+		words = append(words, render.Safe(name))
+	}
+	for _, c := range s.commands() {
+		words = append(words, c.name)
+	}
+	return words
+}
+
+func (s *Session) help(context.Context, string) error {
+	for _, c := range s.commands() {
+		s.say("  %-20s %s", c.name+" "+c.argument, c.help)
+	}
+	return nil
+}
+
+func (s *Session) schema(ctx context.Context, name string) error {
+	if name == "" {
+		return s.ask(ctx, "List the tables")
+	}
+	table, err := s.Engine.Table(ctx, name)
+	if err != nil {
+		return err
+	}
+	return s.ask(ctx, "Describe the table "+table.Name)
+}
+
+func (s *Session) runSQL(ctx context.Context, question, sql string) error {
+	result, err := s.Engine.Query(ctx, engine.QueryRequest{SQL: sql, Limit: s.Template.Limit})
+	if s.Status.Clear(); err != nil {
+		if result != nil {
+			err = errors.Join(err, render.Fixes(s.Err, result.Findings))
+		}
+		return err
+	}
+	turn, err := s.Engine.TurnFor(ctx, question, result)
+	if err != nil {
+		return err
+	}
+	s.last = &engine.Answer{Result: *result, Turn: turn}
+	return errors.Join(render.Rows(s.Out, result.Rows, s.Format), render.Remarks(s.Err, *result, false), s.Engine.AddTurn(ctx, s.Name, turn))
+}
+
+var errNoSQL = errors.New("there is no SQL yet: ask a question first")
+
+func (s *Session) edit(ctx context.Context, _ string) error {
+	if s.last == nil {
+		return errNoSQL
+	}
+	sql, err := s.lines.read("sql> ", engine.OneLineSQL(s.last.SQL))
+	if err != nil || strings.TrimSpace(sql) == "" {
+		return nil //nolint:nilerr // leaving the editor is not a failure
+	}
+	return s.runSQL(ctx, s.last.Turn.Question, sql)
+}
+
+func (s *Session) export(ctx context.Context, path string) error {
+	if s.last == nil {
+		return errNoSQL
+	}
+	rows, err := s.Engine.Export(ctx, s.last.SQL, strings.Trim(path, `"'`))
+	if err == nil {
+		s.say("%s", render.Written(path, rows, int(rows)))
+	}
+	return err
+}
+
+func (s *Session) verify(ctx context.Context, question string) error {
+	if s.last == nil {
+		return errNoSQL
+	}
+	// "What do they sell?" means something else in every conversation.
+	if question == "" && (s.last.Turn.FollowUp || s.last.Turn.Question == s.last.SQL) {
+		return errors.New("say what this SQL answers, in words that stand alone: /verify QUESTION")
+	}
+	return s.saved(s.Engine.Verify(ctx, cmp.Or(question, s.last.Turn.Question), s.last.SQL))
+}
+
+func (s *Session) setReturn(_ context.Context, mode string) error {
+	if !slices.Contains(engine.ReturnModes, engine.Return(mode)) {
+		return errors.New("the modes are auto, rows, text and both")
+	}
+	s.Template.Return = engine.Return(mode)
+	return nil
+}
+
+// NewName names a conversation by the moment that it starts.
+func NewName() string { return time.Now().Format("2006-01-02-150405.000") }
+
+func (s *Session) resume(_ context.Context, name string) error {
+	conversation, err := s.Engine.Conversation(cmp.Or(name, NewName()))
+	if err != nil {
+		return err
+	}
+	s.Name, s.last = conversation.Name, nil
+	s.say("This conversation is %q.", s.Name)
+	s.recap(conversation)
+	return nil
+}
+
+func (s *Session) list(context.Context, string) error {
+	conversations, err := s.Engine.Conversations()
+	return errors.Join(err, render.Conversations(s.Out, conversations))
+}

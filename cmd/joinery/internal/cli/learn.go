@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"joinery/cmd/joinery/internal/render"
+	"joinery/engine"
+	"joinery/kg"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "init",
+		Short:   "Write a joinery.yaml that names your sources and shows every kind of entry",
+		Example: "  joinery init -d exports/ -d crm.duckdb",
+		Args:    cobra.NoArgs,
+		RunE: a.run(func(context.Context, []string) error {
+			path, err := engine.Init(a.options())
+			if err != nil {
+				return err
+			}
+			return a.printSaved(path)
+		}),
+	}
+}
+
+func (a *app) printSaved(path string) error {
+	return a.print(map[string]string{"config": path}, func() error {
+		_, err := fmt.Fprintln(a.stdout, "Saved in", render.Safe(path))
+		return err
+	})
+}
+
+type lesson func(ctx context.Context, e *engine.Engine, args []string) error
+
+// lessonCommand makes a subcommand that edits the knowledge file.
+func (a *app) lessonCommand(use, short, example string, args cobra.PositionalArgs, learn lesson) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: "  joinery learn " + example, Args: args,
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			if err := learn(ctx, e, args); err != nil {
+				return err
+			}
+			return a.printSaved(e.ConfigPath())
+		}),
+	}
+}
+
+func (a *app) learnCommand() *cobra.Command {
+	learn := &cobra.Command{
+		Use:     "learn",
+		Short:   "Add what you know to joinery.yaml, keeping its comments",
+		Example: "  joinery learn hide customers.email\n  joinery learn confirm orders.buyer customers.id",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	one, two := cobra.ExactArgs(1), cobra.ExactArgs(2)
+	learn.AddCommand(
+		a.lessonCommand("description TABLE[.COLUMN] TEXT", "Describe a table or column", `description orders.fee "Charged once an order"`, two,
+			annotate(func(args []string) kg.Notes { return kg.Notes{Description: args[0]} })),
+		a.lessonCommand("synonyms TABLE[.COLUMN] WORD...", "Set the other names of a table or column", "synonyms customers clients accounts", cobra.MinimumNArgs(2),
+			annotate(func(args []string) kg.Notes { return kg.Notes{Synonyms: args} })),
+		a.lessonCommand("confirm CHILD.COLUMN PARENT.COLUMN", "Say that a relationship is real; join several columns with commas", "confirm orders.buyer customers.id", two, decide((*engine.Engine).Confirm)),
+		a.lessonCommand("reject CHILD.COLUMN PARENT.COLUMN", "Say that a relationship must not be used", "reject orders.batch products.id", two, decide((*engine.Engine).Reject)),
+		a.lessonCommand("hide TABLE.COLUMN", "Make a column absent, and purge it from the store", `hide "*.password"`, one, withText((*engine.Engine).Hide)),
+		a.lessonCommand("unhide TABLE.COLUMN", "Show a hidden column again", "unhide customers.email", one, withText((*engine.Engine).Unhide)),
+		a.lessonCommand("context TEXT", "Add to what the model is told with every question", `context "Amounts are in euros."`, one, withText((*engine.Engine).AddContext)),
+		a.lessonCommand("term NAME TABLE SQL", "Define a condition or metric", `term revenue order_items "sum(quantity * unit_price)"`, cobra.ExactArgs(3),
+			func(ctx context.Context, e *engine.Engine, args []string) error {
+				return e.Define(ctx, kg.Term{Name: args[0], Table: args[1], SQL: args[2]})
+			}),
+		a.lessonCommand("verified QUESTION SQL", "Save the right SQL for a question", `verified "How many orders?" "SELECT count(*) FROM orders"`, two,
+			func(ctx context.Context, e *engine.Engine, args []string) error {
+				return e.Verify(ctx, args[0], args[1])
+			}),
+		a.dbtCommand(),
+	)
+	return learn
+}
+
+func (a *app) dbtCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "dbt FILE",
+		Short:   "Import descriptions and relationship tests from a dbt schema file",
+		Example: "  joinery learn dbt models/schema.yml",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			imported, err := e.ImportDBT(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(imported, func() error { return render.Imported(a.stdout, imported) })
+		}),
+	}
+}
+
+func withText(use func(*engine.Engine, context.Context, string) error) lesson {
+	return func(ctx context.Context, e *engine.Engine, args []string) error { return use(e, ctx, args[0]) }
+}
+
+func annotate(notes func(args []string) kg.Notes) lesson {
+	return func(ctx context.Context, e *engine.Engine, args []string) error {
+		g, err := e.Graph(ctx)
+		if err != nil {
+			return err
+		}
+		return e.Annotate(ctx, splitName(g, args[0]), notes(args[1:]))
+	}
+}
+
+func decide(record func(*engine.Engine, context.Context, kg.Link) error) lesson {
+	return func(ctx context.Context, e *engine.Engine, args []string) error {
+		g, err := e.Graph(ctx)
+		if err != nil {
+			return err
+		}
+		child, parent := splitName(g, args[0]), splitName(g, args[1])
+		return record(e, ctx, kg.Link{Table: child.Table, Columns: strings.Split(child.Column, ","), RefTable: parent.Table, RefColumns: strings.Split(parent.Column, ",")})
+	}
+}
+
+// splitName reads table.column, where either may have dots of its own, by the longest start that is a table.
+func splitName(g *kg.Graph, name string) kg.ColumnRef {
+	for end := len(name); end > 0; end = strings.LastIndex(name[:end], ".") {
+		if g.Table(name[:end]) != nil {
+			return kg.ColumnRef{Table: name[:end], Column: strings.TrimPrefix(name[end:], ".")}
+		}
+	}
+	table, column, _ := strings.Cut(name, ".")
+	return kg.ColumnRef{Table: table, Column: column}
+}
