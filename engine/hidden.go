@@ -50,16 +50,17 @@ func (e *Engine) purgeHidden(ctx context.Context, s *setup, previous, next *kg.S
 	if err != nil {
 		return err
 	}
-	if len(hidden) > 0 || previous != nil && len(previous.Hidden) > 0 {
-		if err := e.store.Write(store.Memory, hiddenDocument, hidden); err != nil {
-			return err
-		}
+	// When a damaged graph is rebuilt, only this says which columns were purged before. It is written last, so that it is true.
+	var remembered hiddenByConfig
+	if err := e.store.Read(store.Memory, hiddenDocument, &remembered); err != nil {
+		return err
 	}
+	purged := slices.Concat(slices.Collect(maps.Values(remembered))...)
 	next.Unreported = slices.DeleteFunc(next.Unreported, func(change kg.Change) bool {
 		return slices.Contains(next.Hidden, kg.ColumnRef{Table: change.Table, Column: change.Column})
 	})
 	for _, column := range next.Hidden {
-		if previous != nil && slices.Contains(previous.Hidden, column) {
+		if previous != nil && slices.Contains(previous.Hidden, column) || previous == nil && source.Matches(column.String(), purged...) {
 			continue
 		}
 		for _, name := range e.store.List(store.Conversations) {
@@ -76,6 +77,9 @@ func (e *Engine) purgeHidden(ctx context.Context, s *setup, previous, next *kg.S
 				return err
 			}
 		}
+	}
+	if len(hidden) > 0 || previous != nil && len(previous.Hidden) > 0 {
+		return e.store.Write(store.Memory, hiddenDocument, hidden)
 	}
 	return nil
 }

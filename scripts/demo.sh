@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 . scripts/ollama.sh
 
 model=${JOINERY_MODEL:-qwen2.5-coder:7b}
-question="Which 3 countries have the most orders, and how many?"
-plain_sql="SELECT country, count(*) FROM customers JOIN orders USING (customer_id) GROUP BY 1 ORDER BY 2 DESC LIMIT 3"
+question="What are the top 3 products by total quantity sold?"
+plain_sql="SELECT name, sum(quantity) FROM products JOIN order_items USING (product_id) GROUP BY 1 ORDER BY 2 DESC LIMIT 3"
 multiplied_sql="SELECT sum(o.shipping_fee) FROM orders o JOIN order_items i ON i.order_id = o.order_id"
 
 find_ollama

@@ -92,7 +92,7 @@ func TestDamagedStoreIsRebuiltWithoutLosingWhatPeopleWrote(t *testing.T) {
 	w.write("joinery.yaml", knowledge)
 	w.expect(w.run("discover"), 0)
 	s := store.For(w.path("store"), []string{w.path("data")})
-	must(t, s.Write(store.Conversations, "mine", "kept"))
+	must(t, s.Write(store.Conversations, "mine", engine.Conversation{Turns: []engine.Turn{{Question: countQuestion}}}))
 	for _, pattern := range []string{"head.json", "graph-*/*.sst", "graph-*/MANIFEST"} {
 		files, _ := filepath.Glob(filepath.Join(w.storeDir(), pattern))
 		must(t, os.Truncate(files[0], 9))
@@ -100,9 +100,9 @@ func TestDamagedStoreIsRebuiltWithoutLosingWhatPeopleWrote(t *testing.T) {
 		w.expect(w.run("refresh", "--full"), 0)
 		w.expectRows(w.run("sql", "SELECT * FROM customers WHERE customer_id = 3"), "[[3]]")
 	}
-	var conversation string
-	if must(t, s.Read(store.Conversations, "mine", &conversation)); conversation != "kept" || w.read("joinery.yaml") != knowledge {
-		t.Errorf("the conversation is %q, and joinery.yaml %q", conversation, w.read("joinery.yaml"))
+	var conversation engine.Conversation
+	if must(t, s.Read(store.Conversations, "mine", &conversation)); len(conversation.Turns) != 1 || w.read("joinery.yaml") != knowledge {
+		t.Errorf("the conversation is %v, and joinery.yaml %q", conversation, w.read("joinery.yaml"))
 	}
 }
 
