@@ -59,7 +59,7 @@ func (e *Engine) newSource(config *store.Config) source.Source {
 func (e *Engine) relativeSources() []string {
 	spelt := slices.Clone(e.Sources())
 	for i, path := range spelt {
-		if relative, err := filepath.Rel(filepath.Dir(e.options.Config), path); err == nil && filepath.IsLocal(relative) {
+		if relative, err := filepath.Rel(filepath.Dir(e.options.Config), path); err == nil && e.server == nil && filepath.IsLocal(relative) {
 			spelt[i] = filepath.ToSlash(relative)
 		}
 	}

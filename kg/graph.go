@@ -48,6 +48,9 @@ func New(schema Schema, written map[string]Written, knowledge Knowledge) *Graph 
 // Table finds a table regardless of case, or returns nil.
 func (g *Graph) Table(name string) *Table { return g.tables[strings.ToLower(name)] }
 
+// IsExact reports whether a table's profile is of all its rows as they are now, so that what it lacks is absent.
+func (g *Graph) IsExact(table *Table) bool { return !table.Sampled && g.DiscoveredAt.IsZero() }
+
 // Column finds a column regardless of case, or returns nil.
 func (g *Graph) Column(ref ColumnRef) *Column {
 	if table := g.Table(ref.Table); table != nil {

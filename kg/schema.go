@@ -111,6 +111,14 @@ func (t *Table) IsUnique(names []string) bool {
 	return len(t.PrimaryKey) > 0 && !slices.ContainsFunc(t.PrimaryKey, missing)
 }
 
+// IsProvedUnique is IsUnique, but takes no sample's word for it.
+func (t *Table) IsProvedUnique(names []string) bool {
+	if t.Sampled {
+		return t.KeyOrigin == Declared && (&Table{PrimaryKey: t.PrimaryKey}).IsUnique(names)
+	}
+	return t.IsUnique(names)
+}
+
 // Clone copies the table and its columns, so that either can be changed.
 func (t *Table) Clone() *Table {
 	clone := *t

@@ -17,6 +17,8 @@ type Dialect struct {
 	Literal func(text string) string
 	// FoldsCase says that a name with capitals must be quoted.
 	FoldsCase bool
+	// DividesWhole says that dividing two integers drops the fraction.
+	DividesWhole bool
 	// AsText casts an expression to text.
 	AsText string
 	// ApproxDistinct estimates the number of distinct values of an expression.

@@ -46,8 +46,17 @@ func datesOutOfRange(a *analysis, s *scope) {
 			continue
 		}
 		early, late := value[:length] < column.Min[:length], value[:length] > column.Max[:length]
-		if early && f.tests("=", "<", "<=") || late && f.tests("=", ">", ">=") {
+		if (early && f.tests("=", "<", "<=") || late && f.tests("=", ">", ">=")) && a.noRowMeets(f) {
 			a.warn("date_out_of_range", "%s runs from %s to %s, so no row has %s %s.", f.ref.Stored(), column.Min[:dayLength], column.Max[:dayLength], f.operator, value)
 		}
 	}
+}
+
+// noRowMeets confirms what a profile's range suggests, where the profile may be old or of a sample.
+func (a *analysis) noRowMeets(f filter) bool {
+	subject := a.Dialect.Ident(f.ref.Column.Name)
+	if f.function == "year" {
+		subject = "EXTRACT(YEAR FROM " + subject + ")"
+	}
+	return a.Graph.IsExact(f.ref.Table) || a.exists(f.ref.Table, subject+" "+f.operator+" "+a.text(f.literal)) == 0
 }

@@ -17,7 +17,7 @@ func nullsInNotIn(a *analysis, s *scope) {
 		if len(inner.Select) != 1 || len(inner.Aggregates()) > 0 && inner.Select[0].IsAggregate() {
 			continue
 		}
-		if ref := a.stored(inner.Select[0]); ref != nil && ref.Column.Nulls == 0 && !ref.Source.Optional && ref.Source.Table != nil && !ref.Table.Sampled {
+		if ref := a.stored(inner.Select[0]); ref != nil && ref.Column.Nulls == 0 && !ref.Source.Optional && ref.Source.Table != nil && a.Graph.IsExact(ref.Table) {
 			continue
 		}
 		item := a.text(inner.Select[0])

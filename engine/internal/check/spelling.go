@@ -34,7 +34,7 @@ func (c *Checker) spellingIssues(sql string) []issue {
 		case token.Is("TOP") && at(-1).Is("SELECT", "DISTINCT") && token.Depth == 0 && strings.Trim(at(1).Text, "0123456789") == "" && at(2).Text != "":
 			end := len(strings.TrimRight(sql, "; \t\r\n"))
 			paging = append(paging, sqlast.Edit{Span: sqlast.Span{Start: token.Start, End: at(2).Start}}, sqlast.Insert(end, " LIMIT "+at(1).Text))
-		case token.Is("JOIN") && !at(-1).Is("CROSS", "NATURAL", "POSITIONAL") && !at(-2).Is("NATURAL"):
+		case token.Is("JOIN") && !at(-1).Is("CROSS", "NATURAL", "POSITIONAL", "ARRAY") && !at(-2).Is("NATURAL"):
 			joins = append(joins, missingOn(tokens, i)...)
 		default:
 			if name := awkwardNameAt(sql, tokens, i, awkward); name != "" {

@@ -62,7 +62,7 @@ func (r *Resolved) Key(source *Source) ([]string, bool) {
 		return source.ColumnNames(), !source.open
 	}
 	for _, column := range source.outputs {
-		if column.column == nil || !column.column.Unique {
+		if column.column == nil || !column.column.Unique || column.table.Sampled {
 			continue
 		}
 		if base := inner.SourceOf(column.table); base != nil && len(r.Determined(inner, []*Source{base}, nil)) == len(inner.Sources) {
@@ -121,7 +121,7 @@ func (r *Resolved) Determined(s *Scope, fixed []*Source, columns []*sqlast.Expr)
 
 func (r *Resolved) identifies(source *Source, columns []string) bool {
 	if source.Table != nil {
-		return source.Table.Rows <= 1 || source.Table.IsUnique(columns)
+		return source.Table.Rows <= 1 || source.Table.IsProvedUnique(columns)
 	}
 	key, ok := r.Key(source)
 	return ok && !slices.ContainsFunc(key, func(name string) bool { return !slices.Contains(columns, name) })

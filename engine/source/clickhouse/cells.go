@@ -34,6 +34,8 @@ func readRows(body io.Reader) (*source.Rows, error) {
 		return nil, err
 	} else if decoded.Exception != "" {
 		return nil, errors.New(decoded.Exception)
+	} else if len(decoded.Meta) == 0 {
+		return nil, errors.New("it has no columns")
 	}
 	types := make([]dataType, len(decoded.Meta))
 	for i, column := range decoded.Meta {

@@ -27,6 +27,7 @@ var Dialect = &source.Dialect{
 	Name:           "PostgreSQL",
 	Quote:          source.DoubleQuote,
 	Literal:        source.SingleQuote,
+	DividesWhole:   true,
 	FoldsCase:      true,
 	AsText:         "CAST(%s AS TEXT)",
 	ApproxDistinct: "count(DISTINCT %s)",

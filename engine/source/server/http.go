@@ -23,7 +23,8 @@ const (
 // ParseURL reads a server's URL. Its errors quote none of it, since any part of a malformed one may be a password.
 func ParseURL(text string) (*url.URL, error) {
 	parsed, err := url.Parse(text)
-	if err != nil || strings.Contains(text, "#") || strings.Contains(parsed.EscapedPath()+parsed.RawQuery, "@") {
+	if err != nil || strings.Contains(text, "#") || strings.Contains(parsed.EscapedPath()+parsed.RawQuery, "@") ||
+		strings.Contains(parsed.Host+parsed.EscapedPath(), "=") {
 		return nil, errors.New("the server's URL is malformed; in a password or parameter, write @ / ? # % as %40 %2F %3F %23 %25")
 	}
 	return parsed, nil

@@ -9,7 +9,6 @@ package server
 import (
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 
 	"joinery/engine/source"
@@ -48,6 +47,8 @@ type Statement struct {
 	tables     *Tables
 	tokens     []token
 	references map[int]*reference
+	// aliases are the names that the SQL itself gives to things in FROM.
+	aliases Words
 }
 
 // reference is a table in a FROM clause.
@@ -63,15 +64,14 @@ func (t *Tables) Confine(sql string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Statement{Mark: "joinery_" + strings.ToLower(rand.Text()[:12]), tables: t, tokens: tokens, references: map[int]*reference{}}
+	s := &Statement{Mark: "joinery_" + strings.ToLower(rand.Text()[:12]), tables: t, tokens: tokens, references: map[int]*reference{}, aliases: Words{}}
 	if err := s.walk(0, len(tokens), level{}); err != nil {
 		return nil, err
 	}
 	if !s.at(0).is("SELECT", "WITH", "VALUES", "(") {
 		return nil, syntaxError("a query starts with SELECT or WITH")
 	}
-	s.dropSchemas()
-	return s, nil
+	return s, s.dropSchemas()
 }
 
 // at is the token at an index, which may be past either end.
@@ -107,32 +107,46 @@ func (t token) writeTo(out *strings.Builder) {
 	out.WriteString(t.text)
 }
 
-// dropSchemas respells schema.table.column, since a subquery's alias has no schema.
-func (s *Statement) dropSchemas() {
-	aliases, namesakes := map[*kg.Table]string{}, map[string][]*kg.Table{}
+// dropSchemas respells schema.table.column, since a subquery's alias has no schema. Where only the schema
+// tells a table from a namesake, the table gets an alias of its own, unless that could change what table.column means.
+func (s *Statement) dropSchemas() error {
+	qualifiers, withSchema := Words{}, map[*kg.Table][]int{}
+	for i, t := range s.tokens {
+		if !t.isName() || s.at(i-1).is(".") || !s.at(i+1).is(".") {
+			continue
+		}
+		if table := s.tables.byPath[pathKey([]string{t.name, s.at(i + 2).name})]; table != nil && s.at(i+3).is(".") {
+			withSchema[table] = append(withSchema[table], i)
+		} else {
+			qualifiers[strings.ToLower(t.name)] = true
+		}
+	}
+	unaliased := map[string]map[*kg.Table]bool{}
 	for _, r := range s.references {
-		if bare := strings.ToLower(r.table.BareName()); r.alias != "" && !slices.Contains(namesakes[bare], r.table) {
-			namesakes[bare] = append(namesakes[bare], r.table)
+		if name := strings.ToLower(r.table.BareName()); r.alias != "" {
+			if unaliased[name] == nil {
+				unaliased[name] = map[*kg.Table]bool{}
+			}
+			unaliased[name][r.table] = true
 		}
 	}
 	for _, r := range s.references {
 		if r.alias == "" {
 			continue
 		}
-		if r.table.Schema != "" && len(namesakes[strings.ToLower(r.table.BareName())]) > 1 {
-			r.alias = s.tables.syntax.Quote(r.table.Schema + "_" + r.table.BareName())
+		name, uses := r.table.BareName(), withSchema[r.table]
+		hasNamesake := len(unaliased[strings.ToLower(name)]) > 1 || len(uses) > 0 && s.aliases.Has(name)
+		if hasNamesake && !qualifiers.Has(name) {
+			r.alias = s.tables.syntax.Quote(strings.Join(r.table.Location.Object, "_"))
+		} else if hasNamesake && len(uses) > 0 {
+			return &source.QueryError{Message: "two tables are both referred to as " + name + ": give each an alias of its own"}
 		}
-		aliases[r.table] = r.alias
-	}
-	for i, t := range s.tokens {
-		if !t.isName() || s.at(i-1).is(".") || !s.at(i+1).is(".") || !s.at(i+3).is(".") {
-			continue
-		}
-		if alias, ok := aliases[s.tables.byPath[pathKey([]string{t.name, s.at(i + 2).name})]]; ok {
+		for _, i := range uses {
 			s.erase(i, i+3)
-			s.tokens[i+2].text = alias
+			s.tokens[i+2].text = r.alias
 		}
 	}
+	return nil
 }
 
 // SQL is the confined query.

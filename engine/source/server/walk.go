@@ -79,7 +79,7 @@ func (s *Statement) steer(i, first int, l *level) bool {
 		l.recursive = true
 	case t.is("SELECT"):
 		l.selecting, l.inWith, l.inFrom, l.expectTable = true, false, false, false
-	case t.is("FROM") && l.selecting && (!previous.is("DISTINCT") || !s.at(i-2).is("IS", "NOT")), t.is(",") && l.inFrom:
+	case t.is("FROM") && l.selecting && (!previous.is("DISTINCT") || !s.at(i-2).is("IS", "NOT")), t.is(",") && l.inFrom && !l.expectTable:
 		l.inFrom, l.expectTable = true, true
 	case t.is("JOIN"):
 		l.inFrom = !previous.is("ARRAY")
@@ -138,7 +138,8 @@ func (s *Statement) readCTE(i int, l *level) (next int, err error) {
 	s.tokens[i].text, s.tokens[i].spaced = fmt.Sprintf("%s_%d ", s.Mark, i), true
 	l.ctes = map[string]string{}
 	maps.Copy(l.ctes, within)
-	l.ctes[strings.ToLower(s.at(i).name)] = s.at(i).text
+	name := strings.ToLower(s.at(i).name)
+	l.ctes[name], s.aliases[name] = s.at(i).text, true
 	if l.recursive {
 		within = l.ctes
 	}
@@ -217,7 +218,7 @@ func (s *Statement) skipAlias(i int) int {
 	default:
 		return i
 	}
-	if !s.at(i).is("(") {
+	if s.aliases[strings.ToLower(s.at(i-1).name)] = true; !s.at(i).is("(") {
 		return i
 	}
 	for _, t := range s.tokens[i+1 : s.at(i).closing] {
