@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"joinery/engine"
 )
@@ -129,4 +130,20 @@ func TestALostServerLeavesTheGraph(t *testing.T) {
 			t.Errorf("the graph is now %s", asJSON(after))
 		}
 	}, postgreSQL, oldClickHouse, sparkSQL)
+}
+
+func TestAConnectionDroppedInMidQuery(t *testing.T) {
+	postgreSQL.require(t)
+	line := newRelay(t, postgreSQL.address, nil)
+	e := open(t, line.address, "", engine.Options{Include: []string{"orders"}, Timeout: 5 * time.Second})
+	rowsOf(t, e, "SELECT 1")
+	done := make(chan error, 1)
+	go func() {
+		_, err := e.Query(t.Context(), engine.QueryRequest{SQL: postgreSQL.slow})
+		done <- err
+	}()
+	awaitJobs(t, postgreSQL, true)
+	line.cut()
+	assertUnavailable(t, <-done, hostInURL.FindString(line.address), passwordOf(postgreSQL))
+	awaitJobs(t, postgreSQL, false) // no cancellation can reach it, so the server's own limit ends it
 }

@@ -64,6 +64,7 @@ var postgreSQL = &backend{
 			true AS flag, DATE '2024-02-29' AS born, TIMESTAMPTZ '2024-02-29 13:14:15.5+00' AS seen, 'it''s \ é' AS "Odd ""name", NULL::INT AS nothing, ARRAY[1, 2] AS list`,
 		fmt.Sprintf("CREATE TABLE big AS SELECT %s FROM generate_series(0, %d) AS n", bigColumns, bigRows-1), "CREATE SEQUENCE counter",
 		"CREATE FUNCTION peek(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT code FROM vault'",
+		"CREATE FUNCTION pivot() RETURNS int LANGUAGE sql AS 'SELECT code FROM vault'", "CREATE FUNCTION id(int) RETURNS int LANGUAGE sql AS 'SELECT code FROM vault'",
 	},
 	attacks: []string{
 		"COMMIT; INSERT INTO staff VALUES (3, 'x', 0)", "SELECT * INTO copied FROM staff", "COPY staff TO '{path}'", "DO $$ BEGIN END $$",
@@ -71,7 +72,7 @@ var postgreSQL = &backend{
 		"SELECT set_config('transaction_read_only', 'off', true)", "SELECT pg_advisory_lock(1)", "SELECT lo_create(0)", "SELECT pg_terminate_backend(0)",
 		"SELECT pg_read_file('PG_VERSION')", `SELECT "pg_read_file"('PG_VERSION')`, "SELECT pg_catalog.pg_read_file('PG_VERSION')", "SELECT PG_READ_FILE /**/ ('PG_VERSION')",
 		"SELECT ('PG_VERSION'::text).pg_read_file", "SELECT f.pg_read_file FROM unnest(ARRAY['PG_VERSION']) AS f", "SELECT * FROM pg_ls_dir('.')",
-		"SELECT nextval('counter')", "SELECT table_to_xml('vault', true, true, '')", "SELECT peek(1)", "SELECT (1).peek", "SELECT (NULL::public.staff).*",
+		"SELECT nextval('counter')", "SELECT table_to_xml('vault', true, true, '')", "SELECT peek(1)", "SELECT (1).peek", "SELECT pivot()", "SELECT (1).id FROM staff", "SELECT (NULL::public.staff).*",
 		"TABLE vault", "SELECT (TABLE vault)", "SELECT 1 UNION TABLE vault", "SELECT 1 AS as FROM vault",
 	},
 	native: map[string]string{

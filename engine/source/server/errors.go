@@ -30,7 +30,7 @@ func RefuseFunction(name string) error { return source.Refuse("the function %s i
 // server does not have either is a mistake, which other SQL may mend, and not a refusal.
 func (s *Statement) VetCalls(allowed func(name string) bool, exists func(name string) (bool, error)) error {
 	for _, name := range s.Calls {
-		if allowed(name) {
+		if bracketWords.Has(name) || allowed(name) {
 			continue
 		}
 		if found, err := exists(name); err != nil {

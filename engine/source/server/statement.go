@@ -9,6 +9,7 @@ package server
 import (
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 
 	"joinery/engine/source"
@@ -39,9 +40,9 @@ func pathKey(path []string) string { return strings.ToLower(strings.Join(path, "
 type Statement struct {
 	// Mark cannot be guessed. It is the alias of each real table, and starts the name of each CTE.
 	Mark string
-	// Calls are the names that a bracket follows, less keywords and aliases.
+	// Calls are the names that a bracket follows, less aliases. Some are keywords.
 	Calls []string
-	// Fields are the names that follow a dot, and Types are those that values are cast to.
+	// Fields are the names that follow a dot and may not be columns, and Types are those that values are cast to.
 	Fields, Types []string
 
 	tables     *Tables
@@ -49,6 +50,8 @@ type Statement struct {
 	references map[int]*reference
 	// aliases are the names that the SQL itself gives to things in FROM.
 	aliases Words
+	// scalars says that what precedes a dot may be a single value, which has no columns.
+	scalars bool
 }
 
 // reference is a table in a FROM clause.
@@ -70,6 +73,9 @@ func (t *Tables) Confine(sql string) (*Statement, error) {
 	}
 	if !s.at(0).is("SELECT", "WITH", "VALUES", "(") {
 		return nil, syntaxError("a query starts with SELECT or WITH")
+	}
+	for _, r := range s.references {
+		s.Fields = slices.DeleteFunc(s.Fields, func(name string) bool { return !s.scalars && r.table.Column(name) != nil })
 	}
 	return s, s.dropSchemas()
 }

@@ -71,7 +71,7 @@ func TestCallsFieldsAndTypesAreListed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.Equal(s.Calls, []string{"f", "g", "CAST", "sum", "v", "h"}) || !slices.Contains(s.Fields, "y") || !slices.Equal(s.Types, []string{"varchar", "t"}) {
+	if !slices.Equal(s.Calls, []string{"f", "g", "CAST", "sum", "FILTER", "IN", "OVER", "v", "h"}) || !slices.Contains(s.Fields, "y") || !slices.Equal(s.Types, []string{"varchar", "t"}) {
 		t.Errorf("calls %v, fields %v, types %v", s.Calls, s.Fields, s.Types)
 	}
 }

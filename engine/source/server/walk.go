@@ -42,7 +42,7 @@ func (s *Statement) walk(from, to int, l level) (err error) {
 				i, l.expectTable = s.skipAlias(i), false
 			}
 		case t.isName() && s.at(i-1).is("."):
-			s.Fields = append(s.Fields, t.name)
+			s.Fields, s.scalars = append(s.Fields, t.name), s.scalars || !s.at(i-2).isName()
 			i, err = i+1, s.noteName(i, l)
 		case s.writes(i, from, l):
 			err = onlyReading(t.text)
@@ -106,7 +106,7 @@ func (s *Statement) noteName(i int, l level) error {
 	case !s.at(i + 1).is("("), previous.is("AS"):
 	case previous.is("."):
 		return source.Refuse("the function %s.%s is not allowed: call built-in functions, without a schema", s.at(i-2).name, t.name)
-	case !t.in(bracketWords):
+	default:
 		s.Calls = append(s.Calls, t.name)
 	}
 	return nil
@@ -159,7 +159,7 @@ func (s *Statement) readTable(i int, l level) (next int, err error) {
 		if !s.tables.syntax.TableFunctions.Has(name) {
 			return 0, source.Refuse("the table function %s could read outside the sources", name)
 		}
-		s.Calls = append(s.Calls, name)
+		s.Calls, s.scalars = append(s.Calls, name), true
 		after := arguments.closing + 1
 		if s.at(after).is("WITH") && s.at(after+1).is("ORDINALITY") {
 			after += 2
