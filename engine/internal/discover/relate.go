@@ -58,7 +58,7 @@ func (r *run) relate(ctx context.Context, declared []kg.Link) error {
 	}
 	// People's links wait among the candidates, so that they lapse when their entry is deleted.
 	confirmed, err := measureAll(r.Confirmed, kg.User, slices.Concat(known, found, candidates))
-	r.snapshot.Relationships, r.snapshot.Candidates = append(known, found...), append(candidates, confirmed...)
+	r.snapshot.Relationships, r.snapshot.Candidates = slices.Concat(known, found), slices.Concat(candidates, confirmed)
 	return err
 }
 
