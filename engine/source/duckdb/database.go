@@ -56,7 +56,7 @@ func listTables(ctx context.Context, db *sql.DB, file files.File, listing *files
 		table := byName[qualified(schema, name)]
 		if table == nil {
 			table = &kg.Table{
-				Name: qualified(schema, name), Meaning: comment(row[2]), View: row[3] == true, Fingerprint: fingerprint(file),
+				Name: qualified(schema, name), Meaning: source.Comment(source.Text(row[2])), View: row[3] == true, Fingerprint: fingerprint(file),
 				Location: kg.Location{Format: files.DuckDB, Files: []string{file.Path}, Object: []string{schema, name}},
 			}
 			if schema != "main" {
@@ -65,7 +65,7 @@ func listTables(ctx context.Context, db *sql.DB, file files.File, listing *files
 			listing.Tables, byName[table.Name] = append(listing.Tables, table), table
 		}
 		column := newColumn(source.Text(row[4]), source.Text(row[5]))
-		column.Nullable, column.Meaning = row[6] == true, comment(row[7])
+		column.Nullable, column.Meaning = row[6] == true, source.Comment(source.Text(row[7]))
 		table.Columns = append(table.Columns, column)
 	}
 	return byName, err
@@ -102,13 +102,6 @@ func bindViews(ctx context.Context, db *sql.DB, path string, listing *files.List
 		}
 	}
 	return nil
-}
-
-func comment(cell any) kg.Meaning {
-	if text := source.Text(cell); text != "" {
-		return kg.Meaning{Description: text, DescribedBy: kg.Declared}
-	}
-	return kg.Meaning{}
 }
 
 func texts(cell any) []string {
