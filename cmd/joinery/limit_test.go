@@ -1,7 +1,10 @@
 package main
 
 import (
+	"archive/zip"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -56,6 +59,18 @@ func TestTableWithTooManyColumnsIsSetAside(t *testing.T) {
 	w.parquet("data/wide.parquet", "SELECT "+strings.Join(columns, ", "))
 	w.expect(w.run("discover", littleMemory), 0, fmt.Sprint("the limit is ", engine.MaxColumns))
 	w.expectRows(w.run("sql", countSQL), "[[10]]")
+}
+
+func TestWorkbookThatUnpacksTooLargeIsSetAside(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	twoVersions(w)
+	file, err := os.Create(w.path("data/huge.xlsx"))
+	must(t, err)
+	archive := zip.NewWriter(file)
+	_, err = archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate, UncompressedSize64: 1 << 30})
+	must(t, errors.Join(err, archive.Close(), file.Close()))
+	w.expect(w.run("discover", littleMemory), 0, "huge.xlsx", "unzip size exceeds")
 }
 
 func TestQueryPastItsMemoryOrCellSizeIsStopped(t *testing.T) {
