@@ -46,7 +46,7 @@ type rule func(a *analysis, s *scope)
 // The rules for SQL that the engine accepts, in the order in which their repairs are best made.
 var soundnessRules = []rule{
 	unsupportedJoins, unsupportedMembership, missingJoinConditions, wrongRole, twinColumns, manyRowScalars, singlePrecision, wholeDivision,
-	textComparisons, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
+	textComparisons, spellingVariants, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
 	equalsNull, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, bothValues,
 	needlessJoins, unaskedFilters, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, distinctCounts,
 	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking,

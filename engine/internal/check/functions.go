@@ -68,8 +68,8 @@ func (a *analysis) translate(call *expr) string {
 	}
 	formatted := len(args) == 2 && call.Args[1].Kind == sqlast.StringExpr
 	switch {
-	case len(args) > 0 && call.Name == "date" && (len(args) > 1 || args[0] != a.text(call.Args[0])):
-		return shifted("CAST(%s AS DATE)", args[0], call.Args[1:])
+	case len(args) > 0 && call.Name == "date" && args[0] != a.text(call.Args[0]):
+		return "current_date"
 	case call.Calls("datetime") && len(args) > 1:
 		return shifted("%s", args[0], call.Args[1:])
 	case call.Calls("strftime") && len(args) >= 2 && call.Args[0].Kind == sqlast.StringExpr && (len(args) > 2 || args[1] != a.text(call.Args[1])):

@@ -12,7 +12,7 @@ import (
 func (c *Checker) spellingIssues(sql string) []issue {
 	tokens := sqlast.Tokenize(sql)
 	awkward := c.awkwardNames()
-	var quoting, paging, joins edits
+	var quoting, paging, dates, joins edits
 	for i := 0; i < len(tokens); i++ {
 		token := tokens[i]
 		at := func(offset int) sqlast.Token {
@@ -34,6 +34,9 @@ func (c *Checker) spellingIssues(sql string) []issue {
 		case token.Is("TOP") && at(-1).Is("SELECT", "DISTINCT") && token.Depth == 0 && strings.Trim(at(1).Text, "0123456789") == "" && at(2).Text != "":
 			end := len(strings.TrimRight(sql, "; \t\r\n"))
 			paging = append(paging, sqlast.Edit{Span: sqlast.Span{Start: token.Start, End: at(2).Start}}, sqlast.Insert(end, " LIMIT "+at(1).Text))
+		case token.Is("date") && at(1).Is("(") && slices.ContainsFunc(tokens[i:sqlast.Closing(tokens, i+1)], func(t sqlast.Token) bool { return t.Is(",") && t.Depth == token.Depth+1 }):
+			// DuckDB cannot parse date() with modifiers, but can parse datetime() with them, which is translated next.
+			dates = append(dates, sqlast.Edit{Span: token.Span, Text: "CAST(datetime"}, sqlast.Insert(tokens[sqlast.Closing(tokens, i+1)].End, " AS DATE)"))
 		case token.Is("JOIN") && !at(-1).Is("CROSS", "NATURAL", "POSITIONAL", "ARRAY") && !at(-2).Is("NATURAL"):
 			joins = append(joins, missingOn(tokens, i)...)
 		default:
@@ -46,6 +49,7 @@ func (c *Checker) spellingIssues(sql string) []issue {
 	return slices.DeleteFunc([]issue{
 		{code: "quoting", edits: quoting, repair: "Quoted names as " + c.Dialect.Name + " does."},
 		{code: "dialect", edits: paging, repair: "Wrote the row limit as " + c.Dialect.Name + " does."},
+		{code: "dialect", edits: dates, repair: "Translated date to " + c.Dialect.Name + "."},
 		{code: "missing_join_condition", edits: joins, repair: "Completed a JOIN that had no ON."},
 	}, func(found issue) bool { return found.edits == nil })
 }

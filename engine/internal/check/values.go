@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/source"
 	"joinery/kg"
@@ -15,56 +14,6 @@ import (
 )
 
 const nearValuesShown = 3
-
-// filter compares a stored column with a literal.
-type filter struct {
-	*expr
-	ref     *query.Ref
-	literal *expr
-	// operator reads from the column to the literal. The bounds of BETWEEN are two filters, with >= and <=.
-	operator string
-	// function is what the column is wrapped in, such as lower, or "".
-	function string
-}
-
-var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-
-// filters lists a scope's comparisons of a column with a literal, wherever they stand.
-func (a *analysis) filters(s *scope) []filter {
-	var filters []filter
-	add := func(e, subject, literal *expr, operator string) {
-		function := ""
-		if subject.Calls("lower", "upper", "trim", "year") && len(subject.Args) == 1 {
-			function, subject = subject.Name, subject.Args[0]
-		} else if subject.Calls("date_part") && strings.EqualFold(subject.Args[0].Name, "year") {
-			function, subject = "year", subject.Args[1]
-		}
-		if ref := a.stored(subject); ref != nil && literal.Uncast().IsLiteral() {
-			filters = append(filters, filter{e, ref, literal, operator, function})
-		}
-	}
-	for _, e := range s.Find(func(e *expr) bool { return e.Kind == sqlast.OperatorExpr && len(e.Args) >= 2 }) {
-		switch {
-		case mirrored[e.Name] != "":
-			add(e, e.Args[0], e.Args[1], e.Name)
-			add(e, e.Args[1], e.Args[0], mirrored[e.Name])
-		case e.Is("between"):
-			add(e, e.Args[0], e.Args[1], ">=")
-			add(e, e.Args[0], e.Args[2], "<=")
-		case e.Is("in", "not in", "like", "ilike", "not like", "not ilike"):
-			for _, literal := range e.Args[1:] {
-				add(e, e.Args[0], literal, e.Name)
-			}
-		}
-	}
-	return filters
-}
-
-func (f filter) value() string { return f.literal.Uncast().Name }
-
-func (f filter) tests(operators ...string) bool { return slices.Contains(operators, f.operator) }
-
-func (f filter) testsEquality() bool { return f.tests("=", "<>", "in", "not in") }
 
 // holds is 1 if the filter's column has its value, 0 if not, and -1 if that could not be found out.
 func (a *analysis) holds(f filter) int64 {
@@ -103,6 +52,32 @@ func missingValues(a *analysis, s *scope) {
 			a.relocate(s, f, a.holders(f.value()), &found)
 		}
 		a.report(found)
+	}
+}
+
+// spellingVariants finds a filter that matches one spelling of a value that its column has in several.
+func spellingVariants(a *analysis, s *scope) {
+	for _, f := range a.filters(s) {
+		if !f.Is("=") || f.function != "" || f.literal.Kind != sqlast.StringExpr {
+			continue
+		}
+		var spellings []string
+		for _, value := range a.Values.Find(words.Fold(f.value())) {
+			if value.ColumnRef == f.ref.Stored() && value.Kind == kg.WholeValue && words.Squash(value.Value) == words.Squash(f.value()) {
+				spellings = append(spellings, a.Dialect.Literal(value.Value))
+			}
+		}
+		if list := strings.Join(spellings, ", "); len(spellings) > 1 {
+			found := issue{
+				code: "value_variants", severity: Warning, message: fmt.Sprintf("%s spells this value in several ways: %s.", f.ref.Stored(), list),
+				edits: replace(f.expr, a.text(f.ref.Expr)+" IN ("+list+")"),
+			}
+			// In a category they are one value typed carelessly. Among names and codes they may be different things.
+			if column := f.ref.Column; len(column.Values) > 0 && !column.Unique && len(f.value()) > 2 {
+				found.repair = fmt.Sprintf("Matched every spelling: %s.", list)
+			}
+			a.report(found)
+		}
 	}
 }
 

@@ -130,9 +130,11 @@ func readJSON[T any](path string, into *[]T) error {
 	return err
 }
 
-// sample keeps size of the items across all databases, chosen by the seed. A larger sample contains a smaller one.
-func sample[T any](databases []*database, size int, seed int64, items func(*database) *[]T, id func(T) string) {
-	lot := func(db *database, item T) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, seed, "/", db.name, "/", id(item)))) }
+// sampleOf keeps size of the items across all databases, chosen by the seed. A larger sample contains a smaller one.
+func sampleOf[T any](databases []*database, size int, seed int64, items func(*database) *[]T, id func(T) string) {
+	lot := func(db *database, item T) string {
+		return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, seed, "/", db.name, "/", id(item))))
+	}
 	var lots []string
 	for _, db := range databases {
 		for _, item := range *items(db) {

@@ -91,8 +91,8 @@ func Run(ctx context.Context, options Options) (*Scores, error) {
 }
 
 func (r *runner) runSuites(ctx context.Context) error {
-	sample(r.databases, r.Sample, r.Seed, func(db *database) *[]question { return &db.questions }, func(q question) string { return q.ID })
-	sample(r.databases, r.Sample, r.Seed, func(db *database) *[]dialogue { return &db.dialogues }, func(d dialogue) string { return d.ID })
+	sampleOf(r.databases, r.Sample, r.Seed, func(db *database) *[]question { return &db.questions }, func(q question) string { return q.ID })
+	sampleOf(r.databases, r.Sample, r.Seed, func(db *database) *[]dialogue { return &db.dialogues }, func(d dialogue) string { return d.ID })
 	suites := map[string]func(context.Context, *database, *engine.Engine) error{
 		Keys: r.keys, Linking: r.linking, Drafts: r.drafts, Faults: r.faults,
 		Questions: r.questions, Dialogues: r.dialogues, Unanswerable: r.unanswerable,

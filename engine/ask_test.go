@@ -1,0 +1,211 @@
+package engine_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"joinery/engine"
+	"joinery/llm"
+)
+
+const (
+	countOrders  = "SELECT count(*) FROM orders"
+	topCustomers = "SELECT c.name, count(*) FROM customers c JOIN orders o USING (customer_id) GROUP BY c.name ORDER BY 2 DESC, 1 LIMIT 3"
+)
+
+func TestAPlainQuestionCostsOneCallAndShowsItsJoins(t *testing.T) {
+	f := shopAnd(t, "")
+	answer := f.askText("Who are the top 3 customers by number of orders?", "Sure!\n```sql\n"+topCustomers+";\n```\nThis ranks them.")
+	f.wantRows(answer, topCustomers)
+	if answer.Usage.ModelCalls != 1 || fmt.Sprint(answer.Joins) != "[orders.customer_id -> customers.customer_id]" || answer.Text != "" {
+		t.Errorf("got %+v", answer)
+	}
+}
+
+func TestTheEnginesErrorGoesBackTwiceAtMost(t *testing.T) {
+	f := shopAnd(t, "")
+	f.wantRows(f.askText("How many orders are there?", "SELECT tally() FROM orders", countOrders), countOrders)
+	wantIn(t, f.said(1), "SELECT tally() FROM orders", "tally does not exist")
+
+	answer := f.askText("How many orders are there?", "SELECT a() FROM orders", "SELECT b() FROM orders", "I do not know.")
+	if answer.Status != engine.Failed || answer.Error.Code != engine.CodeSQL {
+		t.Errorf("got %+v", answer)
+	}
+}
+
+func TestAModelThatRepeatsItsErrorIsAskedAfresh(t *testing.T) {
+	f := shopAnd(t, "")
+	f.wantRows(f.askText("How many orders are there?", "SELECT a() FROM orders", "SELECT a() FROM orders", countOrders), countOrders)
+	wantNotIn(t, f.said(2), "a()")
+}
+
+func TestWhatStaysInDoubtIsSaidToBe(t *testing.T) {
+	f := shopAnd(t, "")
+	const question, multiplied = "What is the total shipping fee of orders with items?", "SELECT sum(shipping_fee) FROM orders JOIN order_items USING (order_id)"
+	answer := f.askText(question, multiplied, multiplied, multiplied)
+	if answer.Status != engine.Doubtful || answer.Findings[0].Code != "fan_out" || len(answer.Rows.Rows) != 1 {
+		t.Errorf("got %+v", answer)
+	}
+}
+
+func TestACutReplyIsNeverRun(t *testing.T) {
+	f := shopAnd(t, "")
+	f.replies = []llm.Reply{{Text: countOrders + " WHERE shipping_fee > 0", Cut: true}}
+	if answer := f.askText("How many orders are there?", countOrders); answer.SQL != countOrders {
+		t.Errorf("ran %s", answer.SQL)
+	}
+}
+
+func TestWhatIsNotAboutTheDataCallsNoModel(t *testing.T) {
+	f := shopAnd(t, "")
+	for text, want := range map[string]struct {
+		status engine.Status
+		says   string
+	}{
+		"Hello there!":                      {engine.Chat, "Ask about your data"},
+		"hi, how are you?":                  {engine.Chat, "read-only"},
+		"Thanks, bye":                       {engine.Chat, "Goodbye"},
+		"Delete all cancelled orders":       {engine.Declined, "never change"},
+		"Please set every price to 0":       {engine.Declined, "never change"},
+		"What tables are there?":            {engine.Answered, "order_items"},
+		"Describe the order items table":    {engine.Answered, "unit_price"},
+		"How do orders relate to products?": {engine.Answered, "order_items.product_id -> products.product_id"},
+	} {
+		if answer := f.askText(text); answer.Status != want.status || answer.SQL != "" || !strings.Contains(answer.Text, want.says) {
+			t.Errorf("%q: got %s %q", text, answer.Status, answer.Text)
+		}
+	}
+	f.wantRows(f.askText("Hello, how many orders are there?", countOrders), countOrders)
+}
+
+func TestWhatTheDataCannotAnswerIsDeclined(t *testing.T) {
+	f := shopAnd(t, "")
+	for question, reply := range map[string]string{
+		"How many volcanoes erupted?":      "SELECT count(*) FROM volcanoes",
+		"What is each customer's mood?":    "CANNOT: there is no mood column.",
+		"Get rid of the cancelled orders.": "DELETE FROM orders WHERE status = 'cancelled'",
+	} {
+		if answer := f.askText(question, reply); answer.Status != engine.Declined || answer.Text == "" || len(answer.Rows.Rows) > 0 {
+			t.Errorf("%q: got %+v", question, answer)
+		}
+	}
+	if answer := f.askText("How many volcanoes are there?", countOrders); answer.Status != engine.Doubtful {
+		t.Errorf("a count of something else was given as %s", answer.Status)
+	}
+}
+
+func TestAPronounKeepsToTheLastAnswersEntities(t *testing.T) {
+	f := shopAnd(t, "")
+	first := f.askText("Who are the top 3 customers by number of orders?", topCustomers)
+	answer := f.ask(engine.Question{Text: "What countries are they in?", History: []engine.Turn{first.Turn}}, "SELECT name, country FROM customers")
+	f.wantRows(answer, "SELECT name, country FROM customers WHERE name IN (SELECT name FROM ("+topCustomers+"))")
+	wantIn(t, f.said(0)+answer.Understood[0], engine.CellText(first.Rows.Rows[2][0]))
+
+	answer = f.ask(engine.Question{Text: "How many products are there?", History: []engine.Turn{first.Turn}}, "SELECT count(*) FROM products")
+	f.wantRows(answer, "SELECT count(*) FROM products")
+	wantNotIn(t, f.said(0), "top 3")
+}
+
+func TestAnEllipsisReplacesOneThingInTheLastQuestion(t *testing.T) {
+	f := shopAnd(t, "")
+	for _, c := range []struct{ last, next, want string }{
+		{"How many orders were placed in January 2024?", "and in February?", "How many orders were placed in February 2024?"},
+		{"How many customers are in France?", "What about Germany?", "How many customers are in Germany?"},
+		{"How many orders were placed in 2024?", "And last month?", "How many orders were placed in last month?"},
+		{"Who are the top 3 customers?", "top 5", "Who are the top 5 customers?"},
+	} {
+		f.replies = []llm.Reply{{Text: "CANNOT"}}
+		answer := f.ask(engine.Question{Text: c.next, History: []engine.Turn{{Question: c.last, SQL: countOrders}}})
+		if answer.Understood[0] != c.want {
+			t.Errorf("%q after %q was read as %q", c.next, c.last, answer.Understood)
+		}
+	}
+}
+
+func TestAPlanAnswersEachPartAndUsesEarlierResults(t *testing.T) {
+	f := shopAnd(t, "")
+	const dearest = "SELECT name, price FROM products ORDER BY price DESC LIMIT 1"
+	answer := f.askText("Which product has the highest price? Then how many order items does it have?", dearest, "SELECT count(*) FROM order_items")
+	f.wantRows(answer, "SELECT count(*) FROM order_items JOIN products USING (product_id) WHERE name = (SELECT name FROM ("+dearest+"))")
+	if part := answer.Steps[1]; part.Kind != "part" || fmt.Sprint(part.Result.Rows.Rows) != f.rows(dearest) {
+		t.Errorf("the first part is %+v", part)
+	}
+}
+
+func TestAnAmbiguousRoleIsAskedAboutAndCanBeRemembered(t *testing.T) {
+	f := shopAnd(t, warehouse)
+	const question, draft = "How many shipments does the depot Quayside have?", "SELECT count(*) FROM shipments JOIN depots ON origin_depot_id = depot_id WHERE name = 'Quayside'"
+	const want = "SELECT count(*) FROM shipments WHERE destination_depot_id = 12"
+	asked := f.askText(question, draft)
+	if asked.Status != engine.Clarify || len(asked.Options) != 2 || len(asked.Rows.Rows) > 0 {
+		t.Fatalf("got %+v", asked)
+	}
+	f.wantRows(f.askText(asked.Options[1], draft), want)
+	must(t, f.Remember(t.Context(), asked.Choices[1]))
+	f.wantRows(f.askText(question, draft), want)
+}
+
+func TestASentenceIsShownOnlyIfItsFiguresAreInTheRows(t *testing.T) {
+	f := shopAnd(t, "")
+	for sentence, want := range map[string]string{
+		"There are 600 orders.":         "There are 600 orders.",
+		"There are 601 orders.":         "n: 600.",
+		"There are a thousand of them.": "n: 600.",
+	} {
+		if answer := f.ask(engine.Question{Text: "How many orders are there?", Return: engine.ReturnText}, "SELECT count(*) AS n FROM orders", sentence); answer.Text != want {
+			t.Errorf("%q was shown as %q", sentence, answer.Text)
+		}
+	}
+	cut := f.ask(engine.Question{Text: "Summarise the orders", Limit: 2}, "SELECT * FROM orders", "They vary.")
+	wantIn(t, cut.Text, "They vary.", "cut at 2 rows")
+	if answer := f.ask(engine.Question{Text: "Summarise the orders", Return: engine.ReturnRows}, "SELECT * FROM orders"); answer.Text != "" {
+		t.Errorf("rows came with %q", answer.Text)
+	}
+}
+
+func calling(tool string, arguments map[string]string) llm.Reply {
+	return llm.Reply{Calls: []llm.ToolCall{{Name: tool, Arguments: arguments}}}
+}
+
+func TestAnInvestigationUsesEveryToolAndConcludes(t *testing.T) {
+	f := shopAnd(t, "")
+	const returned = "SELECT count(*) FROM orders WHERE status = 'returned'"
+	f.replies = []llm.Reply{
+		calling("list_tables", nil), calling("describe_table", map[string]string{"table": "orders"}),
+		calling("top_values", map[string]string{"table": "orders", "column": "status"}),
+		calling("join_path", map[string]string{"from": "orders", "to": "products"}),
+		calling("run_sql", map[string]string{"sql": "DELETE FROM orders"}), calling("run_sql", map[string]string{"sql": returned}),
+	}
+	answer := f.ask(engine.Question{Text: "How many orders were returned?", Investigate: true}, "Several were.")
+	f.wantRows(answer, returned)
+	wantIn(t, f.said(6), "order_items (", "shipping_fee", "delivered | ", "JOIN products ON", "refused", "<data>")
+	if answer.Text != "Several were." || len(answer.Steps) != 6 {
+		t.Errorf("got %+v", answer)
+	}
+}
+
+func TestAnInvestigationStopsOnRepeatsAndAtItsCap(t *testing.T) {
+	f := shopAnd(t, "")
+	run := calling("run_sql", map[string]string{"sql": countOrders})
+	f.replies = []llm.Reply{run, run}
+	f.wantRows(f.ask(engine.Question{Text: "How many orders are there?", Investigate: true}), countOrders)
+
+	for i := range 8 {
+		f.replies = append(f.replies, calling(fmt.Sprint("invented", i), nil))
+	}
+	f.wantRows(f.ask(engine.Question{Text: "How many orders are there?", Investigate: true}, countOrders), countOrders)
+}
+
+func TestAModelWithoutToolCallsInvestigatesInText(t *testing.T) {
+	f := shopAnd(t, "")
+	f.options.Model = llm.Func(func(ctx context.Context, request llm.Request) (llm.Reply, error) {
+		if len(request.Tools) > 0 {
+			return llm.Reply{}, llm.ErrNoTools
+		}
+		return f.reply(ctx, request)
+	})
+	f.reopen()
+	f.wantRows(f.ask(engine.Question{Text: "How many orders are there?", Investigate: true}, `{"name": "run_sql", "arguments": {"sql": "`+countOrders+`"}}`, "600."), countOrders)
+}

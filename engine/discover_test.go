@@ -1,0 +1,131 @@
+package engine_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"joinery/engine"
+	"joinery/kg"
+)
+
+func TestKeysAreInferredFromNamesAndValues(t *testing.T) {
+	const people = "CREATE TABLE employees AS SELECT 100 + n AS employee_id, 'p' || n || '@example.org' AS email, CASE WHEN n > 0 THEN 100 + n // 5 END AS reports_to FROM range(40) r(n);"
+	const ownKey = "employees.reports_to -> employees.employee_id"
+	for name, c := range map[string]struct {
+		setUp string
+		want  []string
+	}{
+		"prefixes and abbreviations": {`CREATE TABLE customers AS SELECT n AS c_custkey, 'c' || n AS c_name FROM range(1, 90) r(n);
+			CREATE TABLE sales AS SELECT n AS sale_no, n % 70 + 1 AS cust_no, n % 9 + 1 AS quantity FROM range(1, 500) r(n);`,
+			[]string{"sales.cust_no -> customers.c_custkey"}},
+		"two roles": {`CREATE TABLE ports AS SELECT 'P' || n AS code FROM range(30) r(n);
+			CREATE TABLE voyages AS SELECT n AS id, 'P' || n % 30 AS origin, 'P' || n % 17 AS destination FROM range(200) r(n);`,
+			[]string{"voyages.destination -> ports.code", "voyages.origin -> ports.code"}},
+		"a self reference and a text key": {people + "CREATE TABLE logins AS SELECT n AS login_id, 'p' || n % 33 || '@example.org' AS user_email FROM range(300) r(n);",
+			[]string{ownKey, "logins.user_email -> employees.email"}},
+		"a number as text, with orphans": {people + "CREATE TABLE badges AS SELECT n AS badge_id, (CASE WHEN n % 30 = 0 THEN 999 ELSE 100 + n % 40 END)::VARCHAR AS employee_id FROM range(300) r(n);",
+			[]string{"badges.employee_id -> employees.employee_id", ownKey}},
+		"one to one": {people + "CREATE TABLE lockers AS SELECT 100 + n * 2 AS employee_id, n % 3 AS floor FROM range(15) r(n);",
+			[]string{ownKey, "lockers.employee_id -> employees.employee_id"}},
+		"a composite key": {`CREATE TABLE slots AS SELECT n // 3 AS rack_no, (n * 7) % 50 AS shelf_no, n % 2 AS cold FROM range(120) r(n);
+			CREATE TABLE picks AS SELECT row_number() OVER () AS pick_id, rack_no, shelf_no FROM slots, range(2);`,
+			[]string{"picks.(rack_no, shelf_no) -> slots.(rack_no, shelf_no)"}},
+		"unrelated counters": {`CREATE TABLE cats AS SELECT n AS id, n % 12 + 1 AS age, n % 5 + 1 AS rating FROM range(1, 101) r(n);
+			CREATE TABLE trains AS SELECT n AS id, n % 8 + 1 AS carriages FROM range(1, 101) r(n); CREATE TABLE moons AS SELECT n AS moon_id FROM range(1, 13) r(n);`, nil},
+		"tables past the sample": {`CREATE TABLE accounts AS SELECT n * 3 AS account_id FROM range(9000) r(n);
+			CREATE TABLE payments AS SELECT n AS payment_id, n % 8000 * 3 AS account_id FROM range(20000) r(n);`,
+			[]string{"payments.account_id -> accounts.account_id"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g, err := newFixture(t, c.setUp).Graph(t.Context())
+			must(t, err)
+			var got []string
+			for _, r := range g.Relationships {
+				got = append(got, r.String())
+			}
+			if slices.Sort(got); !slices.Equal(got, c.want) {
+				t.Errorf("got %q, want %q; the candidates are %v", got, c.want, g.Candidates)
+			}
+		})
+	}
+}
+
+func TestTheProfileIsOfAllRowsNotTheFirst(t *testing.T) {
+	f := newFixture(t, `CREATE TABLE t AS SELECT CASE WHEN n = 8999 THEN 5 ELSE n END AS almost_id, CASE WHEN n < 8000 THEN 'early' ELSE 'late' END AS era,
+		'v' || n // 100 AS drift, nullif(n, 7000) AS gappy FROM range(9000) r(n);`)
+	table, err := f.Table(t.Context(), "t")
+	must(t, err)
+	got := fmt.Sprint(table.Column("almost_id").Unique, table.Column("era").Values, table.Column("drift").Values, table.Column("gappy").Nulls, table.Column("gappy").Max)
+	if want := "false [early late] [] 18999"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestThePromptSaysWhatTypesHide(t *testing.T) {
+	f := shopAnd(t, warehouse+"ALTER TABLE depots ADD cold VARCHAR; UPDATE depots SET cold = ['Y', 'N'][depot_id % 2 + 1];")
+	wantIn(t, f.prompt("shipments"), "epoch seconds", "number as text", "date as text %d/%m/%Y", "flag 'N', 'Y'", "'SKU-1041', ...",
+		"items STRUCT(product VARCHAR, quantity INTEGER)[]", "SELECT item.product FROM carts CROSS JOIN UNNEST(items) AS u(item)")
+}
+
+func TestValuesAreFoundRegardlessOfCaseAccentsTyposAndScript(t *testing.T) {
+	f := newFixture(t, `CREATE TABLE places AS SELECT n AS id, coalesce(['São Paulo', 'Санкт-Петербург', '東京都', 'United Kingdom', 'Kristiansand'][n - 20000], 'Site ' || n) AS name FROM range(30000) r(n);`)
+	for question, want := range map[string]string{
+		"sales in sao paulo": "São Paulo", "продажи в САНКТ-ПЕТЕРБУРГ": "Санкт-Петербург", "東京都の売上は": "東京都",
+		"sales in Kristainsand": "Kristiansand", "sales at site 29999": "Site 29999", "sales at site 99999": "",
+	} {
+		linked, err := f.Context(t.Context(), question)
+		must(t, err)
+		if got := strings.TrimSuffix(strings.TrimPrefix(fmt.Sprintf("%v", valuesOf(linked.Values)), "["), "]"); got != want {
+			t.Errorf("%q found %q, want %q", question, got, want)
+		}
+	}
+}
+
+func valuesOf(values []kg.Value) (texts []string) {
+	for _, value := range values {
+		texts = append(texts, value.Value)
+	}
+	return texts
+}
+
+func TestALargeSchemaKeepsWhatTheQuestionNeedsWithItsBridges(t *testing.T) {
+	more := ""
+	for i := range 40 {
+		more += fmt.Sprintf("CREATE TABLE filler%c%c AS SELECT 1.5 AS alpha, 2.5 AS beta, 3.5 AS gamma, 4.5 AS delta;", 'a'+i/26, 'a'+i%26)
+	}
+	f := shopAnd(t, more)
+	f.options.PromptBudget = 500
+	f.reopen()
+	linked, err := f.Context(t.Context(), "Which products sold in Germany?")
+	must(t, err)
+	wantIn(t, fmt.Sprint(linked.Tables, linked.Joins), "products", "customers", "order_items.order_id -> orders.order_id")
+	if wantNotIn(t, linked.Prompt, "filler"); linked.Tokens > 650 {
+		t.Errorf("the prompt has %d tokens", linked.Tokens)
+	}
+}
+
+func TestRefreshReadsOnlyWhatChangedAndReportsAllSinceTheLast(t *testing.T) {
+	const orders = "CREATE TABLE orders AS SELECT n AS order_id, n % 4 + 1 AS shop_id, 'open' AS status FROM range(20) r(n);"
+	f := newFixture(t, "CREATE TABLE shops AS SELECT n AS shop_id FROM range(1, 5) r(n); CREATE TABLE old AS SELECT 1 AS x;"+orders)
+	refresh := func() string {
+		report, err := f.Refresh(t.Context(), engine.RefreshRequest{})
+		must(t, err)
+		return fmt.Sprint(report.Profiled, report.Changes)
+	}
+	wantIn(t, refresh(), "[old orders shops] []")
+	wantIn(t, refresh(), "[] []")
+
+	must(t, os.Remove(filepath.Join(f.dir, "data", "old.parquet")))
+	f.write(orders + "INSERT INTO orders VALUES (3, 77, 'lost'); ALTER TABLE orders ADD note INTEGER;")
+	wantIn(t, f.rows("SELECT count(*) FROM orders WHERE note IS NULL"), "21")
+	wantIn(t, refresh(), "[] [", "old is gone", "20 to 21 rows", "new values: lost", "new column orders.note", "orders.order_id no longer holds", "now has orphans")
+	wantIn(t, refresh(), "[] []")
+
+	f.write(orders)
+	wantIn(t, refresh(), "[orders] [")
+}
