@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"joinery/engine/source"
+	"joinery/kg"
 )
 
 const (
@@ -21,6 +22,10 @@ const (
 
 func attachedName(path string) string {
 	return fmt.Sprintf("%s%.6x", attachedPrefix, sha256.Sum256([]byte(path)))
+}
+
+func attachedTable(location kg.Location) string {
+	return attachedName(location.Files[0]) + "." + quotePath(location.Object...)
 }
 
 // databaseFiles are those that DuckDB opens to read the database at path.

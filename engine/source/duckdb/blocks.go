@@ -3,7 +3,6 @@ package duckdb
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"os"
 
 	"joinery/engine/source"
@@ -16,13 +15,16 @@ const (
 	headerBytes   = 3 * 4096
 	checksumBytes = 8
 
-	segmentsQuery = `SELECT row_group_id, column_path, segment_id, start, count, compression, stats, block_offset, segment_info,
+	// An enum's values are in its type, and a generated column's in the table's SQL.
+	definitionsQuery = `SELECT schema_name, table_name, any_value(t.sql), list(c.data_type ORDER BY c.column_index)
+		FROM duckdb_tables() t JOIN duckdb_columns() c USING (database_name, schema_name, table_name) WHERE database_name = ? GROUP BY ALL`
+	segmentsQuery = `SELECT row_group_id, column_path, segment_id, start, count, compression, stats::VARCHAR, block_offset,
 		list_prepend(block_id, additional_block_ids), persistent AND NOT has_updates FROM pragma_storage_info(?) ORDER BY ALL`
 )
 
 // fingerprintTables narrows each table's fingerprint from the whole file to the blocks that hold it, so that
 // a change to one table does not have the others profiled again. Where that cannot be done, the file's stays.
-func fingerprintTables(ctx context.Context, db *sql.DB, file files.File, tables []*kg.Table) {
+func fingerprintTables(ctx context.Context, db *sql.DB, file files.File, byName map[string]*kg.Table) {
 	if log, err := os.Stat(file.Path + ".wal"); err == nil && log.Size() > 0 {
 		return
 	}
@@ -36,28 +38,26 @@ func fingerprintTables(ctx context.Context, db *sql.DB, file files.File, tables 
 	}
 	// Closing it gives up this process's lock on the file. A write in the short time left changes the stamp, and is seen next time.
 	defer func() { _ = blocks.Close() }()
-	for _, table := range tables {
-		if table.View {
-			continue
-		}
-		if parts, ok := storageOf(ctx, db, table, blocks, blockBytes); ok {
-			table.Fingerprint = fingerprint(parts...)
+	definitions, _ := allRows(ctx, db, definitionsQuery, attachedName(file.Path))
+	for _, definition := range definitions {
+		table := byName[qualified(source.Text(definition[0]), source.Text(definition[1]))]
+		if storage, ok := storageOf(ctx, db, table, blocks, blockBytes); ok {
+			table.Fingerprint = fingerprint(definition, storage, table.Meaning, table.Columns)
 		}
 	}
 }
 
-// storageOf gives all that decides a table's rows: its definition, its segments with their blocks' checksums, and which rows are deleted.
+// storageOf gives what decides a table's rows: its segments with their blocks' checksums, and which rows are deleted.
 func storageOf(ctx context.Context, db *sql.DB, table *kg.Table, blocks *os.File, blockBytes int64) ([]any, bool) {
-	database, object := attachedName(table.Location.Files[0]), table.Location.Object
-	name := database + "." + quotePath(object...)
+	name := attachedTable(table.Location)
 	segments, err := allRows(ctx, db, segmentsQuery, name)
 	if err != nil || table.Column("rowid") != nil {
 		return nil, false
 	}
 	checksums := map[int64][]byte{}
 	for _, segment := range segments {
-		ids, _ := segment[9].([]any)
-		if segment[10] != true {
+		ids, _ := segment[8].([]any)
+		if segment[9] != true {
 			return nil, false
 		}
 		for _, cell := range ids {
@@ -69,9 +69,6 @@ func storageOf(ctx context.Context, db *sql.DB, table *kg.Table, blocks *os.File
 			}
 		}
 	}
-	live, err := allRows(ctx, db, fmt.Sprintf(`SELECT count(*), bit_xor(hash(rowid)), (
-		SELECT sql FROM duckdb_tables() WHERE database_name = ? AND schema_name = ? AND table_name = ?) FROM %s`, name), database, object[0], object[1])
-	// An enum's values are in its type, not in the blocks.
-	types, typesErr := describe(ctx, db, name)
-	return []any{segments, checksums, live, types, table.Meaning, table.Columns}, err == nil && typesErr == nil
+	live, err := allRows(ctx, db, "SELECT count(*), bit_xor(hash(rowid)) FROM "+name)
+	return []any{segments, checksums, live}, err == nil
 }

@@ -43,7 +43,7 @@ func listDatabase(ctx context.Context, options Options, file files.File) (*files
 				table.PrimaryKey, table.KeyOrigin = texts(row[2]), kg.Declared
 			}
 		}
-		fingerprintTables(ctx, db, file, listing.Tables)
+		fingerprintTables(ctx, db, file, byName)
 		return errors.Join(err, bindViews(ctx, db, file.Path, listing))
 	})
 }
@@ -80,7 +80,7 @@ func bindViews(ctx context.Context, db *sql.DB, path string, listing *files.List
 		if !table.View {
 			return false
 		}
-		columns, err := describe(ctx, db, attachedName(path)+"."+quotePath(table.Location.Object...))
+		columns, err := describe(ctx, db, attachedTable(table.Location))
 		if setColumns(table, columns); err == nil {
 			return false
 		}

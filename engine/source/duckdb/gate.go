@@ -1,10 +1,13 @@
 package duckdb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/hbollon/go-edlib"
 
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/source"
@@ -83,5 +86,17 @@ func (r *reader) find(path []string) (*kg.Table, error) {
 	if len(path) == 1 && strings.ContainsAny(name, `./\:`) || len(path) > 2 {
 		return nil, source.Refuse("%s is not one of the tables, and nothing outside them can be read", name)
 	}
-	return nil, &source.QueryError{Message: "Catalog Error: Table with name " + name + " does not exist"}
+	return nil, &source.QueryError{Message: "Catalog Error: Table with name " + name + " does not exist. The nearest are " + r.nearest(name)}
+}
+
+// nearest lists the few tables whose names are most like the given one.
+func (r *reader) nearest(name string) string {
+	var names []string
+	distances := map[string]int{}
+	for _, table := range r.tables {
+		spelt := Dialect.Table(table)
+		names, distances[spelt] = append(names, spelt), edlib.LCSEditDistance(strings.ToLower(name[:min(len(name), 100)]), strings.ToLower(table.Name))
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(distances[a], distances[b]), cmp.Compare(a, b)) })
+	return strings.Join(names[:min(len(names), 5)], ", ")
 }

@@ -69,7 +69,7 @@ func (r *reader) readablePaths(table *kg.Table) []string {
 func (r *reader) relation(table *kg.Table) string {
 	switch location := table.Location; location.Format {
 	case files.DuckDB:
-		return attachedName(location.Files[0]) + "." + quotePath(location.Object...)
+		return attachedTable(location)
 	case files.Parquet:
 		return readParquet(location)
 	}

@@ -93,6 +93,8 @@ type column struct {
 	// dressed says that DuckDB could not read every value, as it is written, as a number or date.
 	dressed, padded bool
 
+	// onlyText says that every other reading is hopeless.
+	onlyText bool
 	booleans reading
 	numbers  [len(decimalMarks)]numberReading
 	// twoNumbers is a value such as 1.234, whose size depends on the decimal mark.
@@ -109,6 +111,11 @@ type column struct {
 
 func (c *column) add(value cell, at *place) {
 	if value.kind == emptyText || value.kind == written && value.text == "" {
+		return
+	}
+	// Most cells of a large file are words in a column that is already known to be text.
+	if c.onlyText && value.kind == written && len(value.text) > len(`NULL`) && c.nulls.given == nil {
+		c.filled++
 		return
 	}
 	if at.text = value.text; value.kind == written {
@@ -136,8 +143,15 @@ func (c *column) add(value cell, at *place) {
 	if !c.booleans.hopeless() {
 		c.booleans.count(value.kind == flag || value.kind == written && isBoolean(at.text), at)
 	}
-	c.addNumber(value.kind, at)
-	c.addMoment(value.kind, at)
+	numbers := !c.numbers[0].hopeless() || !c.numbers[1].hopeless()
+	dates := !c.dates[dayFirst].hopeless() || !c.dates[monthFirst].hopeless() || !c.dates[yearFirst].hopeless()
+	if numbers {
+		c.addNumber(value.kind, at)
+	}
+	if dates {
+		c.addMoment(value.kind, at)
+	}
+	c.onlyText = !numbers && !dates && c.booleans.hopeless()
 }
 
 func isBoolean(text string) bool {
@@ -155,16 +169,23 @@ func readNumber(kind cellKind, text string, mark int) (number, bool) {
 }
 
 func (c *column) addNumber(kind cellKind, at *place) {
-	var n, byPoint number
-	var ok, fitsPoint bool
+	// Plain whole numbers, which are the same with either mark, take the short way.
+	if digits, rest := cutDigits(at.text); kind == written && rest == "" && digits[0] != '0' && len(digits) <= doubleDigits {
+		for mark := range c.numbers {
+			r := &c.numbers[mark]
+			r.fits, r.sum, r.whole = r.fits+1, r.sum+float64(atoi(digits)), max(r.whole, len(digits))
+			r.significant = max(r.significant, len(digits))
+		}
+		return
+	}
+	var byPoint number
+	var fitsPoint bool
 	for mark := range c.numbers {
 		r := &c.numbers[mark]
 		if r.hopeless() {
 			continue
 		}
-		if sameEitherWay := fitsPoint && n.plain && strings.IndexByte(at.text, '.') < 0; !sameEitherWay {
-			n, ok = readNumber(kind, at.text, mark)
-		}
+		n, ok := readNumber(kind, at.text, mark)
 		if ok && n.unit != "" && r.unit == "" {
 			r.unit = n.unit
 		}
@@ -196,14 +217,14 @@ func (r *numberReading) unitIsSound() bool {
 }
 
 func (c *column) addMoment(kind cellKind, at *place) {
-	if c.dates[dayFirst].hopeless() && c.dates[monthFirst].hopeless() && c.dates[yearFirst].hopeless() {
-		return
-	}
 	m, ok := parseMoment(at.text)
 	ok = ok && (kind == written || kind == dateOrText)
-	var first [3]int
+	var first, day [3]int
+	var exists bool
 	for order := range c.dates {
-		day, exists := m.day(order)
+		if order == 0 || !m.settled {
+			day, exists = m.day(order)
+		}
 		if !c.dates[order].count(ok && exists, at) || !m.isCustomary(order) {
 			continue
 		}

@@ -23,8 +23,8 @@ import (
 
 const (
 	headBytes = 256 << 10
-	// Rows are handed from the parser to their reader in batches of about this many cells.
-	batchCells = 8192
+	// Rows are handed from the parser to their reader in batches that grow to this many cells.
+	batchCells = 1 << 17
 )
 
 // readText calls read with a file's text as UTF-8.
@@ -192,7 +192,7 @@ func (d *delimited) parseFrom(parser *csv.Reader, lastLine *int, send func([]row
 					if !send(batch) {
 						return nil
 					}
-					batch, cells = make([]row, 0, len(batch)), make([]cell, 0, max(batchCells, len(record)))
+					batch, cells = make([]row, 0, len(batch)), make([]cell, 0, max(min(batchCells, 4*cap(cells)), len(record)))
 				}
 				for _, text := range record {
 					cells = append(cells, cell{text: text})

@@ -79,12 +79,12 @@ func openSheet(ctx context.Context, format, path string, object []string, all Se
 
 var blandName = regexp.MustCompile(`(?i)^(sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист) ?\d*$`)
 
-// table is named after the file if it is the only one there, and else after its sheet.
-func (s *sheet) table(format string, object []string, only bool) *kg.Table {
+// table is named after the file if it is the main one there, and else after its sheet.
+func (s *sheet) table(format string, object []string, main bool) *kg.Table {
 	table := &kg.Table{Name: Stem(s.path), Location: kg.Location{Format: format, Files: []string{s.path}, Object: object}}
-	if !only && blandName.MatchString(object[0]) {
+	if !main && blandName.MatchString(object[0]) {
 		table.Name += "_" + object[0]
-	} else if !only {
+	} else if !main {
 		table.Name = object[0]
 	}
 	for i, name := range s.names {

@@ -62,7 +62,7 @@ func Stem(path string) string {
 
 // Scan lists the data files of each file, folder or glob, in order and each once. It opens none, and stays out of the graphs in the store.
 func Scan(paths []string, store string) ([]File, error) {
-	s := &scanner{seen: map[string]bool{}, store: store}
+	s := &scanner{seen: map[string]bool{}, walked: map[string]bool{}, store: store}
 	for _, path := range paths {
 		roots := []string{path}
 		if _, err := os.Stat(path); err != nil {
@@ -72,7 +72,7 @@ func Scan(paths []string, store string) ([]File, error) {
 		}
 		for _, root := range roots {
 			if root == path || !isClutter(filepath.Base(root)) {
-				s.visit(root, root == path || filepath.Ext(root) == filepath.Ext(path), nil)
+				s.visit(root, root == path || filepath.Ext(root) == filepath.Ext(path))
 			}
 		}
 	}
@@ -83,9 +83,10 @@ func Scan(paths []string, store string) ([]File, error) {
 }
 
 type scanner struct {
-	found []File
-	seen  map[string]bool
-	store string
+	found  []File
+	seen   map[string]bool
+	walked map[string]bool
+	store  string
 }
 
 var storeFolder = regexp.MustCompile(`^[0-9a-f]{16}$`)
@@ -97,7 +98,7 @@ func isClutter(name string) bool {
 }
 
 // visit adds a file or folder. A file that was named is read as text if its extension says nothing.
-func (s *scanner) visit(path string, named bool, above []fs.FileInfo) {
+func (s *scanner) visit(path string, named bool) {
 	ext, gzipped := extension(path)
 	file := File{Path: path, Format: formats[ext]}
 	if s.seen[path] {
@@ -106,7 +107,7 @@ func (s *scanner) visit(path string, named bool, above []fs.FileInfo) {
 	info, err := os.Stat(path)
 	switch {
 	case err == nil && info.IsDir():
-		s.visitFolder(path, info, above)
+		s.visitFolder(path)
 		return
 	case slices.Contains(otherData, ext) || gzipped && file.Format != "" && file.Format != CSV && file.Format != JSON:
 		file.Problem = "this format cannot be read: save it as .xlsx, .csv or .parquet"
@@ -129,11 +130,13 @@ func (s *scanner) visit(path string, named bool, above []fs.FileInfo) {
 	s.found, s.seen[path] = append(s.found, file), true
 }
 
-func (s *scanner) visitFolder(path string, info fs.FileInfo, above []fs.FileInfo) {
-	if slices.ContainsFunc(above, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }) {
-		return // a link back up
+func (s *scanner) visitFolder(path string) {
+	// A link such as "latest", or one that leads back up, would give the same rows again.
+	target, err := filepath.EvalSymlinks(path)
+	if err == nil && s.walked[target] {
+		return
 	}
-	s.seen[path] = true
+	s.walked[target] = true
 	entries, err := os.ReadDir(path)
 	if err != nil {
 		s.found = append(s.found, File{Path: path, Problem: err.Error()})
@@ -143,11 +146,11 @@ func (s *scanner) visitFolder(path string, info fs.FileInfo, above []fs.FileInfo
 		s.found = append(s.found, File{Path: path, Problem: "a Delta or Hudi table keeps replaced rows in its files, which would count twice: export it as plain Parquet"})
 		return
 	}
-	// Files come before folders, so that on a clash the nearer one keeps its name.
-	for _, folders := range []bool{false, true} {
+	// Files come before folders and links, so that on a clash the nearer one keeps its name.
+	for _, kind := range []fs.FileMode{0, fs.ModeDir, fs.ModeSymlink} {
 		for _, entry := range entries {
-			if entry.IsDir() == folders && !isClutter(entry.Name()) && (path != s.store || !storeFolder.MatchString(entry.Name())) {
-				s.visit(filepath.Join(path, entry.Name()), false, append(above, info))
+			if entry.Type()&(fs.ModeDir|fs.ModeSymlink) == kind && !isClutter(entry.Name()) && (path != s.store || !storeFolder.MatchString(entry.Name())) {
+				s.visit(filepath.Join(path, entry.Name()), false)
 			}
 		}
 	}

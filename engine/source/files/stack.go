@@ -203,16 +203,16 @@ func commonPattern(paths []string) string {
 		for !strings.HasPrefix(name, string(first[:prefix])) {
 			prefix--
 		}
-		for !strings.HasSuffix(name[len(string(first[:prefix])):], string(first[len(first)-suffix:])) {
+		for !strings.HasSuffix(name, string(first[len(first)-suffix:])) {
 			suffix--
 		}
 	}
 	if prefix == len(first) {
 		return string(first)
 	}
-	// Whole numbers go, so that next year's files match too.
-	start := strings.TrimRight(string(first[:prefix]), "0123456789")
-	return start + "*" + string(first[len(first)-min(suffix, len(first)-prefix):])
+	// Whole dates go, so that next year's files match too.
+	const digits = "0123456789-"
+	return strings.TrimRight(string(first[:prefix]), digits) + "*" + strings.TrimLeft(string(first[len(first)-min(suffix, len(first)-prefix):]), digits)
 }
 
 // IsPartitioned reports whether a stack's folders are named key=value.

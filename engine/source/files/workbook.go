@@ -1,10 +1,12 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -58,23 +60,25 @@ func listWorkbook(path string, settings Settings) (*Listing, error) {
 	if err == nil && len(sheets)+len(listing.Unreadable) == 0 {
 		err = errEmpty
 	}
+	// A sheet that nobody named is the workbook's main one, unless there are several.
+	bland := len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !blandName.MatchString(name) }))
 	for i, s := range sheets {
-		listing.Tables = append(listing.Tables, s.table(Workbook, names[i:i+1], len(sheets) == 1))
+		listing.Tables = append(listing.Tables, s.table(Workbook, names[i:i+1], len(sheets) == 1 || bland == 1 && blandName.MatchString(names[i])))
 	}
 	return listing, err
 }
 
-// openWorksheet reads the named sheet. Stacked workbooks have no name for it, and one sheet each.
+// openWorksheet reads the named sheet. With no name, as in a stack, it reads the one that is named after the file.
 func openWorksheet(path string, object []string, settings Settings) (s *sheet, err error) {
+	if object == nil {
+		listing, err := listWorkbook(path, settings)
+		if err != nil || listing.table(Stem(path)) == nil {
+			return nil, cmp.Or(err, errEmpty)
+		}
+		object = listing.table(Stem(path)).Location.Object
+	}
 	err = withWorkbook(path, func(book *workbook) error {
-		if object == nil {
-			object = book.GetSheetList()
-		}
-		for _, name := range object {
-			if s, err = book.sheet(name, settings, math.MaxInt); !errors.Is(err, errEmpty) {
-				break
-			}
-		}
+		s, err = book.sheet(object[0], settings, math.MaxInt)
 		return err
 	})
 	return s, err
@@ -96,10 +100,8 @@ func (w *workbook) sheet(name string, settings Settings, maxRows int) (*sheet, e
 			address, _ := excelize.CoordinatesToCellName(j+1, i+1)
 			if raw != "" {
 				rows[i].cells[j], err = w.cell(name, address, raw)
-			} else if formula, _ := w.GetCellFormula(name, address); formula != "" {
-				if kind, _ := w.GetCellType(name, address); kind != excelize.CellTypeFormula {
-					uncalculated.add(rows[i])
-				}
+			} else if formula, _ := w.GetCellFormula(name, address); formula != "" && !strings.Contains(formula, `""`) {
+				uncalculated.add(rows[i])
 			}
 			if err != nil {
 				return nil, err
