@@ -42,15 +42,19 @@ const monthNames = `january|february|march|april|may|june|july|august|september|
 
 var (
 	// ellipsis is a question that only names what is different this time.
-	ellipsis = regexp.MustCompile(`(?i)^\s*(?:(?:and|but|now|ok|okay|so)[, ]+)*(?:(?:what|how) about |same for |and )?(?:(?:in|for|from|with|of|by|during|the) )*(.{1,60}?)(?: instead| then| only)?[?.! ]*$`)
-	month    = regexp.MustCompile(`(?i)\b(?:` + monthNames + `)\b`)
-	year     = regexp.MustCompile(`\b(?:19|20)\d\d\b`)
-	topCount = regexp.MustCompile(`(?i)\b(?:top|bottom|first) \d+\b`)
-	number   = regexp.MustCompile(`\b\d+(?:\.\d+)?\b`)
+	ellipsis    = regexp.MustCompile(`(?i)^\s*(?:(?:and|but|now|ok|okay|so)[, ]+)*(?:(?:what|how) about |same for |and )?(?:(?:in|for|from|with|of|by|during|the) )*(.{1,60}?)(?: instead| then| only)?[?.! ]*$`)
+	month       = regexp.MustCompile(`(?i)\b(?:` + monthNames + `)\b`)
+	year        = regexp.MustCompile(`\b(?:19|20)\d\d\b`)
+	topCount    = regexp.MustCompile(`(?i)\b(?:top|bottom|first) \d+\b`)
+	superlative = regexp.MustCompile(`(?i)\b(?:most|least|\w{3,}est|maximum|minimum|average|total)\b`)
+	number      = regexp.MustCompile(`\b\d+(?:\.\d+)?\b`)
 	// pointing words refer to the things of the last answer.
 	pointing = regexp.MustCompile(`\b(?:they|them|their|theirs|those|these|it|its|he|him|his|she|her|hers|ones|which one|the one|that one|this \w+|the above|the same|` +
 		`(?:of|for|in|from|is|was|does|did|about|with|by|at|to|on) that|^only|^just|^also|^(?:order|sort|group|break|split|limit|filter|keep|exclude|remove))\b`)
-	continuing = regexp.MustCompile(`^(?:and|but|also|now|then|what about|how about|ok|okay)\b|\b(?:too|also|instead|as well|again)$`)
+	// widening asks for rows beyond the last answer's, and alternative for others in their place.
+	widening    = regexp.MustCompile(`\b(?:also include|include|else|other|others|overall|in total|altogether|everyone|both)\b|\b(?:of|for|among|across) all(?: the)? \w+$`)
+	alternative = regexp.MustCompile(`^(?:and )?(?:what|how) about\b|\binstead\b`)
+	continuing  = regexp.MustCompile(`^(?:and|but|also|now|then|what about|how about|ok|okay)\b|\b(?:too|also|instead|as well|again)$`)
 )
 
 // Read resolves a question against the conversation so far.
@@ -64,7 +68,7 @@ func Read(text string, history []Turn, linker Linker) Reading {
 	if rewritten, replaced := substitute(text, last.Question, linker); rewritten != "" {
 		reading = Reading{Question: linker(rewritten), History: []Turn{last}, Understood: []string{rewritten}}
 		if pointing.MatchString(words.Fold(rewritten)) {
-			reading.carry(slices.DeleteFunc(slices.Clone(last.Focus), func(c link.Condition) bool { return strings.Contains(c.SQL, replaced) }))
+			reading.carry(slices.DeleteFunc(slices.Clone(last.Focus), func(c link.Condition) bool { return strings.Contains(c.SQL, replaced) }), false)
 		}
 		reading.Include(last.Tables...)
 		return reading
@@ -76,8 +80,9 @@ func Read(text string, history []Turn, linker Linker) Reading {
 	}
 	reading.History = history[max(0, len(history)-maxHistory):]
 	reading.Include(last.Tables...)
-	if points || len(named) == 0 && len(reading.Values) == 0 && !strings.Contains(folded, "all") {
-		reading.carry(last.Focus)
+	bare := len(named) == 0 && len(reading.Values) == 0 && len(reading.Numbers) == 0
+	if (points || bare) && !widening.MatchString(folded) {
+		reading.carry(last.Focus, alternative.MatchString(folded))
 	}
 	if points || len(named) == 0 || continuing.MatchString(folded) {
 		reading.FollowUp = true
@@ -113,11 +118,14 @@ func (r *Reading) namedTables() []string {
 	return names
 }
 
-// carry keeps the earlier conditions, except on a column for which the question names a value of its own.
-func (r *Reading) carry(focus []link.Condition) {
+// carry keeps the earlier conditions, except those that the question replaces: with a value of
+// the same column or, if it asks for an alternative, with a number or a negation of its own.
+func (r *Reading) carry(focus []link.Condition, isAlternative bool) {
 	var kept []string
 	for _, condition := range focus {
-		if !r.HasValueIn(kg.ColumnRef{Table: condition.Table, Column: condition.Column}) {
+		renumbered := len(r.Numbers) > 0 && !strings.Contains(condition.SQL, "'") && (isAlternative || r.Says(condition.Column) == 1)
+		turned := isAlternative && (r.Negated || r.Extreme || strings.Contains(condition.SQL, "SELECT") && len(r.namedTables()) > 0)
+		if !renumbered && !turned && !r.HasValueIn(kg.ColumnRef{Table: condition.Table, Column: condition.Column}) {
 			r.Carried, kept = append(r.Carried, condition), append(kept, condition.SQL)
 			r.Given += " " + condition.SQL
 		}
@@ -159,12 +167,15 @@ func substitute(text, last string, linker Linker) (rewritten, replaced string) {
 		times(year)
 	case is(topCount.FindString(novelty)):
 		old = topCount.FindAllString(last, -1)
-	case len(after.Values) == 1 && is(after.Values[0].Phrase):
+	case len(after.Values) == 1 && (is(after.Values[0].Phrase) || len(after.Named) == 1 && is(words.Noun(after.Named[0].Spelling())+" "+after.Values[0].Phrase)):
+		novelty = after.Values[0].Phrase
 		for _, mention := range before.Values {
 			if slices.ContainsFunc(mention.Values, func(v kg.Value) bool { return after.HasValueIn(v.ColumnRef) }) {
 				old = append(old, mention.Phrase)
 			}
 		}
+	case is(superlative.FindString(novelty)):
+		old = superlative.FindAllString(last, -1)
 	case is(number.FindString(novelty)):
 		old = number.FindAllString(last, -1)
 	}
