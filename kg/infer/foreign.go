@@ -34,7 +34,7 @@ type proposal struct {
 // already known. It returns those fit for joins, and weaker candidates.
 func ForeignKeys(tables []*kg.Table, sketches map[kg.ColumnRef]kg.Sketch, known []*kg.Relationship, measure Measure) (found, candidates []*kg.Relationship, err error) {
 	ends := readEnds(tables, sketches)
-	parents := slices.DeleteFunc(slices.Clone(ends), func(e *end) bool { return !e.column.Unique })
+	parents := slices.DeleteFunc(slices.Clone(ends), func(e *end) bool { return !e.column.Unique || !e.primary && e.column.Distinct < 3 })
 	named := namesAreMeaningful(tables, ends)
 	settled := map[kg.ColumnRef]bool{}
 	for _, r := range known {

@@ -18,6 +18,7 @@ const (
 	priorNoNames     = -4.5
 
 	fullNameWeight  = 6.0
+	fewRows         = 10
 	notPrimaryCost  = 2.0
 	otherFamilyCost = 2.5
 	maxValueWeight  = 9.0
@@ -50,14 +51,14 @@ func (e *end) counter() bool {
 
 // ownsName says that the column is named for its own table, or is just "id".
 func (e *end) ownsName() bool {
-	return e.name.glued == "" || likeness(e.name.subject, e.name.glued, e.noun.noun, e.noun.glued) >= 0.65
+	return e.name.glued == "" || likeness(e.name.subject, e.name.glued, e.noun.noun, e.noun.glued) >= 0.45
 }
 
 // nameMatch rates from 0 to 1 how plainly the child's name points at the parent, and says how.
 func nameMatch(child, parent *end) (float64, string) {
 	c, p := child.name, parent.name
 	toTable := likeness(c.subject, c.glued, parent.noun.noun, parent.noun.glued)
-	if child.table == parent.table && toTable == 1 && c.whole != p.whole && !c.keyLike {
+	if child.table == parent.table && toTable == 1 && c.whole != p.whole && (!c.keyLike || c.loose) {
 		return 0, "" // a table's own label, not a pointer at its key
 	}
 	if !c.keyLike && len(c.subject) > 1 && toTable < 0.8 || c.measure && toTable < 1 {
@@ -151,6 +152,9 @@ func score(child, parent *end, named bool) (odds, name float64, reason string) {
 	}
 	if !parent.primary {
 		odds -= notPrimaryCost
+		if parent.column.Distinct < fewRows && !parent.name.keyLike {
+			odds -= 2 * notPrimaryCost // in so few rows anything is unique
+		}
 		if parent.name.keyLike && !parent.ownsName() {
 			odds -= notPrimaryCost // itself a foreign key, unique by chance
 		}
@@ -187,6 +191,8 @@ func identityCost(child, parent *end, name float64) float64 {
 			return 8
 		}
 		return 3
+	case child.name.keyLike && child.name.glued != "" && child.ownsName() && child.table != parent.table && name < 0.65 && parent.ownsName() && !parent.primary:
+		return 8 // two tables' own codes, made by the same scheme
 	case child.primary && name == 0:
 		return 3
 	case child.primary && child.name.keyLike && child.name.glued == child.noun.glued:
