@@ -64,6 +64,15 @@ func TestStackingNeverDoublesATotal(t *testing.T) {
 	f.expectRemark("unreadable lake", "Delta")
 }
 
+func TestPartitionsThatAreSnapshotsWarn(t *testing.T) {
+	f := newFolder(t, map[string]string{"people/dt=2024-01-01/part-0.csv": "id,n\n1,5\n", "people/dt=2024-01-02/part-0.csv": "id,n\n1,5\n2,6\n"})
+	f.exec("duckdb", "", "COPY (SELECT 2020 + i % 2 AS year, i AS id, 5 AS n FROM range(4) r(i)) TO '@/events' (FORMAT parquet, PARTITION_BY year)")
+	f.discover().expectRemark("caution people", "one value of dt")
+	if strings.Contains(f.remarks(), "caution events") {
+		t.Error(f.remarks())
+	}
+}
+
 func TestStackSetting(t *testing.T) {
 	yes, no := true, false
 	f := newFolder(t, map[string]string{"shop_north.csv": "n\n1\n", "shop_south.csv": "n\n1\n", "a_1.csv": "n\n1\n", "a_2.csv": "n\n2\n"})

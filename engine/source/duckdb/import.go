@@ -40,12 +40,13 @@ func (m importer) importTable(ctx context.Context, table *kg.Table, wanted func(
 	} else if err != nil {
 		return nil, err
 	}
+	loaded := &load{Columns: staged.Columns}
 	if compare {
-		if apart, err := whyApart(ctx, m.db, readStaged(staged), staged.Columns); apart != "" || err != nil {
-			return &load{Apart: apart}, err
+		if err := compareFiles(ctx, m.db, readStaged(staged), table.Location, loaded); loaded.Apart != "" || err != nil {
+			return loaded, err
 		}
 	}
-	loaded := &load{Notes: slices.DeleteFunc(staged.Notes, func(note kg.Note) bool { return note.Column != "" && !wanted(note.Column) })}
+	loaded.Notes = append(loaded.Notes, slices.DeleteFunc(staged.Notes, func(note kg.Note) bool { return note.Column != "" && !wanted(note.Column) })...)
 	draft := filepath.Join(work, "table")
 	loaded.Columns, err = m.copyIn(ctx, staged, wanted, draft)
 	if err != nil && ctx.Err() == nil && staged.Rewrite != nil {

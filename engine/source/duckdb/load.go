@@ -32,7 +32,7 @@ func (c *cataloguer) load(ctx context.Context, table *kg.Table, stack *files.Gro
 		if c.request.Progress != nil {
 			c.request.Progress("Reading " + table.Name)
 		}
-		compare := stack != nil && !stack.Certain
+		compare := stack != nil && c.options.Settings.For(location.Files[0], location.Object).Stack == nil
 		if imported {
 			loaded, err = importer{db, c.cache, c.options.Settings}.importTable(ctx, table, wanted, compare)
 		} else {
@@ -51,7 +51,7 @@ func (c *cataloguer) load(ctx context.Context, table *kg.Table, stack *files.Gro
 func loadParquetStack(ctx context.Context, db *sql.DB, location kg.Location, compare bool) (loaded *load, err error) {
 	loaded = &load{}
 	if loaded.Columns, err = describe(ctx, db, readParquet(location)); err == nil && compare {
-		loaded.Apart, err = whyApart(ctx, db, readParquet(location), loaded.Columns)
+		err = compareFiles(ctx, db, readParquet(location), location, loaded)
 	}
 	return loaded, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"joinery/engine/source"
 	"joinery/engine/source/files"
+	"joinery/kg"
 )
 
 var (
@@ -15,6 +16,38 @@ var (
 	periodName   = regexp.MustCompile(`(?i)(^|[_ ])(date|day|week|month|quarter|year|period)$`)
 	snapshotName = regexp.MustCompile(`(?i)snapshot|as.?of|export|extract|load|dump|updated|modified`)
 )
+
+// compareFiles looks for rows that a stack would count twice. A series that has them is set apart. Partitions are one table by their writer's word, and get a caution.
+func compareFiles(ctx context.Context, db session, from string, location kg.Location, loaded *load) (err error) {
+	if files.IsSeries(location) {
+		loaded.Apart, err = whyApart(ctx, db, from, loaded.Columns)
+		return err
+	}
+	keys := files.PartitionKeys(location)
+	var names []string
+	for _, column := range loaded.Columns {
+		if !slices.Contains(keys, column.Name) {
+			names = append(names, column.Name)
+		}
+	}
+	for _, column := range loaded.Columns {
+		if !slices.Contains(keys, column.Name) || len(names) < 2 || !isPeriod(column) && !snapshotName.MatchString(column.Name) {
+			continue
+		}
+		// Two partitions tell as much as all of them.
+		var repeat bool
+		err := db.QueryRowContext(ctx, fmt.Sprintf(`SELECT coalesce(avg((low <> high)::INT) > 0.3, false) FROM (SELECT min(%[1]s) AS low, max(%[1]s) AS high FROM %[2]s
+			WHERE %[1]s IN (SELECT DISTINCT %[1]s FROM %[2]s ORDER BY 1 DESC LIMIT 2) GROUP BY hash(%[3]s))`, source.DoubleQuote(column.Name), from, quoteList(names))).Scan(&repeat)
+		if repeat {
+			loaded.Notes = append(loaded.Notes, kg.Note{Caution: true, Message: fmt.Sprintf(
+				"its partitions repeat each other's rows, as snapshots do, so a total needs one value of %s; stack: true under files in joinery.yaml ends this warning", column.Name)})
+		}
+		if repeat || err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // whyApart compares the files of a series, and says why stacking them could count something twice. It is empty if not.
 func whyApart(ctx context.Context, db session, from string, columns []source.Column) (string, error) {

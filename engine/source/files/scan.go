@@ -115,6 +115,8 @@ func (s *scanner) visit(path string, named bool) {
 		return
 	case err != nil:
 		file.Problem = err.Error()
+	case info.Size() == 0 && partName.MatchString(Stem(path)):
+		return // Spark writes a piece even for no rows
 	case !info.Mode().IsRegular():
 		file.Problem = "it is not an ordinary file"
 	default:

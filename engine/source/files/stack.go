@@ -3,7 +3,6 @@ package files
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -133,6 +132,9 @@ func (g *Group) stack() {
 		case !g.Certain && shared < len(member.Columns):
 			g.Note = g.Apart(fmt.Sprintf("%s and %s have different columns", filepath.Base(path), filepath.Base(widest.Location.Files[0])))
 			return
+		case !g.Certain && member.Column(FileColumn) != nil:
+			g.Note = g.Apart("they already have a column " + FileColumn)
+			return
 		case shared < len(widest.Columns):
 			g.Note = fmt.Sprintf("%s lacks some of the columns, which are missing in its rows", filepath.Base(path))
 		}
@@ -182,63 +184,4 @@ func (g *Group) Apart(reason string) string {
 		paths = append(paths, member.Location.Files[0])
 	}
 	return fmt.Sprintf("the %d files %s stay separate tables, because %s; to make them one, %s", len(paths), commonPattern(paths), reason, advice(commonPattern(paths), "stack: true"))
-}
-
-func commonFolder(paths []string) string {
-	folder := filepath.Dir(paths[0])
-	for _, path := range paths {
-		for !strings.HasPrefix(path, folder+string(filepath.Separator)) && folder != filepath.Dir(folder) {
-			folder = filepath.Dir(folder)
-		}
-	}
-	return folder
-}
-
-// commonPattern is a glob that the names of all the files match.
-func commonPattern(paths []string) string {
-	first := []rune(filepath.Base(paths[0]))
-	prefix, suffix := len(first), len(first)
-	for _, path := range paths {
-		name := filepath.Base(path)
-		for !strings.HasPrefix(name, string(first[:prefix])) {
-			prefix--
-		}
-		for !strings.HasSuffix(name, string(first[len(first)-suffix:])) {
-			suffix--
-		}
-	}
-	if prefix == len(first) {
-		return string(first)
-	}
-	// Whole dates go, so that next year's files match too.
-	const digits = "0123456789-"
-	return strings.TrimRight(string(first[:prefix]), digits) + "*" + strings.TrimLeft(string(first[len(first)-min(suffix, len(first)-prefix):]), digits)
-}
-
-// IsPartitioned reports whether a stack's folders are named key=value.
-func IsPartitioned(location kg.Location) bool {
-	return location.Root != "" && strings.Contains(filepath.Dir(strings.TrimPrefix(location.Files[0], location.Root)), "=")
-}
-
-// IsSeries reports whether a stack's files differ in names that mean something, which then become a column.
-func IsSeries(location kg.Location) bool {
-	return location.Root != "" && !IsPartitioned(location) && !partName.MatchString(Stem(location.Files[0]))
-}
-
-// pathColumns are the columns that a stacked file's path adds to its rows.
-func pathColumns(location kg.Location, file string) (names []string, values []cell) {
-	relative, _ := filepath.Rel(location.Root, file)
-	if IsSeries(location) {
-		return []string{FileColumn}, []cell{{filepath.ToSlash(relative), verbatim}}
-	}
-	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(relative)), "/") {
-		if key := partition.FindStringSubmatch(folder); key != nil {
-			value, err := url.PathUnescape(key[2])
-			if err != nil {
-				value = key[2]
-			}
-			names, values = append(names, key[1]), append(values, cell{text: strings.TrimPrefix(value, "__HIVE_DEFAULT_PARTITION__")})
-		}
-	}
-	return names, values
 }

@@ -219,9 +219,12 @@ func (t *typist) explainNearMiss(c *column) {
 		return
 	}
 	// Whole numbers among the likes of C1042 are identifiers, which are rightly text.
-	identifiers := what == "numbers" && max(c.numbers[0].scale, c.numbers[1].scale) == 0 && identifier.MatchString(best.firstMisfit.text)
+	identifiers := what == "numbers" && max(c.numbers[0].scale, c.numbers[1].scale) == 0 && (identifier.MatchString(best.firstMisfit.text) || codeName.MatchString(c.name))
 	t.note(c, !identifiers, "is mostly %s but is left as text, because of %s (%d such in all): mend the file or, %s or %s",
 		what, best.firstMisfit, best.misfits, advice(t.match, fmt.Sprintf("nulls: [%q]", strings.ToValidUTF8(best.firstMisfit.text[:min(40, len(best.firstMisfit.text))], ""))), keep)
 }
 
-var identifier = regexp.MustCompile(`^[\w-]*\d[\w-]*$`)
+var (
+	identifier = regexp.MustCompile(`^[\w-]*\d[\w-]*$`)
+	codeName   = regexp.MustCompile(`(?i)(code|zip|phone|text|label|[_ ](id|no))$`)
+)
