@@ -41,7 +41,8 @@ func (f *footer) setsAside(rest []row) bool {
 	switch {
 	case !onlyRemarksFollow:
 		return false
-	case sums > 0 && (labelled || others == 0 && gaps && f.above >= 2):
+	// Among a few rows, 10, 20 and 30 are data, unless the last has no proper name either.
+	case sums > 0 && (labelled || others == 0 && gaps && (f.above >= 4 || f.above >= 2 && (r.at(0).isBlank() || f.breaksType(r)))):
 		f.note(false, "row %d is the total of those above, and is set aside; to keep it, %s", r.line, keep)
 	case f.isRemark(r) && (f.ended || gaps && (r.line > f.lastLine+1 || f.breaksType(r))):
 		f.note(false, "row %d is a remark below the table, and is set aside; to keep it, %s", r.line, keep)

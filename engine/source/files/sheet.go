@@ -56,6 +56,11 @@ func (s *sheet) note(caution bool, format string, args ...any) {
 
 func (c cell) isBlank() bool { return strings.TrimSpace(c.text) == "" }
 
+// isMissing reports whether a cell has one of the usual words for a missing value.
+func (c cell) isMissing() bool {
+	return slices.Contains(usualNulls, strings.ToLower(strings.TrimSpace(c.text)))
+}
+
 // isValue reports whether a cell is a number or date rather than a label.
 func (c cell) isValue() bool {
 	text := strings.TrimSpace(c.text)
@@ -79,6 +84,15 @@ func (r row) filled() int {
 		}
 	}
 	return filled
+}
+
+// lastLine allows for values that span lines.
+func (r row) lastLine() int {
+	last := r.line
+	for _, c := range r.cells {
+		last += strings.Count(c.text, "\n")
+	}
+	return last
 }
 
 func (r row) at(i int) cell {
@@ -182,11 +196,12 @@ func headerIndex(head []row) int {
 	}))
 	for next := at + 1; next < len(candidates)-1; next++ {
 		current, below := head[at], head[next]
-		gap := below.line > head[next-1].line+1
+		gap := below.line > head[next-1].lastLine()+1
+		valuesFollow := !slices.ContainsFunc(head[next+1:min(len(head), next+4)], row.isLabels) && len(head)-next > next-at
 		fuller := below.filled() > current.filled() && (below.filled() > current.filled()+1 || !current.at(0).isBlank())
 		// Two rows of labels are a title and a header only if values follow, or if the first is too narrow for the rest.
-		startsTable := !head[next+1].isLabels() && (gap && below.filled() >= current.filled() || fuller) || len(below.cells) > len(current.cells) && fuller && gap
-		if below.isLabels() && startsTable {
+		startsTable := valuesFollow && (gap && below.filled() >= current.filled() || fuller) || len(below.cells) > len(current.cells) && fuller && gap
+		if below.isLabels() && startsTable && !slices.ContainsFunc(below.cells, cell.isMissing) {
 			at = next
 		} else if !below.isLabels() && below.filled() > 2 {
 			break
@@ -223,17 +238,14 @@ func isOneOfRun(r row, i int, period func(cell) bool) bool {
 	return false
 }
 
-// isUnitsRow reports whether the first row has only labels, of which some stand above nothing but values, and the rest above text are few.
+// isUnitsRow reports whether the first row has only labels, each above a column of nothing but values.
 func isUnitsRow(rows []row) bool {
 	if len(rows) < 3 || !rows[0].isLabels() {
 		return false
 	}
 	aboveValues, aboveText := 0, 0
 	for i, c := range rows[0].cells {
-		if c.isBlank() {
-			continue
-		}
-		if missing, _ := new(nullSpellings).match(strings.TrimSpace(c.text)); missing {
+		if c.isBlank() || c.isMissing() {
 			continue
 		}
 		if slices.ContainsFunc(rows[1:], func(r row) bool { return !r.at(i).isBlank() && !r.at(i).isValue() }) || !rows[1].at(i).isValue() {

@@ -179,7 +179,7 @@ func openSQLiteTable(ctx context.Context, path, name string, settings kg.FileSet
 func declaredType(declaration string) string {
 	for _, rule := range [][2]string{
 		{"BOOL", "BOOLEAN"}, {"DATETIME", "TIMESTAMP"}, {"TIMESTAMP", "TIMESTAMP"}, {"DATE", "DATE"}, {"INT", "BIGINT"}, {"BLOB", "BLOB"},
-		{"REAL", "DOUBLE"}, {"FLOA", "DOUBLE"}, {"DOUB", "DOUBLE"}, {"NUM", "DOUBLE"}, {"DEC", "DOUBLE"},
+		{"REAL", "DOUBLE"}, {"FLOAT", "DOUBLE"}, {"DOUBLE", "DOUBLE"}, {"NUM", "DOUBLE"}, {"DEC", "DOUBLE"},
 	} {
 		if strings.Contains(declaration, rule[0]) {
 			return rule[1]

@@ -30,3 +30,10 @@ func TestRows(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONCannotDriveATerminal(t *testing.T) {
+	var out strings.Builder
+	if err := JSON(&out, "\x1b[2J\u009b2J é"); err != nil || out.String() != `"\u001b[2J\u009b2J é"`+"\n" {
+		t.Errorf("%q, %v", out.String(), err)
+	}
+}

@@ -2,6 +2,7 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,9 +13,21 @@ import (
 
 // JSON writes one JSON document.
 func JSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(document)
+	if err := encoder.Encode(document); err != nil {
+		return err
+	}
+	// The encoder escapes only the controls below the space, and terminals obey U+0080 to U+009F too.
+	escaped := encoded.Bytes()
+	for control := rune(0x80); control <= 0x9f; control++ {
+		if raw := []byte(string(control)); bytes.Contains(escaped, raw) {
+			escaped = bytes.ReplaceAll(escaped, raw, fmt.Appendf(nil, `\u%04x`, control))
+		}
+	}
+	_, err := w.Write(escaped)
+	return err
 }
 
 // Safe spells out control characters, so that data cannot drive a terminal.
