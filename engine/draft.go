@@ -16,8 +16,12 @@ import (
 	"joinery/llm"
 )
 
-// maxDrafts bounds the model calls for one query: a first draft, and two more if it fails or is in doubt.
-const maxDrafts = 3
+const (
+	// maxDrafts bounds the model calls for one query: a first draft, and two more if the engine rejects them.
+	maxDrafts = 3
+	// Once SQL runs, it gets one second opinion. Drawing until the checks pass would favour errors that they cannot see.
+	maxDoubtfulDrafts = 2
+)
 
 // attempt is one draft after its repairs, run and checked.
 type attempt struct {
@@ -64,6 +68,7 @@ func (a *asking) draft(ctx context.Context, reading agent.Reading) (attempt, err
 		}
 		a.progress.say(Running, "Checking and running it")
 		current := a.try(ctx, checker, reply)
+		current.weigh(attempts)
 		a.answer.Steps = append(a.answer.Steps, Step{Kind: "draft", Detail: input.Retry.String(), SQL: prompt.ReadSQL(reply.Text), Outcome: current.outcome()})
 		if !grounded {
 			current.ungrounded()
@@ -75,7 +80,9 @@ func (a *asking) draft(ctx context.Context, reading agent.Reading) (attempt, err
 		if current.err == nil && current.declined == "" && !InDoubt(current.Findings) {
 			return current, nil
 		}
-		attempts = append(attempts, current)
+		if attempts = append(attempts, current); len(attempts) >= maxDoubtfulDrafts && bestOf(attempts).err == nil {
+			break
+		}
 		input.Retry = nextRetry(attempts)
 	}
 	return bestOf(attempts), nil
@@ -130,11 +137,26 @@ func bestOf(attempts []attempt) attempt {
 		}
 		merit := -2 * len(t.doubts())
 		for _, other := range attempts {
-			if len(t.Rows.Rows) > 0 && reflect.DeepEqual(other.Rows.Rows, t.Rows.Rows) {
+			if t.sameRows(other) {
 				merit++
 			}
 		}
 		return merit
 	}
 	return slices.MaxFunc(attempts, func(x, y attempt) int { return merit(x) - merit(y) })
+}
+
+// A reply that the model itself found less likely than this (as a natural logarithm, about 1 in 400) is more often wrong than right.
+const unsureBelow = -6.0
+
+// weigh doubts a draft that passed the checks but that the model was unsure of, unless an earlier draft gave the same rows.
+func (t *attempt) weigh(earlier []attempt) {
+	agreed := slices.ContainsFunc(earlier, func(other attempt) bool { return other.err == nil && t.sameRows(other) })
+	if t.err == nil && !agreed && prompt.Likelihood(t.reply) < unsureBelow {
+		t.Findings = append(t.Findings, Finding{Code: "model_unsure", Severity: Warning, Message: "The model was unsure of this SQL."})
+	}
+}
+
+func (t attempt) sameRows(other attempt) bool {
+	return len(t.Rows.Rows) > 0 && reflect.DeepEqual(other.Rows.Rows, t.Rows.Rows)
 }

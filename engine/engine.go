@@ -26,7 +26,7 @@ const (
 	DefaultDiscoveryBudget = 5 * time.Minute
 )
 
-// AllRows, as a limit, returns a whole result.
+// AllRows is the limit that returns a whole result.
 const AllRows = -1
 
 // Options say what to open. Every field may be left out, except that sources must come from here or from the knowledge file.

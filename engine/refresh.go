@@ -63,9 +63,12 @@ func (e *Engine) Refresh(ctx context.Context, request RefreshRequest) (*Report, 
 	if err != nil && (!request.Full || !errors.Is(err, store.ErrDamaged)) {
 		return nil, err
 	}
-	next, profiled, err := e.discover(ctx, s, previous, request.Full || e.server != nil, request.Progress.or(e.options.Progress))
-	if err != nil {
-		return nil, err
+	next, profiled, full := previous, []string{}, request.Full || e.server != nil
+	// A file that could not be read may have been only locked, so it is always tried again.
+	if full || !s.describes(previous) || len(previous.Unreadable) > 0 {
+		if next, profiled, err = e.discover(ctx, s, previous, full, request.Progress.or(e.options.Progress)); err != nil {
+			return nil, err
+		}
 	}
 	g := s.graph(next)
 	report := &Report{
@@ -75,8 +78,10 @@ func (e *Engine) Refresh(ctx context.Context, request RefreshRequest) (*Report, 
 	for _, table := range g.Tables {
 		report.Columns += len(table.Columns)
 	}
-	next.Unreported = nil
-	_, err = e.store.Save(next)
+	if next != previous || len(next.Unreported) > 0 {
+		next.Unreported = nil
+		_, err = e.store.Save(next)
+	}
 	report.Seconds = time.Since(started).Seconds()
 	return report, err
 }
@@ -141,7 +146,7 @@ func (e *Engine) discover(ctx context.Context, s *setup, previous *kg.Snapshot, 
 		next.DiscoveredAt = before.DiscoveredAt // the graph is as old as its oldest table
 	}
 	if previous != nil {
-		next.Unreported = append(previous.Unreported, kg.Diff(previous.Schema, next.Schema)...)
+		next.Unreported = slices.Concat(previous.Unreported, kg.Diff(previous.Schema, next.Schema))
 	}
 	return next, profiled, e.purgeHidden(ctx, s, previous, next)
 }

@@ -25,8 +25,8 @@ type Intent struct {
 	// Top is the N of "the top N", or 0. AsksForOne says that it asks which single thing is the most or least.
 	Top        int
 	AsksForOne bool
-	// Either says that it joins conditions with "or".
-	Either bool
+	// Either says that it has an "or", and Alternatives that this is no mere "3 or more".
+	Either, Alternatives bool
 	// Each says that it wants a row for each of something.
 	Each     bool
 	Distinct bool
@@ -47,7 +47,8 @@ var (
 	negationPattern = regexp.MustCompile(`\b(?:not|no|never|without|except|excluding|exclude|none|neither|nor|other than|outside|non|besides|\w+n t|un\w+ed)\b`)
 	eachPattern     = regexp.MustCompile(`\b(?:each|per|every|by|different|respective\w*|across|breakdown)\b`)
 	topPattern      = regexp.MustCompile(`\b(?:top|bottom|which|first) (\d+|two|three|four|five|ten)\b|\bthe (\d+|two|three|four|five|ten) `)
-	onePattern      = regexp.MustCompile(`^(?:which|what|who) (?:\w+ ){0,3}(?:has|is|was|had|does) (?:\w+ )*the (?:most|least|fewest|\w+est)\b`)
+	onePattern      = regexp.MustCompile(`^(?:which|what|who) (?:\w+ ){0,3}(?:\w+s|had|\w+ed) (?:\w+ )*the (?:most|least|fewest|\w+est)\b`)
+	boundingOr      = regexp.MustCompile(` or (?:more|less|fewer|equal|above|below|higher|lower|later|earlier|after|before|greater|over|under|older|younger|not)\b`)
 	numberPattern   = regexp.MustCompile(`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?`)
 	numberWords     = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 )
@@ -70,6 +71,7 @@ func readIntent(text string) Intent {
 		intent.Top, _ = strconv.Atoi(match[1] + match[2])
 		intent.Top = max(intent.Top, slices.Index(numberWords, match[1]+match[2]))
 	}
+	intent.Alternatives = strings.Contains(boundingOr.ReplaceAllString(folded, ""), " or ")
 	intent.AsksForOne = onePattern.MatchString(folded)
 	intent.Count = countPattern.MatchString(folded)
 	if match := countedPattern.FindStringSubmatch(folded); match != nil {

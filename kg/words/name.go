@@ -158,3 +158,8 @@ func IsYes(value string) bool { return yesWords[strings.ToLower(value)] }
 
 // IsNo reports whether a flag's value means no.
 func IsNo(value string) bool { return noWords[strings.ToLower(value)] }
+
+// IsQuantity reports whether a column's name says that it counts the units of a line.
+func IsQuantity(name string) bool {
+	return HasSuffix(Glued(name), "quantity", "qty", "unitsold") || Glued(name) == "unit"
+}

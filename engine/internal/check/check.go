@@ -45,10 +45,10 @@ type rule func(a *analysis, s *scope)
 
 // The rules for SQL that the engine accepts, in the order in which their repairs are best made.
 var soundnessRules = []rule{
-	unsupportedJoins, unsupportedMembership, missingJoinConditions, wrongRole, twinColumns, manyRowScalars, singlePrecision, wholeDivision,
+	unsupportedJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, wholeDivision,
 	textComparisons, spellingVariants, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
-	equalsNull, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, bothValues,
-	needlessJoins, unaskedFilters, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, distinctCounts,
+	equalsNull, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, bothValues, lostAlternative,
+	needlessJoins, unaskedFilters, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, distinctCounts, linesForUnits,
 	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking,
 	countedThing, fanOut, sharedNames, repeatedRows, lostRows,
 }
@@ -69,6 +69,7 @@ func (c *Checker) Check(ctx context.Context, sql string, rows *source.Rows) (rep
 	if rows != nil {
 		a.explainEmpty(rows)
 		a.tieAtLimit(rows)
+		a.tooManyRows(rows)
 	}
 	report = Report{Joins: a.joinsUsed(), Ambiguity: a.ambiguity}
 	for _, found := range a.issues {

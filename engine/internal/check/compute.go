@@ -133,3 +133,70 @@ func wrongBounds(a *analysis, s *scope) {
 		}
 	}
 }
+
+// linesForUnits finds a count of lines where the question asks what was sold, and each line has a quantity.
+func linesForUnits(a *analysis, s *scope) {
+	q := a.Question
+	if !a.answers(s) || !q.Stems["sold"] && !q.Stems["sell"] && !q.Stems["unit"] || q.Distinct || q.Stems["time"] || q.Stems["often"] || a.calls("sum") {
+		return
+	}
+	for _, count := range s.Find(func(e *expr) bool { return e.Calls("count_star") }) {
+		if quantity, table := a.quantityOf(s); quantity != "" && !a.isCounted(table) {
+			a.report(issue{
+				code: "lines_for_units", severity: Warning, edits: replace(count, "SUM("+quantity+")"), repair: fmt.Sprintf("Added up %s in place of counting lines.", quantity),
+				message: fmt.Sprintf("%s counts lines, but each line has a quantity: %s.", a.text(count), quantity),
+			})
+		}
+	}
+}
+
+// quantityOf spells the quantity of a scope's finest rows, if they have one above 1, and names their table.
+func (a *analysis) quantityOf(s *scope) (string, *kg.Table) {
+	for _, source := range s.Sources {
+		if source.Call != nil && len(source.Call.Args) == 1 && len(source.Columns) == 1 && a.stored(source.Call.Args[0]) != nil {
+			for _, field := range a.stored(source.Call.Args[0]).Column.Fields {
+				if field.Kind.IsNumber() && words.IsQuantity(field.Name) {
+					return a.Dialect.Ident(source.Columns[0], field.Name), nil
+				}
+			}
+		}
+		if source.Table == nil || len(a.repeaters(s, []*query.Source{source}, nil)) > 0 {
+			continue
+		}
+		for _, column := range source.Table.Columns {
+			if column.Kind.IsNumber() && words.IsQuantity(column.Name) && column.Max != "1" {
+				return a.qualified(source, column.Name), source.Table
+			}
+		}
+	}
+	return "", nil
+}
+
+// lostAlternative finds conditions that must all hold, where the question offers them as alternatives.
+func lostAlternative(a *analysis, s *scope) {
+	if !a.answers(s) || !a.Question.Alternatives || a.hasToken("OR", "IN", "UNION", "CASE", "BETWEEN") {
+		return
+	}
+	filters := a.filtersOn(s, func(*query.Ref) bool { return true })
+	if len(filters) < 2 {
+		return
+	}
+	found := issue{code: "lost_alternative", severity: Warning, message: "The question says \"or\", but the SQL needs all its conditions to hold."}
+	if len(filters) == 2 && len(a.Question.Carried) == 0 && !a.Question.Negated {
+		found.edits, found.repair = edits{a.rewriteWhere(s, filters, nil, "("+strings.Join(a.texts(filters), " OR ")+")")}, "Took either condition, as the question asks."
+	}
+	a.report(found)
+}
+
+// missingCount counts a list of the very things whose number the question asks for.
+func missingCount(a *analysis, s *scope) {
+	q := a.Question
+	if !a.answers(s) || !q.Count || q.Each || q.Extreme || len(s.Sources) != 1 || !a.isCounted(s.Sources[0].Table) || len(s.Select) != 1 || s.Distinct || len(s.OrderBy)+len(s.GroupBy) > 0 || s.Limit != nil {
+		return
+	}
+	if ref := a.stored(s.Select[0]); s.Select[0].Kind == sqlast.StarExpr || ref != nil && (ref.Column.Kind == kg.Text || a.Graph.IsKey(ref.Table, ref.Column.Name)) {
+		a.report(issue{
+			code: "not_computed", edits: edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT COUNT(*)"}}, repair: "Counted the rows, as the question asks how many there are.",
+		})
+	}
+}

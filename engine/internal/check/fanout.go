@@ -118,10 +118,10 @@ func (a *analysis) repeated(s *scope, aggregate *expr, grain []*query.Source, ke
 		return
 	}
 	found := issue{code: "fan_out", severity: Warning}
-	switch factor := a.repetition(s, grain, keys); {
-	case factor == 0:
+	switch factor := a.repetition(s, grain, keys); factor {
+	case 0:
 		found.message = fmt.Sprintf("%s may count rows of %s more than once, because of the join to %s. This could not be measured.", a.text(aggregate), sourceNames(grain), sourceNames(repeaters))
-	case factor == 1:
+	case 1:
 		return
 	default:
 		found.message = fmt.Sprintf("%s counts each row of %s %s times on average, because the join to %s repeats it.", a.text(aggregate), sourceNames(grain), spellFactor(factor), sourceNames(repeaters))

@@ -123,6 +123,8 @@ func mistypedArguments(a *analysis, s *scope) {
 				a.mend("dialect", a.wrap(arg, "CAST(%s AS INTEGER)"), "Read a formatted date as a number.")
 			case e.Is("<", "<=", ">", ">=", "between") && arg.Calls("strftime") && e.Args[len(e.Args)-1].Kind == sqlast.NumberExpr:
 				a.mend("dialect", a.wrap(arg, "CAST(%s AS INTEGER)"), "Read a formatted date as a number.")
+			case i == 1 && e.Is("like", "ilike") && arg.Kind == sqlast.NumberExpr:
+				a.mend("quoting", replace(arg, a.Dialect.Literal(a.text(arg))), "Read a pattern as text.")
 			case ref == nil:
 			case e.Calls(dateFunctions...) && a.asMoment(ref.Column) != "":
 				a.mend("stored_as_text", a.wrap(arg, a.asMoment(ref.Column)), "Read %s as a date.", ref.Stored())

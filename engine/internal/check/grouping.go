@@ -7,6 +7,7 @@ import (
 
 	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
+	"joinery/kg"
 	"joinery/kg/words"
 )
 
@@ -88,6 +89,8 @@ func ungroupedColumns(a *analysis, s *scope) {
 	switch extreme := len(aggregates) == 1 && aggregates[0].Calls("min", "max") && slices.Contains(s.Select, aggregates[0]); {
 	case onlySorted && len(keys) == 0 && s.Limit == nil:
 		a.mend("grouping", edits{{Span: s.Clauses[sqlast.OrderClause]}}, "Left out the ORDER BY of a single row.")
+	case len(keys) == 0 && a.answers(s) && a.Question.Count && !a.Question.Each && !a.Question.Extreme && len(aggregates) == 1 && slices.Contains(s.Select, aggregates[0]):
+		a.mend("grouping", edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + a.text(aggregates[0])}}, "Kept only the count that the question asks for.")
 	case !harmless && extreme && a.isDuckDB() && (len(keys) > 0 || a.Question == nil || !a.Question.Each):
 		var changes edits
 		for _, ref := range bare {
@@ -157,9 +160,14 @@ func sharedNames(a *analysis, s *scope) {
 			found.edits = edits{sqlast.Insert(s.Through(sqlast.GroupClause).End, ", "+id)}
 		}
 		// The question is about the things themselves, unless it speaks of their names as the groups.
-		if a.saysTable(ref.Table) == 1 && !strings.Contains(words.Fold(a.Question.Text), "same") && (a.saysColumn(ref.Column) < 1 || !a.Question.Each) {
+		if a.saysTable(ref.Table) == 1 && !strings.Contains(words.Fold(a.Question.Text), "same") && !a.groupsAskedBy(ref.Column) {
 			found.repair = fmt.Sprintf("Kept apart the rows of %s that share a %s.", ref.Table.Name, ref.Column.Name)
 		}
 		a.report(found)
 	}
+}
+
+func (a *analysis) groupsAskedBy(column *kg.Column) bool {
+	each := a.Question.After("each", "per", "by")
+	return each != nil && each.Column == column && !strings.Contains(words.Glued(column.Name), words.Glued(each.Table.BareName()))
 }

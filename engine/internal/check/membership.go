@@ -42,14 +42,7 @@ func unsupportedMembership(a *analysis, s *scope) {
 // realign makes both sides of a membership the same key, by changing the fewest names.
 func (a *analysis) realign(outer, inner *query.Ref, leaked bool, found *issue) {
 	swap := func(ref, other *query.Ref) bool {
-		var fitting []string
-		for _, source := range ref.Scope.Sources {
-			for _, name := range source.ColumnNames() {
-				if source.Table != nil && a.Graph.SameDomain(kg.ColumnRef{Table: source.Table.Name, Column: name}, other.Stored()) {
-					fitting = append(fitting, a.qualified(source, name))
-				}
-			}
-		}
+		fitting := a.keysLike(ref.Scope, other)
 		if len(fitting) > 0 {
 			found.edits, found.repair = replace(ref.Expr, fitting[0]), fmt.Sprintf("Compared %s with %s.", other.Stored(), fitting[0])
 			found.guess = len(fitting) > 1 && len(ref.Scope.Sources) == 1
@@ -60,4 +53,40 @@ func (a *analysis) realign(outer, inner *query.Ref, leaked bool, found *issue) {
 		return
 	}
 	a.rebuild(inner.Scope, change{add: []*kg.Table{outer.Table}, edits: replace(inner.Expr, a.Dialect.Ident(outer.Table.BareName(), outer.Column.Name))}).offer(found)
+}
+
+// lookupsByMissingKeys turns "key IN (SELECT id FROM t WHERE ...)", where no table in scope has such a key,
+// into a join to t. The conditions then meet the rest of the query on the same rows of the bridge.
+func lookupsByMissingKeys(a *analysis, s *scope) {
+	for _, conjunct := range s.Where.Conjuncts() {
+		subquery := conjunct
+		if conjunct.Is("=") {
+			subquery = conjunct.Args[1]
+		}
+		inner := a.Inner(subquery)
+		if inner == nil || len(conjunct.Args) == 0 || a.Ref(conjunct.Args[0]) == nil || !a.Ref(conjunct.Args[0]).Unknown {
+			continue
+		}
+		plain := len(inner.Sources) == 1 && inner.Sources[0].Table != nil && inner.Where != nil && inner.Limit == nil && len(inner.GroupBy)+len(inner.Aggregates()) == 0
+		if !plain || s.SourceOf(inner.Sources[0].Table) != nil || a.stored(inner.Select[0]) != nil && len(a.keysLike(s, a.stored(inner.Select[0]))) > 0 {
+			continue
+		}
+		table := inner.Sources[0].Table
+		found := issue{code: "invented_join", repair: fmt.Sprintf("Joined %s in place of looking it up by a key that does not exist.", table.Name)}
+		a.rebuild(s, change{add: []*kg.Table{table}, drop: []*expr{conjunct}, filters: []string{a.byTableNames(inner, inner.Where)}}).offer(&found)
+		a.report(found)
+	}
+}
+
+// keysLike spells the columns of a scope that identify the same things as ref.
+func (a *analysis) keysLike(s *scope, ref *query.Ref) []string {
+	var fitting []string
+	for _, source := range s.Sources {
+		for _, name := range source.ColumnNames() {
+			if source.Table != nil && a.Graph.SameDomain(kg.ColumnRef{Table: source.Table.Name, Column: name}, ref.Stored()) {
+				fitting = append(fitting, a.qualified(source, name))
+			}
+		}
+	}
+	return fitting
 }

@@ -30,7 +30,7 @@ func (c *Checker) nearTable(name string) *kg.Table {
 		if words.Glued(table.BareName()) == words.Glued(name) || slices.ContainsFunc(table.Synonyms, func(synonym string) bool { return words.Glued(synonym) == words.Glued(name) }) {
 			return table
 		}
-		if words.Similarity(words.Glued(table.BareName()), words.Glued(name)) >= 0.85 {
+		if words.Similarity(words.Glued(table.BareName()), words.Glued(name)) >= 0.8 {
 			near = append(near, table)
 		}
 	}
@@ -46,7 +46,7 @@ func unknownTables(a *analysis, s *scope) {
 			continue
 		}
 		name := source.Path[len(source.Path)-1]
-		if table := a.nearTable(name); table != nil {
+		if table := cmp.Or(a.nearTable(name), a.Graph.Table(source.Path[0])); table != nil {
 			spelt := a.Dialect.Table(table)
 			if source.Alias == "" && slices.ContainsFunc(s.Refs, func(ref *query.Ref) bool { return strings.EqualFold(ref.Qualifier, name) }) && !strings.EqualFold(name, table.BareName()) {
 				spelt += " AS " + a.Dialect.Ident(name)
@@ -171,6 +171,12 @@ func (a *analysis) places(s *scope, ref *query.Ref) []place {
 	} else if ref.Qualifier == "" && len(s.Sources) == 1 && s.Sources[0].Missing {
 		invented = s.Sources[0].Path[len(s.Sources[0].Path)-1]
 	}
+	var sought *query.Ref
+	for _, in := range s.Find(func(e *expr) bool {
+		return e.Query != nil && len(e.Args) == 1 && e.Args[0] == ref.Expr && len(e.Query.Select) == 1
+	}) {
+		sought = a.stored(in.Query.Select[0])
+	}
 	var places []place
 	for _, table := range a.Graph.Tables {
 		distance, near := distances[table.Name]
@@ -181,6 +187,9 @@ func (a *analysis) places(s *scope, ref *query.Ref) []place {
 			p := place{table: table, column: column, source: s.SourceOf(table), name: a.nameFit(ref.Name, table, column)}
 			if meant == nil && genericNames[words.Glued(ref.Name)] && strings.HasSuffix(words.Glued(column.Name), words.Glued(invented)) && len(invented) > 2 {
 				p.name = 1.3 // country.name, where country is a column and not a table
+			}
+			if sought != nil && p.source != nil && a.Graph.SameDomain(sought.Stored(), kg.ColumnRef{Table: table.Name, Column: column.Name}) {
+				p.name += 1.1 // the key that the subquery's values identify
 			}
 			if p.name < minNameFit {
 				continue

@@ -133,24 +133,6 @@ func (b *fromBuilder) sortConditions() {
 	}
 }
 
-// isBrokenJoin recognises an attempt to join on a column that does not exist, or to join a table to itself by one name.
-func (a *analysis) isBrokenJoin(c query.Condition) bool {
-	if !c.Is("=") {
-		return false
-	}
-	left, right := a.Ref(c.Args[0].Uncast()), a.Ref(c.Args[1].Uncast())
-	if left == nil || right == nil || c.Joined == nil && (left.Qualifier == "" || right.Qualifier == "") {
-		return false
-	}
-	if c.Joined == nil {
-		return left.Unknown || right.Unknown
-	}
-	later := func(ref *query.Ref) bool {
-		return ref.Source != nil && slices.Index(ref.Scope.Sources, ref.Source) > slices.Index(ref.Scope.Sources, c.Joined)
-	}
-	return left.Unknown || right.Unknown || left.Rivals != nil || right.Rivals != nil || left.Source != nil && left.Source == right.Source || later(left) || later(right)
-}
-
 // isStray recognises a table that is joined by nothing sound, gives no column, and that the question does not mention.
 // If it was meant as a bridge, the graph brings it back.
 func (b *fromBuilder) isStray(source *query.Source, others bool) bool {
@@ -328,21 +310,4 @@ func (b *fromBuilder) finish() {
 // replacements leaves out insertions, which add to the clauses around FROM and WHERE.
 func replacements(changes edits) edits {
 	return slices.DeleteFunc(slices.Clone(changes), func(edit sqlast.Edit) bool { return edit.Span.Empty() })
-}
-
-// brokenJoins rebuilds a FROM clause that joins on columns that do not exist.
-func brokenJoins(a *analysis, s *scope) {
-	missingUsing := slices.ContainsFunc(s.Sources, func(source *query.Source) bool {
-		return source.Join != nil && len(source.Join.Using) > 0 && !slices.ContainsFunc(s.Equalities, func(e query.Equality) bool { return e.Right.Source == source })
-	})
-	if missingUsing || slices.ContainsFunc(s.Conditions, a.isBrokenJoin) || slices.ContainsFunc(s.Sources, func(source *query.Source) bool { return source.Missing }) || len(a.badEqualities(s)) > 0 {
-		found := issue{code: "invented_join"}
-		if a.rebuild(s, change{}).offer(&found); found.edits == nil {
-			// The clause is past mending, so keep only the tables that give something.
-			idle := slices.DeleteFunc(slices.Clone(s.Sources), func(source *query.Source) bool { return a.isRead(source) || source.Table == nil })
-			a.rebuild(s, change{remove: idle}).offer(&found)
-			found.guess = true
-		}
-		a.report(found)
-	}
 }

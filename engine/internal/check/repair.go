@@ -14,7 +14,7 @@ const maxRepairRounds = 24
 
 // The rules for SQL that the engine rejects. They run only then, so a gap in name resolution cannot spoil valid SQL.
 var validityRules = []rule{
-	unknownTables, quotedStrings, unknownColumns, ambiguousColumns, brokenJoins,
+	unknownTables, quotedStrings, lookupsByMissingKeys, unknownColumns, ambiguousColumns, brokenJoins,
 	foreignFunctions, aggregatesInWhere, textComparisons, missingValues, mistypedArguments, unsupportedMembership, mismatchedMembership, ungroupedColumns,
 }
 

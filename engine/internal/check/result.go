@@ -7,13 +7,16 @@ import (
 	"strconv"
 	"strings"
 
-	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/source"
 )
 
-// Looking for a tie runs the query again, which a note is not worth on larger tables.
-const maxRowsForTies = 500_000
+// A note is not worth running the query again for, on larger tables than this.
+const maxRowsForNotes = 500_000
+
+func (a *analysis) isSmall() bool {
+	return !slices.ContainsFunc(a.tablesUsed(), func(name string) bool { return a.Graph.Table(name).Rows > maxRowsForNotes })
+}
 
 // explainEmpty says which condition left no rows. A lone row of zeros and NULLs is an aggregate of none.
 func (a *analysis) explainEmpty(rows *source.Rows) {
@@ -62,13 +65,8 @@ func (a *analysis) whyEmpty(some func(from string) int64) string {
 // tieAtLimit notes a LIMIT that keeps some rows and drops others that sort just the same.
 func (a *analysis) tieAtLimit(rows *source.Rows) {
 	s := a.Root
-	if s.Limit == nil || s.Offset != nil || len(s.OrderBy) == 0 || s.Clauses == nil || s.Distinct || s.Limit.Name != strconv.Itoa(len(rows.Rows)) || len(rows.Rows) >= maxProbeRows {
+	if s.Limit == nil || s.Offset != nil || len(s.OrderBy) == 0 || s.Clauses == nil || s.Distinct || s.Limit.Name != strconv.Itoa(len(rows.Rows)) || len(rows.Rows) >= maxProbeRows || !a.isSmall() {
 		return
-	}
-	for _, name := range a.tablesUsed() {
-		if a.Graph.Table(name).Rows > maxRowsForTies {
-			return
-		}
 	}
 	var keys []string
 	for _, order := range s.OrderBy {
@@ -80,32 +78,14 @@ func (a *analysis) tieAtLimit(rows *source.Rows) {
 	}
 }
 
-// needlessJoins drops a table that gives no column and that the question does not mention, since it can only drop or repeat rows.
-func needlessJoins(a *analysis, s *scope) {
-	if a.Question == nil || len(s.Sources) < 2 {
+// tooManyRows finds a list where the question asks for one figure, or for the one thing that is most or least.
+func (a *analysis) tooManyRows(rows *source.Rows) {
+	q := a.Question
+	if q == nil || len(rows.Rows) < 2 || q.Each || q.Top > 0 || q.FollowUp {
 		return
 	}
-	for _, source := range s.Sources {
-		links := slices.DeleteFunc(slices.Clone(s.Equalities), func(e query.Equality) bool { return e.Left.Source != source && e.Right.Source != source })
-		if source.Table == nil || len(links) != 1 || a.isRead(source) || a.alludesTo(source.Table) {
-			continue
-		}
-		r, child, _ := a.relationship(links[0])
-		if r == nil || child.Source == source && !a.isSelfContained(s, source) || child.Source != source && r.Matched == 1 && child.Column.Nulls == 0 {
-			continue
-		}
-		if dropped := a.rebuild(s, change{remove: []*query.Source{source}}); len(dropped.added) == 0 && child.Source == source {
-			a.mend("needless_join", dropped.edits, "Left out %s, which the question does not mention.", source.Table.Name)
-		}
+	// Comparing with an extreme rightly lists all that tie for it.
+	if q.AsksForOne && len(a.Scopes) == 1 && a.Root.Limit == nil && a.Root.Qualify == nil {
+		a.warn("not_computed", "The question asks for the most or least, but the SQL lists them all.")
 	}
-}
-
-// isSelfContained reports whether the question's subject matter lies wholly in the scope's other tables, and no count could be of this one's rows.
-func (a *analysis) isSelfContained(s *scope, source *query.Source) bool {
-	counts := len(s.Find(func(e *expr) bool { return e.Calls("count", "count_star") })) > 0
-	countsOther := slices.ContainsFunc(s.Sources, func(other *query.Source) bool {
-		return other != source && a.isCounted(other.Table) && !a.countsRowsOfGroup(s, other, a.GroupKeys(s))
-	})
-	// A word that nothing else accounts for may be this table by another name, as "bought" is.
-	return (!counts || countsOther) && !source.Optional && s == a.Root && (len(a.unexplainedWords(source)) == 0 || countsOther && len(s.GroupBy) > 0 && len(a.unexplainedWords(source)) < 2)
 }

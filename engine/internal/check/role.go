@@ -88,3 +88,29 @@ func twinColumns(a *analysis, s *scope) {
 		}
 	}
 }
+
+// reversedLink looks at a table that links things to others of their kind, such as (user_id, friend_id) in friends.
+// What "has" such links is in the other column from the one named after the link.
+func reversedLink(a *analysis, s *scope) {
+	look := func(ref *query.Ref) {
+		if a.Question == nil || ref.Column == nil || ref.Expr == nil || ref.Source.Table == nil {
+			return
+		}
+		r, role := a.Graph.Reference(ref.Stored()), words.OfName(ref.Column.Name)
+		if r == nil || len(role) == 0 || !slices.Contains(words.Stems(ref.Table.BareName()), words.Stem(role[0])) || words.Stem(role[0]) == words.Stem(words.Noun(r.RefTable)) {
+			return
+		}
+		between := slices.DeleteFunc(a.Graph.Between(r.Table, r.RefTable), func(other *kg.Relationship) bool { return other == r || other.Table != r.Table })
+		said := words.OfName(a.Question.Text)
+		passive := strings.HasSuffix(role[0], "ed") && slices.Contains(said, role[0])
+		has := slices.ContainsFunc(said, func(word string) bool { return word == "has" || word == "have" || word == "with" || word == "without" })
+		if len(between) == 1 && has && !passive && !a.usesColumn(ref.Table.Column(between[0].Columns[0])) {
+			a.mend("wrong_role", replace(ref.Expr, a.qualified(ref.Source, between[0].Columns[0])), "Joined on %s, the side that has the link.", between[0])
+		}
+	}
+	for _, equality := range s.Equalities {
+		look(equality.Left)
+		look(equality.Right)
+	}
+	a.memberships(s, func(_, inner *query.Ref) { look(inner) })
+}

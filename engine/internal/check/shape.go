@@ -52,7 +52,7 @@ func repeatedRows(a *analysis, s *scope) {
 		shown = append(shown, a.Sources(item)...)
 	}
 	known := !slices.ContainsFunc(s.Sources, func(source *query.Source) bool { return source.Table == nil })
-	if repeaters := a.repeaters(s, shown, nil); known && len(shown) > 0 && len(repeaters) > 0 && a.repetition(s, shown, nil) > 1 {
+	if repeaters := a.repeaters(s, shown, nil); known && a.isSmall() && len(shown) > 0 && len(repeaters) > 0 && a.repetition(s, shown, nil) > 1 {
 		a.report(issue{code: "repeated_rows", severity: Note, edits: distinct, message: fmt.Sprintf("The join to %s lists some rows of %s more than once.", sourceNames(repeaters), sourceNames(shown))})
 	}
 }
@@ -95,6 +95,9 @@ func bothValues(a *analysis, s *scope) {
 		})
 		saysBoth := strings.Contains(" "+words.Fold(a.Question.Text)+" ", " both ") && !a.Question.Either && len(same) == 1 && same[0] == conjunct
 		switch {
+		case len(same) == 2 && same[0] == conjunct && a.Question.Either && a.excludeEachOther(s, same):
+			a.mend("either_value", edits{a.rewriteWhere(s, same, nil, "("+strings.Join(a.texts(same), " OR ")+")")}, "Took either of two conditions that no row meets together.")
+			return
 		case len(same) == 2 && same[0] == conjunct && a.excludeEachOther(s, same):
 			sides, drop = a.texts(same), same
 		case saysBoth && conjunct.Is("or") && len(conjunct.Args) == 2:
@@ -103,12 +106,22 @@ func bothValues(a *analysis, s *scope) {
 			sides, drop = []string{a.text(conjunct.Args[0]) + " = " + a.text(conjunct.Args[1]), a.text(conjunct.Args[0]) + " = " + a.text(conjunct.Args[2])}, same
 		}
 	}
-	if sides == nil || slices.ContainsFunc(s.Select, func(item *expr) bool { return a.Same(item, a.Refs(drop[0])[0].Expr) }) {
+	if sides == nil {
+		return
+	}
+	// The column that differs between the two rows cannot be part of what they share.
+	var shared []string
+	for _, item := range s.Select {
+		if !a.Same(item, a.Refs(drop[0])[0].Expr) {
+			shared = append(shared, a.text(item))
+		}
+	}
+	if len(shared) == 0 {
 		return
 	}
 	whole := s.Through(sqlast.OffsetClause)
 	for i, side := range sides {
-		sides[i] = sqlast.ApplyWithin(a.SQL, whole, a.rewriteWhere(s, drop, nil, side))
+		sides[i] = sqlast.ApplyWithin(a.SQL, whole, sqlast.Edit{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + strings.Join(shared, ", ")}, a.rewriteWhere(s, drop, nil, side))
 	}
 	a.mend("both_values", edits{{Span: whole, Text: strings.Join(sides, " INTERSECT ")}}, "Looked for what has a row for each of the two conditions.")
 }

@@ -101,7 +101,7 @@ func (a *analysis) holders(text string) []kg.Value {
 			return v.Kind != kg.ValuePart && (mention.Sure || words.Stem(words.Fold(v.Value)) == words.Stem(phrase))
 		}
 		// The model misspelt a value that the question has right, or copied a form of it that linking understood.
-		misspelt := stored && words.Similarity(phrase, folded) >= 0.6 && !words.HasDigit(folded) && !a.Question.HasText(text)
+		misspelt := stored && words.Similarity(phrase, folded) >= 0.6 && !a.Question.HasText(text)
 		if misspelt || words.Stem(phrase) == words.Stem(folded) && slices.ContainsFunc(mention.Values, inflected) && (!stored || phrase != folded) {
 			values = append(values, mention.Values...)
 		}

@@ -33,9 +33,11 @@ type pattern struct{ question, sql string }
 // patterns come in order of worth, since a tight budget takes only the first.
 // A small model learns joins and the form of an answer from them far better than from rules.
 var patterns = []pattern{
+	{"Which 5 {field}s in {list} have the highest total {figure}?", "SELECT item.{field}, SUM(item.{figure}) FROM {unnested} GROUP BY item.{field} ORDER BY 2 DESC LIMIT 5"},
 	{"How often does each {field} occur in {list}?", "SELECT item.{field}, COUNT(*) FROM {unnested} GROUP BY item.{field}"},
 	{"How many {table}s have the {category} {value}?", "SELECT COUNT(*) FROM {table} WHERE {category} = {value}"},
 	{"Which {parent} has the most {table}s?", "SELECT {parent}.{name}, COUNT(*) FROM {join} GROUP BY {parent}.{name} ORDER BY COUNT(*) DESC LIMIT 1"},
+	{"How much was spent in all on {table}s, by {parent}?", "SELECT {parent}.{name}, SUM({table}.{quantity} * {table}.{price}) FROM {join} GROUP BY {parent}.{name}"},
 	{"What is the average {measure} of {table}s for each {category}?", "SELECT {category}, AVG({measure}) FROM {table} GROUP BY {category}"},
 	{"What is the {label} of the {table} with the lowest {measure}?", "SELECT {label} FROM {table} ORDER BY {measure} LIMIT 1"},
 	{"Which {parent}s have no {table}s?", "SELECT {name} FROM {parent} WHERE {key} NOT IN (SELECT {reference} FROM {table})"},
@@ -155,10 +157,22 @@ func (b *Builder) fillers(s subject) map[string]filler {
 		}
 	}
 	for _, column := range s.Columns {
+		if column.Kind.IsNumber() && words.IsQuantity(column.Name) {
+			addColumn("quantity", s.Table, column, "")
+		} else if column.Kind.IsNumber() && words.HasSuffix(words.Glued(column.Name), "price") {
+			addColumn("price", s.Table, column, "")
+		}
 		if at := slices.IndexFunc(column.Fields, func(field kg.Field) bool { return field.Kind == kg.Text }); column.Kind == kg.List && at >= 0 {
 			addColumn("list", s.Table, column, "")
 			fillers["{field}"] = filler{words: words.Phrase(column.Fields[at].Name), sql: d.Ident(column.Fields[at].Name)}
 			fillers["{unnested}"] = filler{sql: b.unnested(s.Table, column)}
+			delete(fillers, "{figure}")
+			fillers["{field}s"] = filler{words: words.Plural(words.Phrase(column.Fields[at].Name))}
+			for _, field := range column.Fields {
+				if _, chosen := fillers["{figure}"]; field.Kind.IsNumber() && !words.HasSuffix(words.Glued(field.Name), "id") && (!chosen || words.IsQuantity(field.Name)) {
+					fillers["{figure}"] = filler{words: words.Phrase(field.Name), sql: d.Ident(field.Name)}
+				}
+			}
 		}
 	}
 	return fillers

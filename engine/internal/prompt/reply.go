@@ -3,9 +3,11 @@ package prompt
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"joinery/engine/internal/sqlast"
+	"joinery/llm"
 )
 
 var (
@@ -70,4 +72,34 @@ func ReadRefusal(reply string) string {
 		return cmp.Or(oneLine(match[1], maxDescriptionRunes), "The model found nothing in the tables for it.")
 	}
 	return ""
+}
+
+// Likelihood is the natural logarithm of the model's probability for the SQL in its reply,
+// leaving out any prose and the names that it made up after AS. It is 0 if the server does not say.
+func Likelihood(reply llm.Reply) float64 {
+	written := ""
+	for _, token := range reply.Tokens {
+		written += token.Text
+	}
+	sql := ReadSQL(reply.Text)
+	start := strings.Index(written, sql)
+	if start < 0 {
+		return 0
+	}
+	var aliases []sqlast.Span
+	tokens := sqlast.Tokenize(sql)
+	for i, token := range tokens {
+		if token.Is("AS") && i+1 < len(tokens) {
+			aliases = append(aliases, sqlast.Span{Start: token.Start, End: tokens[i+1].End})
+		}
+	}
+	sum, end := 0.0, -start
+	for _, token := range reply.Tokens {
+		end += len(token.Text)
+		named := slices.ContainsFunc(aliases, func(alias sqlast.Span) bool { return alias.Start < end && end <= alias.End })
+		if end > 0 && end <= len(sql) && !named {
+			sum += token.LogProb
+		}
+	}
+	return sum
 }

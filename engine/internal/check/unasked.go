@@ -1,0 +1,106 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"joinery/engine/internal/sqlast"
+	"joinery/kg"
+	"joinery/kg/link"
+	"joinery/kg/words"
+)
+
+// unaskedFilters finds a condition on a value that the question does not have.
+func unaskedFilters(a *analysis, s *scope) {
+	if a.Question == nil {
+		return
+	}
+	for _, f := range a.filters(s) {
+		if f.ref.Clause == sqlast.SelectClause || a.isAsked(f) {
+			continue
+		}
+		found := issue{code: "unasked_filter", severity: Warning, message: fmt.Sprintf("The SQL filters on %s, which the question does not ask for.", a.text(f.expr))}
+		// A word that nothing else accounts for may be this value by another name, as "the States" is.
+		if q := a.Question; slices.Contains(s.Where.Conjuncts(), f.expr) && len(f.Args) == 2 && s.Clauses != nil && q.English && !q.FollowUp && len(a.strangeWords(f)) == 0 {
+			found.edits, found.repair = edits{a.rewriteWhere(s, []*expr{f.expr}, nil)}, fmt.Sprintf("Left out %s, which the question does not ask for.", a.text(f.expr))
+		}
+		a.report(found)
+	}
+}
+
+// strangeWords are the question's words that might stand for a filter's value. An id cannot be guessed from words, only from a value.
+func (a *analysis) strangeWords(f filter) []string {
+	if f.literal.Kind == sqlast.NumberExpr && a.Graph.IsKey(f.ref.Table, f.ref.Column.Name) && len(a.unusedMentions()) == 0 && len(a.Question.Values) > 0 {
+		return nil
+	}
+	if a.saysColumn(f.ref.Column) > 0 {
+		return []string{f.ref.Column.Name}
+	}
+	return a.unexplainedWords(nil)
+}
+
+func (a *analysis) isAsked(f filter) bool {
+	q, column, value := a.Question, f.ref.Column, strings.Trim(f.value(), "%")
+	if number, err := strconv.ParseFloat(value, 64); err == nil {
+		scaled := func(given float64) bool {
+			return slices.Contains([]float64{given + 1, given - 1, given / 100, given * 1e3, given * 1e6, given * 1e9, given * 60}, number)
+		}
+		return q.HasNumber(number) || slices.ContainsFunc(q.Numbers, scaled) || number == 0 || column.Form == kg.Flag || number == 1 && a.saysColumn(column) > 0
+	}
+	if column.Kind.IsTime() || column.Form == kg.DateAsText {
+		return len(q.Numbers) > 0 || len(link.Numbers(q.Given)) > 0
+	}
+	// A code may stand for a word: F for female, NY for New York.
+	abbreviated := slices.ContainsFunc(words.Split(words.Lower(q.Text)), func(word string) bool {
+		return len(value) <= 3 && len(value) > 0 && word[0] == words.Lower(value)[0] || words.Abbreviates(words.Fold(value), word)
+	})
+	// An adjective may stand for a place: French for France.
+	abbreviated = abbreviated || len(value) > 3 && strings.Contains(q.Text[1:], value[:2]) && value[:1] != words.Lower(value[:1])
+	partly := slices.ContainsFunc(words.Stems(value), func(stem string) bool { return explains(q.Stems, stem) })
+	return value == "" || q.HasText(value) || abbreviated || partly || column.Form == kg.Flag || f.tests("<>") && words.Fold(value) == "null"
+}
+
+// unaskedLimit drops a LIMIT that hides rows the question asks for.
+func unaskedLimit(a *analysis, s *scope) {
+	if a.Question == nil || s != a.Root || s.Limit == nil || s.Clauses == nil || s.Offset != nil || !a.Question.English || a.Question.FollowUp {
+		return
+	}
+	limit, err := strconv.ParseFloat(s.Limit.Name, 64)
+	if err != nil || a.Question.Extreme || a.Question.HasNumber(limit) || len(s.GroupBy) == 0 && len(s.Aggregates()) > 0 {
+		return
+	}
+	whole := edits{{Span: sqlast.Span{Start: s.Through(sqlast.OrderClause).End, End: s.Clauses[sqlast.LimitClause].End}}}
+	if a.count("SELECT count(*) FROM (%s) AS q", strings.TrimRight(sqlast.Apply(a.SQL, replace(s.Limit, fmt.Sprint(limit+1))...), "; \n")) > int64(limit) {
+		a.report(issue{
+			code: "unasked_limit", severity: Warning, message: fmt.Sprintf("LIMIT %s hides rows, and the question asks for no top or first ones.", s.Limit.Name),
+			edits: whole, repair: "Left out a LIMIT that the question does not ask for.",
+		})
+	}
+}
+
+// sortDirection holds the direction of a ranking against the question's superlative.
+func sortDirection(a *analysis, s *scope) {
+	q := a.Question
+	if q == nil || s != a.Root || q.Most == q.Least || s.Limit == nil || len(s.OrderBy) == 0 || s.Clauses == nil || len(a.Scopes) > 1 {
+		return
+	}
+	first := s.OrderBy[0]
+	key := a.Item(s, first.Expr)
+	ref := a.stored(key)
+	// For dates and ranks, "most" and "highest" can mean either end.
+	quantity := key.Calls("count", "count_star", "sum", "avg") || ref != nil && ref.Column.Kind.IsNumber() && !strings.Contains(words.Glued(ref.Column.Name), "rank") && !strings.Contains(words.Glued(ref.Column.Name), "year")
+	if first.Descending == q.Most || !quantity {
+		return
+	}
+	span, direction := sqlast.Span{Start: first.Expr.Span.End, End: first.Expr.Span.End}, map[bool]string{true: " DESC", false: " ASC"}[q.Most]
+	if next := sqlast.TokenAt(a.Tokens, span.End); next < len(a.Tokens) && a.Tokens[next].Is("ASC", "DESC") {
+		span.End = a.Tokens[next].End
+	}
+	found := issue{code: "sort_direction", severity: Warning, message: "The ranking runs the other way from what the question asks.", edits: edits{{Span: span, Text: direction}}}
+	if ref == nil || a.saysColumn(ref.Column) > 0 {
+		found.repair = "Turned the ranking the way that the question asks."
+	}
+	a.report(found)
+}

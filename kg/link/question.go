@@ -1,0 +1,112 @@
+package link
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"joinery/kg"
+	"joinery/kg/words"
+)
+
+// Question is a question with what it refers to.
+type Question struct {
+	Text string
+	// Given is what else its SQL may draw values from: earlier turns, the dates of a period, the definitions of terms.
+	Given string
+	Intent
+	// Stems are those of its words that carry meaning, and of the names that it spells differently.
+	Stems map[string]bool
+	// Tables are those it may need, likeliest first, bridges included.
+	Tables []*kg.Table
+	// Core is how many of the first Tables are needed to cover its words.
+	Core int
+	// Named are the tables and columns that its words stand for, in its own order.
+	Named    []Name
+	Values   []Mention
+	Terms    []kg.Term
+	Examples []kg.Verified
+	Periods  []Period
+	// Carried are the conditions of an earlier answer that a follow-up refers back to.
+	Carried []Condition
+	// FollowUp says that its words alone do not tell all that it asks.
+	FollowUp bool
+
+	graph *kg.Graph
+}
+
+// Condition is SQL that picks rows of one table, which it calls by its own name.
+type Condition struct {
+	Table string `json:"table"`
+	// Column is the one that it tests.
+	Column string `json:"column"`
+	SQL    string `json:"sql"`
+}
+
+// Include makes sure that the tables are among those that the question needs.
+func (q *Question) Include(tables ...string) {
+	rest := slices.Clone(q.Tables[q.Core:])
+	q.Tables = q.Tables[:q.Core]
+	for _, name := range tables {
+		if q.graph.Table(name) != nil {
+			q.add(name)
+		}
+	}
+	q.Core = len(q.Tables)
+	for _, table := range rest {
+		q.add(table.Name)
+	}
+}
+
+// Says rates from 0 to 1 how much of a name, or of its best synonym, the question has.
+func (q *Question) Says(name string, synonyms ...string) float64 {
+	best := share(words.Stems(name), q.Stems)
+	for _, synonym := range synonyms {
+		best = max(best, share(words.Stems(synonym), q.Stems))
+	}
+	return best
+}
+
+// Names reports whether the question has every word of a name, as a noun and not merely by its stem.
+func (q *Question) Names(name string) bool {
+	said := words.OfName(q.Text)
+	wanted := slices.DeleteFunc(words.OfName(name), words.IsFiller)
+	return len(wanted) > 0 && !slices.ContainsFunc(wanted, func(word string) bool {
+		return !slices.ContainsFunc(said, func(other string) bool { return words.Singular(other) == words.Singular(word) })
+	})
+}
+
+// Requests reports whether a name stands in the part of the question that says what to show, rather than among its conditions.
+func (q *Question) Requests(name string) bool {
+	for _, sentence := range strings.FieldsFunc(q.Text, func(r rune) bool { return r == '?' || r == '.' }) {
+		shown := &Question{Text: conditionStart.Split(sentence, 2)[0]}
+		if shown.Names(name) && requestStart.MatchString(sentence) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	requestStart   = regexp.MustCompile(`(?i)^\s*(?:please |also )?(?:what (?:is|are|were|was)|show|list|find|give|return|display|include|get|tell)\b`)
+	conditionStart = regexp.MustCompile(`(?i) (?:whose|who|that|which|where|when|with|having|by|in|from|for|if|order\w*|sort\w*|refers?)\b`)
+)
+
+// SaysTable rates from 0 to 1 how much of a table's name the question has.
+func (q *Question) SaysTable(table *kg.Table) float64 {
+	_, noun := splitSystem(table)
+	return q.Says(noun, table.Synonyms...)
+}
+
+// Prefers rates a relationship by the words that set it apart: the role in its column's name, or a bridge table's own name.
+func (q *Question) Prefers(r *kg.Relationship) float64 {
+	child, parent := q.graph.Table(r.Table), q.graph.Table(r.RefTable)
+	return max(q.Says(Role(r), child.Column(r.Columns[0]).Synonyms...), 0.4*q.SaysTable(child)*q.SaysTable(parent))
+}
+
+// Role is what a relationship's column name adds to the names of its tables: "billing" in billing_address_id.
+func Role(r *kg.Relationship) string {
+	plain := words.Stems(r.Table + " " + r.RefTable + " " + strings.Join(r.RefColumns, " ") + " id key code")
+	role := slices.DeleteFunc(words.OfName(strings.Join(r.Columns, " ")), func(word string) bool { return slices.Contains(plain, words.Stem(word)) })
+	return strings.Join(role, " ")
+}
