@@ -42,11 +42,11 @@ show joinery sample shop
 show joinery discover -d shop
 show joinery ask -d shop "$question" --format markdown | tee answer.md
 
-# The table's first two lines are its heading, whose wording is the model's choice.
-rows() { grep '^|' | tail -n +3; }
-if ! joinery sql -d shop "$plain_sql" --format markdown | rows | diff - <(rows <answer.md) >&2; then
+# The heading, and any further columns, are the model's choice.
+rows() { grep '^|' | tail -n +3 | tr -s ' '; }
+paste <(joinery sql -d shop "$plain_sql" --format markdown | rows) <(rows <answer.md) |
+  awk -F '\t' '{ if (split($1, cell, "|") != 4 || !index($2, "|" cell[2] "|") || !index($2, "|" cell[3] "|")) wrong = 1 } END { exit wrong || !NR }' ||
   die "The answer differs from that of plain SQL: $plain_sql"
-fi
 say "Those rows are the same as plain SQL gives."
 
 say "A join to the items repeats each order's shipping fee. The total looks plausible, and is wrong:"
