@@ -44,7 +44,7 @@ func TestAModelThatRepeatsItsErrorIsAskedAfresh(t *testing.T) {
 func TestWhatStaysInDoubtIsSaidToBe(t *testing.T) {
 	f := shopAnd(t, "")
 	const question, multiplied = "What is the total shipping fee of orders with items?", "SELECT sum(shipping_fee) FROM orders JOIN order_items USING (order_id)"
-	answer := f.askText(question, multiplied, multiplied, multiplied)
+	answer := f.askText(question, multiplied, multiplied)
 	if answer.Status != engine.Doubtful || answer.Findings[0].Code != "fan_out" || len(answer.Rows.Rows) != 1 {
 		t.Errorf("got %+v", answer)
 	}
@@ -208,4 +208,15 @@ func TestAModelWithoutToolCallsInvestigatesInText(t *testing.T) {
 	})
 	f.reopen()
 	f.wantRows(f.ask(engine.Question{Text: "How many orders are there?", Investigate: true}, `{"name": "run_sql", "arguments": {"sql": "`+countOrders+`"}}`, "600."), countOrders)
+}
+
+func TestSQLThatTheModelWasUnsureOfNeedsASecondDraftToAgree(t *testing.T) {
+	f := shopAnd(t, "")
+	unsure := func(sql string) llm.Reply { return llm.Reply{Text: sql, Tokens: []llm.Token{{Text: sql, LogProb: -9}}} }
+	for second, want := range map[string]engine.Status{"SELECT count(order_id) FROM orders": engine.Answered, "SELECT count(DISTINCT status) FROM orders": engine.Doubtful} {
+		f.replies = []llm.Reply{unsure(countOrders), unsure(second)}
+		if answer := f.askText("How many orders are there?"); answer.Status != want {
+			t.Errorf("after %s: %s, want %s", second, answer.Status, want)
+		}
+	}
 }

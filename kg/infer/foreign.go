@@ -122,7 +122,12 @@ func mayOverlap(child, parent *end) bool {
 	if child.column.Kind.IsNumber() && parent.column.Kind.IsNumber() || (child.column.Kind == kg.Date) != (parent.column.Kind == kg.Date) {
 		return false
 	}
-	return !p.Complete || contained(c, p) > 0
+	if p.Complete {
+		return contained(c, p) > 0
+	}
+	// Only a pass over both tables could tell, so the pair must look the part.
+	isCode := parent.primary || parent.name.keyLike || p.Shape != freeText || child.name.whole != parent.name.whole
+	return (child.column.Distinct > 0 || child.column.Kind != kg.Text) && isCode && (c.Whole == p.Whole || child.column.Form == kg.NumberAsText || parent.column.Form == kg.NumberAsText || child.name.keyLike)
 }
 
 // estimateContained guesses, without reading any rows, the share of the child's distinct values in the parent.

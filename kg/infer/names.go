@@ -105,7 +105,7 @@ func readColumnName(name string, table tableName) columnName {
 		if stem, ok := cutKeyWord(part); ok && i == len(parts)-1 {
 			part, read.keyLike, read.loose = stem, true, looseKeyWords[part[len(stem):]]
 		}
-		read.measure = read.measure || counts || measureWords[words.Singular(part)]
+		read.measure = read.measure || counts || measureWords[words.Singular(part)] || words.HasSuffix(part, "qty", "amt", "cnt", "price", "cost")
 		read.subject = append(read.subject, words.Singular(part))
 	}
 	read.measure = read.measure && !read.keyLike

@@ -148,7 +148,7 @@ func score(child, parent *end, named bool) (odds, name float64, reason string) {
 	case !child.sketch.Whole && !child.column.Unique && (parent.primary || parent.name.keyLike):
 		odds = priorOtherName + 3 + values
 	default:
-		odds = priorOtherName + values
+		odds = priorOtherName + math.Min(values, maxValueWeight-1.5) // a number named like no key is at best a candidate
 	}
 	if !parent.primary {
 		odds -= notPrimaryCost

@@ -14,6 +14,8 @@ import (
 const (
 	sketchSize   = 96
 	maxKeyLength = 128
+	// freeText is the shape of a value with too many parts to be a code.
+	freeText = "long"
 )
 
 // NewSketch sums up a profiled column from the distinct values of a sample, which may be all of them.
@@ -87,7 +89,7 @@ func shape(value string) string {
 		}
 	}
 	if len(pattern) > 8 {
-		return "long"
+		return freeText
 	}
 	return string(pattern)
 }

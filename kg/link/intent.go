@@ -22,6 +22,8 @@ type Intent struct {
 	Most, Least, Extreme bool
 	// Negated says that it may negate something, and Excludes that it plainly does.
 	Negated, Excludes bool
+	// Statistics are those of min, max and avg that it lists together, as in "the minimum and maximum".
+	Statistics []string
 	// Top is the N of "the top N", or 0. AsksForOne says that it asks which single thing is the most or least.
 	Top        int
 	AsksForOne bool
@@ -39,18 +41,20 @@ type Intent struct {
 var (
 	countPattern = regexp.MustCompile(`\b(?:how many|^count(?: the)?(?: number of)?|(?:^(?:what is|what s|find|give|give me|show|return|tell me|list|compute|calculate)|and) the (?:total )?(?:number|count) of) (.*)`)
 	// A ranking "by number of" something counts it too, though not as its whole answer.
-	countedPattern  = regexp.MustCompile(`\b(?:how many|count(?: the)?(?: number)?(?: of)?|number of) (.*)`)
-	boundPattern    = regexp.MustCompile(`\bat (?:the )?(?:least|most) (?:\d|one|two|three|four|five|a\b|once|twice)|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)
-	mostPattern     = regexp.MustCompile(`\b(?:most|highest|largest|greatest|biggest|maximum|max|longest|heaviest|tallest|latest|newest)\b`)
-	leastPattern    = regexp.MustCompile(`\b(?:least|lowest|smallest|fewest|minimum|min|shortest|lightest|cheapest|earliest)\b`)
-	extremePattern  = regexp.MustCompile(`\b(?:top|bottom|best|worst|first|last|\w{3,}est|rank\w*|predominant\w*|recent\w*|next|one|single|any|limit)\b`)
-	negationPattern = regexp.MustCompile(`\b(?:not|no|never|without|except|excluding|exclude|none|neither|nor|other than|outside|non|besides|\w+n t|un\w+ed)\b`)
-	eachPattern     = regexp.MustCompile(`\b(?:each|per|every|by|different|respective\w*|across|breakdown)\b`)
-	topPattern      = regexp.MustCompile(`\b(?:top|bottom|which|first) (\d+|two|three|four|five|ten)\b|\bthe (\d+|two|three|four|five|ten) `)
-	onePattern      = regexp.MustCompile(`^(?:which|what|who) (?:\w+ ){0,3}(?:\w+s|had|\w+ed) (?:\w+ )*the (?:most|least|fewest|\w+est)\b`)
-	boundingOr      = regexp.MustCompile(` or (?:more|less|fewer|equal|above|below|higher|lower|later|earlier|after|before|greater|over|under|older|younger|not)\b`)
-	numberPattern   = regexp.MustCompile(`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?`)
-	numberWords     = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
+	countedPattern    = regexp.MustCompile(`\b(?:how many|count(?: the)?(?: number)?(?: of)?|number of) (.*)`)
+	boundPattern      = regexp.MustCompile(`\bat (?:the )?(?:least|most) (?:\d|one|two|three|four|five|a\b|once|twice)|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)
+	mostPattern       = regexp.MustCompile(`\b(?:most|highest|largest|greatest|biggest|maximum|max|longest|heaviest|tallest|latest|newest)\b`)
+	leastPattern      = regexp.MustCompile(`\b(?:least|lowest|smallest|fewest|minimum|min|shortest|lightest|cheapest|earliest)\b`)
+	extremePattern    = regexp.MustCompile(`\b(?:top|bottom|best|worst|first|last|\w{3,}est|rank\w*|predominant\w*|recent\w*|next|one|single|any|limit)\b`)
+	negationPattern   = regexp.MustCompile(`\b(?:not|no|never|without|except|excluding|exclude|none|neither|nor|other than|outside|non|besides|\w+n t|un\w+ed)\b`)
+	eachPattern       = regexp.MustCompile(`\b(?:each|per|every|by|different|respective\w*|across|breakdown)\b`)
+	topPattern        = regexp.MustCompile(`\b(?:top|bottom|which|first) (\d+|two|three|four|five|ten)\b|\bthe (\d+|two|three|four|five|ten) `)
+	onePattern        = regexp.MustCompile(`^(?:which|what|who) (?:\w+ ){0,3}(?:\w+s|had|\w+ed) (?:\w+ )*the (?:most|least|fewest|\w+est)\b`)
+	boundingOr        = regexp.MustCompile(` or (?:more|less|fewer|equal|above|below|higher|lower|later|earlier|after|before|greater|over|under|older|younger|not)\b`)
+	statistics        = map[string]string{"minimum": "min", "min": "min", "maximum": "max", "max": "max", "average": "avg", "mean": "avg"}
+	statisticsPattern = regexp.MustCompile(`\b(?:min|max|minimum|maximum|average|mean)(?:(?: and)?(?: the)? (?:min|max|minimum|maximum|average|mean)\b)*(?: and)(?: the)? (?:min|max|minimum|maximum|average|mean)\b`)
+	numberPattern     = regexp.MustCompile(`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?`)
+	numberWords       = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 )
 
 func readIntent(text string) Intent {
@@ -72,6 +76,11 @@ func readIntent(text string) Intent {
 		intent.Top = max(intent.Top, slices.Index(numberWords, match[1]+match[2]))
 	}
 	intent.Alternatives = strings.Contains(boundingOr.ReplaceAllString(folded, ""), " or ")
+	for _, word := range strings.Fields(statisticsPattern.FindString(folded)) {
+		if function := statistics[word]; function != "" {
+			intent.Statistics = append(intent.Statistics, function)
+		}
+	}
 	intent.AsksForOne = onePattern.MatchString(folded)
 	intent.Count = countPattern.MatchString(folded)
 	if match := countedPattern.FindStringSubmatch(folded); match != nil {

@@ -47,8 +47,8 @@ type rule func(a *analysis, s *scope)
 var soundnessRules = []rule{
 	unsupportedJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, wholeDivision,
 	textComparisons, spellingVariants, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
-	equalsNull, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, bothValues, lostAlternative,
-	needlessJoins, unaskedFilters, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, distinctCounts, linesForUnits,
+	equalsNull, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, bothValues, lostAlternative,
+	needlessJoins, unaskedFilters, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, missingStatistics, echoedValue, distinctCounts, linesForUnits,
 	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking,
 	countedThing, fanOut, sharedNames, repeatedRows, lostRows,
 }

@@ -209,6 +209,9 @@ func (a *analysis) isCounted(table *kg.Table) bool {
 	if a.Question == nil || table == nil || len(a.Question.Counted) == 0 {
 		return false
 	}
+	if named := a.Question.After("many"); named != nil && named.Column == nil && named.Table == table && len(a.Question.Counted) <= 2 {
+		return true
+	}
 	counted := a.Question.Counted
 	for _, name := range append([]string{table.BareName()}, table.Synonyms...) {
 		for start := range counted {

@@ -160,7 +160,7 @@ func sharedNames(a *analysis, s *scope) {
 			found.edits = edits{sqlast.Insert(s.Through(sqlast.GroupClause).End, ", "+id)}
 		}
 		// The question is about the things themselves, unless it speaks of their names as the groups.
-		if a.saysTable(ref.Table) == 1 && !strings.Contains(words.Fold(a.Question.Text), "same") && !a.groupsAskedBy(ref.Column) {
+		if a.Question != nil && (a.saysTable(ref.Table) == 1 || a.saysColumn(ref.Column) == 0) && !strings.Contains(words.Fold(a.Question.Text), "same") && !a.groupsAskedBy(ref.Column) {
 			found.repair = fmt.Sprintf("Kept apart the rows of %s that share a %s.", ref.Table.Name, ref.Column.Name)
 		}
 		a.report(found)
@@ -170,4 +170,16 @@ func sharedNames(a *analysis, s *scope) {
 func (a *analysis) groupsAskedBy(column *kg.Column) bool {
 	each := a.Question.After("each", "per", "by")
 	return each != nil && each.Column == column && !strings.Contains(words.Glued(column.Name), words.Glued(each.Table.BareName()))
+}
+
+// nestedAggregates turns "HAVING count(*) = (SELECT max(count(*)) ...)", which no engine runs, into a ranking.
+func nestedAggregates(a *analysis, s *scope) {
+	if s.Clauses == nil || !s.Having.Is("=", ">=") || !s.Having.Args[0].IsAggregate() || len(s.OrderBy) > 0 || s.Limit != nil || a.Inner(s.Having.Args[1]) == nil {
+		return
+	}
+	inner := a.Inner(s.Having.Args[1])
+	if len(inner.Select) == 1 && inner.Select[0].Calls("min", "max") && inner.Select[0].Args[0].IsAggregate() {
+		direction := map[string]string{"max": " DESC"}[inner.Select[0].Name]
+		a.mend("grouping", edits{{Span: s.Clauses[sqlast.HavingClause], Text: "ORDER BY " + a.text(s.Having.Args[0]) + direction + " LIMIT 1"}}, "Ranked the groups in place of nesting aggregates.")
+	}
 }

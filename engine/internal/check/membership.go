@@ -90,3 +90,32 @@ func (a *analysis) keysLike(s *scope, ref *query.Ref) []string {
 	}
 	return fitting
 }
+
+// countedLookups joins a table that is only looked up, where the query counts by group and so would count 1 in each.
+func countedLookups(a *analysis, s *scope) {
+	keys := a.GroupKeys(s)
+	if !a.answers(s) || len(s.Sources) != 1 || len(keys) == 0 || len(s.Find(func(e *expr) bool { return e.Calls("count_star") })) == 0 {
+		return
+	}
+	if !a.countsRowsOfGroup(s, s.Sources[0], keys) || a.Question.Negated {
+		return
+	}
+	for _, conjunct := range s.Where.Conjuncts() {
+		lookup := conjunct
+		if conjunct.Is("not") {
+			lookup = conjunct.Args[0]
+		}
+		inner := a.Inner(lookup)
+		if inner == nil || len(inner.Sources) != 1 || inner.Sources[0].Table == nil || inner.Limit != nil || len(inner.GroupBy) > 0 || a.saysTable(inner.Sources[0].Table) < 0.5 {
+			continue
+		}
+		wanted := change{add: []*kg.Table{inner.Sources[0].Table}, drop: []*expr{conjunct}}
+		if inner.Where != nil {
+			wanted.filters = []string{a.byTableNames(inner, inner.Where)}
+		}
+		name := inner.Sources[0].Table.Name
+		found := issue{code: "not_computed", severity: Warning, message: fmt.Sprintf("%s is only looked up, so its rows are not what is counted.", name), repair: fmt.Sprintf("Counted the rows of %s.", name)}
+		a.rebuild(s, wanted).offer(&found)
+		a.report(found)
+	}
+}

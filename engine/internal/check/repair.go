@@ -15,7 +15,7 @@ const maxRepairRounds = 24
 // The rules for SQL that the engine rejects. They run only then, so a gap in name resolution cannot spoil valid SQL.
 var validityRules = []rule{
 	unknownTables, quotedStrings, lookupsByMissingKeys, unknownColumns, ambiguousColumns, brokenJoins,
-	foreignFunctions, aggregatesInWhere, textComparisons, missingValues, mistypedArguments, unsupportedMembership, mismatchedMembership, ungroupedColumns,
+	foreignFunctions, aggregatesInWhere, nestedAggregates, textComparisons, missingValues, mistypedArguments, unsupportedMembership, mismatchedMembership, ungroupedColumns,
 }
 
 // Repaired is SQL after its repairs.

@@ -53,7 +53,11 @@ func repeatedRows(a *analysis, s *scope) {
 	}
 	known := !slices.ContainsFunc(s.Sources, func(source *query.Source) bool { return source.Table == nil })
 	if repeaters := a.repeaters(s, shown, nil); known && a.isSmall() && len(shown) > 0 && len(repeaters) > 0 && a.repetition(s, shown, nil) > 1 {
-		a.report(issue{code: "repeated_rows", severity: Note, edits: distinct, message: fmt.Sprintf("The join to %s lists some rows of %s more than once.", sourceNames(repeaters), sourceNames(shown))})
+		found := issue{code: "repeated_rows", severity: Note, edits: distinct, message: fmt.Sprintf("The join to %s lists some rows of %s more than once.", sourceNames(repeaters), sourceNames(shown))}
+		if a.Question != nil && a.Question.Bound(1) == ">=" {
+			found.repair = "Listed each row once, as the question asks only that it have at least one."
+		}
+		a.report(found)
 	}
 }
 
@@ -141,4 +145,16 @@ func (a *analysis) opposite(x, y *expr) bool {
 	below, errBelow := strconv.ParseFloat(x.Args[1].Name, 64)
 	above, errAbove := strconv.ParseFloat(y.Args[1].Name, 64)
 	return x.Name[0] == '<' && y.Name[0] == '>' && errBelow == nil && errAbove == nil && below <= above
+}
+
+// echoedValue finds an answer that can only repeat the value that the question gave.
+func echoedValue(a *analysis, s *scope) {
+	if !a.answers(s) || len(s.Select) != 1 || a.stored(s.Select[0]) == nil {
+		return
+	}
+	for _, conjunct := range s.Where.Conjuncts() {
+		if conjunct.Is("=") && conjunct.Args[1].IsLiteral() && a.Same(conjunct.Args[0], s.Select[0]) {
+			a.warn("not_computed", "The SQL shows only %s, which its own filter fixes.", a.text(s.Select[0]))
+		}
+	}
 }

@@ -12,13 +12,11 @@ import (
 )
 
 const (
-	// Past this many rows, a composite key is tested on the first of them, and so is whether text is worth indexing.
+	// This many first rows rule out most composite keys, and text that has too many values to index.
 	screeningRows = 300_000
 	// A categorical value is a label, not a passage.
 	maxCategoryBytes = 200
 	maxExampleBytes  = 80
-	// Each composite key that the sample allows costs a pass over the table.
-	maxCompositeTries = 3
 	// PostgreSQL allows a result only 1,664 columns.
 	maxAggregates = 1500
 )
@@ -213,53 +211,4 @@ func finishColumn(column *kg.Column, sampled []string) {
 			column.Examples = append(column.Examples, value)
 		}
 	}
-}
-
-func (r *run) findPrimaryKey(ctx context.Context, table *kg.Table, s *sample) error {
-	if table.KeyOrigin == kg.Declared {
-		return nil
-	}
-	table.PrimaryKey = infer.PrimaryKey(table)
-	tries := 0
-	for _, key := range infer.CompositeKeys(table) {
-		if table.PrimaryKey != nil || table.Rows == 0 || tries == maxCompositeTries {
-			break
-		}
-		if !s.isUnique(key) {
-			continue
-		}
-		if tries++; !s.whole {
-			if repeats, err := r.repeats(ctx, table, key); err != nil {
-				return err
-			} else if repeats {
-				continue
-			}
-		}
-		table.PrimaryKey = key
-	}
-	if table.PrimaryKey == nil {
-		table.PrimaryKey = []string{}
-	} else {
-		table.KeyOrigin = kg.Inferred
-	}
-	return nil
-}
-
-// repeats reports whether two rows agree on all the columns: first cheaply in the first rows, then in all.
-func (r *run) repeats(ctx context.Context, table *kg.Table, key []string) (bool, error) {
-	columns := make([]string, len(key))
-	for i, name := range key {
-		columns[i] = r.dialect.Quote(name)
-	}
-	froms := []string{r.rowsOf(table, "t")}
-	if table.Rows > 3*screeningRows && !table.Sampled {
-		froms = slices.Insert(froms, 0, r.firstRows(table))
-	}
-	for _, from := range froms {
-		rows, err := r.query(ctx, fmt.Sprintf("SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1", from, strings.Join(columns, ", ")), table)
-		if err != nil || len(rows) > 0 {
-			return true, err
-		}
-	}
-	return false, nil
 }

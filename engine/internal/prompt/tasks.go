@@ -56,8 +56,8 @@ func RowsText(rows source.Rows, limit int) string {
 // Investigate opens the tool loop. Without native tool calls, the tools are described in the text.
 func Investigate(question string, tables []string, tools []llm.Tool, inText bool) llm.Request {
 	request := llm.Request{Messages: []llm.Message{
-		{Role: llm.System, Content: render("investigate.txt", map[string]any{"Tables": strings.Join(tables, ", "), "Tools": tools, "InText": inText})},
-		{Role: llm.User, Content: question},
+		{Role: llm.System, Content: render("investigate.txt", map[string]any{"Tools": tools, "InText": inText})},
+		{Role: llm.User, Content: question + "\nTables that may matter: " + strings.Join(tables, ", ")},
 	}}
 	if !inText {
 		request.Tools = tools

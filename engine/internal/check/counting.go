@@ -1,0 +1,77 @@
+package check
+
+import (
+	"fmt"
+
+	"joinery/engine/internal/query"
+	"joinery/engine/internal/sqlast"
+	"joinery/kg"
+	"joinery/kg/words"
+)
+
+// missingCount counts a list of the very things whose number the question asks for.
+func missingCount(a *analysis, s *scope) {
+	q := a.Question
+	if !a.answers(s) || !q.Count || q.Each || q.Extreme || len(s.Sources) != 1 || !a.isCounted(s.Sources[0].Table) || len(s.Select) != 1 || s.Distinct || len(s.OrderBy)+len(s.GroupBy) > 0 || s.Limit != nil {
+		return
+	}
+	if ref := a.stored(s.Select[0]); s.Select[0].Kind == sqlast.StarExpr || ref != nil && (ref.Column.Kind == kg.Text || a.Graph.IsKey(ref.Table, ref.Column.Name)) {
+		a.report(issue{
+			code: "not_computed", edits: edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT COUNT(*)"}}, repair: "Counted the rows, as the question asks how many there are.",
+		})
+	}
+}
+
+// distinctCounts counts the values of a column, where the question asks how many different ones there are.
+func distinctCounts(a *analysis, s *scope) {
+	if !a.answers(s) || !a.Question.Distinct || !a.Question.Count || len(s.Select) != 1 || len(s.GroupBy) > 0 || !s.Select[0].Calls("count", "count_star") || s.Select[0].Distinct {
+		return
+	}
+	counted := ""
+	if named := a.Question.After("distinct", "different", "unique", "kinds"); len(s.Select[0].Args) == 1 && a.stored(s.Select[0].Args[0]) != nil {
+		counted = a.text(s.Select[0].Args[0])
+	} else if named != nil && named.Column != nil && s.SourceOf(named.Table) != nil {
+		counted, _ = a.reach(s, named)
+	}
+	if counted != "" {
+		a.mend("not_computed", replace(s.Select[0], "COUNT(DISTINCT "+counted+")"), "Counted the different values of %s, as the question asks.", counted)
+	}
+}
+
+// linesForUnits finds a count of lines where the question asks what was sold, and each line has a quantity.
+func linesForUnits(a *analysis, s *scope) {
+	q := a.Question
+	if !a.answers(s) || !q.Stems["sold"] && !q.Stems["sell"] && !q.Stems["unit"] || q.Distinct || q.Stems["time"] || q.Stems["often"] || a.calls("sum") {
+		return
+	}
+	for _, count := range s.Find(func(e *expr) bool { return e.Calls("count_star") }) {
+		if quantity, table := a.quantityOf(s); quantity != "" && !a.isCounted(table) {
+			a.report(issue{
+				code: "lines_for_units", severity: Warning, edits: replace(count, "SUM("+quantity+")"), repair: fmt.Sprintf("Added up %s in place of counting lines.", quantity),
+				message: fmt.Sprintf("%s counts lines, but each line has a quantity: %s.", a.text(count), quantity),
+			})
+		}
+	}
+}
+
+// quantityOf spells the quantity of a scope's finest rows, if they have one above 1, and names their table.
+func (a *analysis) quantityOf(s *scope) (string, *kg.Table) {
+	for _, source := range s.Sources {
+		if source.Call != nil && len(source.Call.Args) == 1 && len(source.Columns) == 1 && a.stored(source.Call.Args[0]) != nil {
+			for _, field := range a.stored(source.Call.Args[0]).Column.Fields {
+				if field.Kind.IsNumber() && words.IsQuantity(field.Name) {
+					return a.Dialect.Ident(source.Columns[0], field.Name), nil
+				}
+			}
+		}
+		if source.Table == nil || len(a.repeaters(s, []*query.Source{source}, nil)) > 0 {
+			continue
+		}
+		for _, column := range source.Table.Columns {
+			if column.Kind.IsNumber() && words.IsQuantity(column.Name) && column.Max != "1" {
+				return a.qualified(source, column.Name), source.Table
+			}
+		}
+	}
+	return "", nil
+}
