@@ -81,6 +81,8 @@ func Read(text string, history []Turn, linker Linker) Reading {
 	reading.History = history[max(0, len(history)-maxHistory):]
 	reading.Include(last.Tables...)
 	bare := len(named) == 0 && len(reading.Values) == 0 && len(reading.Numbers) == 0
+	// An average, or another extreme, is hardly meant to be of the few rows that a ranking left.
+	bare = bare && (!reading.Average && !reading.Extreme || !strings.Contains(strings.ToUpper(last.SQL), "LIMIT"))
 	if (points || bare) && !widening.MatchString(folded) {
 		reading.carry(last.Focus, alternative.MatchString(folded))
 	}

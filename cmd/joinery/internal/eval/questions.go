@@ -23,12 +23,45 @@ func askWith(e *engine.Engine, template engine.Question) asker {
 func (r *runner) questions(ctx context.Context, db *database, e *engine.Engine) error {
 	err := r.askAll(ctx, db, e, "joinery", askWith(e, engine.Question{}))
 	if err == nil && r.Baseline {
+		err = r.stages(ctx, db, e)
+	}
+	if err == nil && r.Baseline {
 		err = r.askAll(ctx, db, e, "baseline", (&baseline{engine: e, model: r.model}).ask)
 	}
 	if err == nil && r.Investigate {
 		err = r.askAll(ctx, db, e, "investigate", askWith(e, engine.Question{Investigate: true}))
 	}
 	return err
+}
+
+// stages scores each question's first draft as the model wrote it, and after its repairs, to show what each stage adds.
+func (r *runner) stages(ctx context.Context, db *database, e *engine.Engine) error {
+	asked := slices.Clone(r.journal.records[len(r.journal.records)-len(db.questions):])
+	for i, q := range db.questions {
+		draft := ""
+		if len(asked[i].Steps) > 0 {
+			draft = asked[i].Steps[0].SQL
+		}
+		for _, stage := range []struct {
+			arm     string
+			request engine.QueryRequest
+		}{
+			{"first draft as written", engine.QueryRequest{SQL: draft, Limit: engine.AllRows, Unchecked: true}},
+			{"first draft repaired", engine.QueryRequest{SQL: draft, Limit: engine.AllRows, Repair: true, Question: q.text()}},
+		} {
+			if err := r.journal.once(db.record(Questions, stage.arm, q.ID), func(record *Record) error {
+				expected, err := runGold(ctx, e, q)
+				if err != nil {
+					return err
+				}
+				result, failure := e.Query(ctx, stage.request)
+				return record.grade(q, expected, result, failure)
+			}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (r *runner) askAll(ctx context.Context, db *database, e *engine.Engine, arm string, ask asker) error {
