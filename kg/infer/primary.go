@@ -27,14 +27,15 @@ func PrimaryKey(table *kg.Table) []string {
 		if position == 0 {
 			score += 2
 		}
-		if name.keyLike {
+		switch {
+		case name.keyLike:
 			score += 1.5
 			if name.glued == "" || likeness(name.subject, name.glued, noun.noun, noun.glued) >= 0.65 {
 				score += 2
 			}
-		} else if name.measure && position > 0 || column.Kind == kg.Decimal || column.Kind == kg.Timestamp {
+		case name.measure && position > 0 || column.Kind == kg.Decimal || column.Kind == kg.Timestamp:
 			continue
-		} else if table.Rows >= 100 && column.Kind != kg.Date {
+		case table.Rows >= 100 && column.Kind != kg.Date:
 			score += 0.6
 		}
 		if score > bestScore && (position == 0 || score > 3 || table.Rows >= 100 || !isKeyLike(table.Columns[0], noun)) {

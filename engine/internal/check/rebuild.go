@@ -304,7 +304,7 @@ func (b *fromBuilder) finish() {
 	}
 	where := b.rewriteWhere(s, b.dropped, replacements(changes), leftOver...)
 	span := sqlast.Span{Start: s.Clauses[sqlast.SelectClause].End, End: where.Span.End}
-	b.edits = append(changes, sqlast.Edit{Span: span, Text: " " + b.clause + where.Text})
+	b.edits = slices.Concat(changes, edits{{Span: span, Text: " " + b.clause + where.Text}})
 }
 
 // replacements leaves out insertions, which add to the clauses around FROM and WHERE.

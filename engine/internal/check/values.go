@@ -175,9 +175,9 @@ func (a *analysis) relocate(s *scope, f filter, holders []kg.Value, found *issue
 		found.edits = replace(f.expr, fmt.Sprintf("%s IN (SELECT %s FROM %s WHERE %s = %s)", a.text(f.ref.Expr),
 			a.Dialect.Ident(reference.RefColumns[0]), a.Dialect.Table(table), a.Dialect.Ident(best.Column), a.Dialect.Literal(best.Value)))
 	case table == f.ref.Table:
-		found.edits = append(value, replace(f.ref.Expr, a.qualified(f.ref.Source, best.Column))...)
+		found.edits = slices.Concat(value, replace(f.ref.Expr, a.qualified(f.ref.Source, best.Column)))
 	case joined != nil:
-		found.edits = append(value, replace(f.ref.Expr, a.qualified(joined, best.Column))...)
+		found.edits = slices.Concat(value, replace(f.ref.Expr, a.qualified(joined, best.Column)))
 	default:
 		a.rebuild(s, change{add: []*kg.Table{table}, edits: append(value, replace(f.ref.Expr, a.Dialect.Ident(table.BareName(), best.Column))...)}).offer(found)
 	}

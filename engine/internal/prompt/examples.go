@@ -15,7 +15,7 @@ import (
 // example is a question with right SQL, and the hints that linking would give with it.
 type example struct {
 	kg.Verified
-	hints
+	hints hints
 }
 
 // subject is a table with the columns that examples are built from. Any of them may be nil.
