@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,7 +26,7 @@ type terminal struct {
 
 func (w *workplace) terminal(args ...string) (*terminal, *exec.Cmd) {
 	command := exec.CommandContext(w.Context(), "joinery", args...)
-	command.Dir, command.Env = w.dir, append(w.env, "TERM=xterm")
+	command.Dir, command.Env = w.dir, slices.Concat(w.env, []string{"TERM=xterm"})
 	tty, err := pty.StartWithSize(command, &pty.Winsize{Rows: 40, Cols: 200})
 	must(w, err)
 	w.Cleanup(func() { _ = tty.Close() })
