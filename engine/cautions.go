@@ -13,8 +13,11 @@ import (
 const CodeFileReading = "file_reading"
 
 // cautions repeats what discovery could not settle about the tables and columns that SQL
-// names. Discovery said it once, perhaps to another process, and the result depends on it now.
-func (v *view) cautions(sql string) []Finding {
+// names or returns. Discovery said it once, perhaps to another process, and the result depends on it now.
+func (v *view) cautions(sql string, returned ...Column) []Finding {
+	for _, column := range returned {
+		sql += " " + column.Name
+	}
 	var findings []Finding
 	words := files.Words(sql)
 	for _, note := range v.snapshot.Notes {

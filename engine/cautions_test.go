@@ -26,6 +26,12 @@ func TestAnAmbiguousFileWarnsEveryQueryUntilItIsSettled(t *testing.T) {
 	if value, warned := run("SELECT max(seen) FROM visits"); value != "03/04/2024" || !warned {
 		t.Errorf("got %s, warned %t", value, warned)
 	}
+	if _, warned := run("SELECT * FROM visits"); !warned {
+		t.Error("a query of all columns was not warned")
+	}
+	if findings, err := e.Check(t.Context(), "SELECT seen FROM visits", ""); err != nil || !engine.InDoubt(findings) {
+		t.Errorf("a check found %v, %v", findings, err)
+	}
 	for sql, setting := range map[string]string{"SELECT year(seen) FROM visits": "dates: dmy", "FROM legacy": "encoding:"} {
 		if message, _ := run(sql); !strings.Contains(message, setting) {
 			t.Errorf("%s: %s", sql, message)

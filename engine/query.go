@@ -108,7 +108,7 @@ func (e *Engine) execute(ctx context.Context, v *view, checker *check.Checker, r
 		return result, check.Report{}, v.withCauses(result.SQL, err)
 	}
 	report := checker.Check(ctx, result.SQL, rows)
-	result.Findings, result.Joins = orEmpty(slices.Concat(doubts, report.Findings, v.cautions(result.SQL))), orEmpty(report.Joins)
+	result.Findings, result.Joins = orEmpty(slices.Concat(doubts, report.Findings, v.cautions(result.SQL, rows.Columns...))), orEmpty(report.Joins)
 	return result, report, ctx.Err()
 }
 
@@ -125,13 +125,14 @@ func (e *Engine) Check(ctx context.Context, sql, question string) ([]Finding, er
 		return nil, err
 	}
 	checker := e.checker(v, linked)
-	if _, err := e.run(ctx, v, source.Request{SQL: sql, ColumnsOnly: true}); err != nil {
+	bound, err := e.run(ctx, v, source.Request{SQL: sql, ColumnsOnly: true})
+	if err != nil {
 		if findings := checker.Explain(ctx, sql, err); len(findings) > 0 {
 			return findings, nil
 		}
 		return nil, err
 	}
-	return orEmpty(checker.Check(ctx, sql, nil).Findings), ctx.Err()
+	return orEmpty(append(checker.Check(ctx, sql, nil).Findings, v.cautions(sql, bound.Columns...)...)), ctx.Err()
 }
 
 func (e *Engine) checker(v *view, question *link.Question) *check.Checker {

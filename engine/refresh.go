@@ -17,7 +17,7 @@ import (
 
 // The most that one graph holds.
 const (
-	MaxTables  = 20_000
+	MaxTables  = source.MaxTables
 	MaxColumns = 5_000
 )
 
@@ -152,8 +152,8 @@ func (e *Engine) discover(ctx context.Context, s *setup, previous *kg.Snapshot, 
 }
 
 func checkSize(catalog *source.Catalog) error {
-	if len(catalog.Tables) > MaxTables {
-		return fmt.Errorf("there are %d tables, and the limit is %d: choose some with include in %s", len(catalog.Tables), MaxTables, store.ConfigName)
+	if err := source.CheckTableCount(len(catalog.Tables)); err != nil {
+		return err
 	}
 	catalog.Tables = slices.DeleteFunc(catalog.Tables, func(table *kg.Table) bool {
 		if len(table.Columns) > MaxColumns {

@@ -81,6 +81,14 @@ func (t *Table) BareName() string {
 	return strings.TrimPrefix(t.Name, t.Schema+".")
 }
 
+// SplitName sets apart the schema, or a prefix such as "crm__", that a table shares with its neighbours.
+func (t *Table) SplitName() (family, own string) {
+	if prefix, rest, ok := strings.Cut(t.BareName(), "__"); ok && rest != "" {
+		return prefix, rest
+	}
+	return t.Schema, t.BareName()
+}
+
 // Column finds a column regardless of case, or returns nil.
 func (t *Table) Column(name string) *Column {
 	for _, column := range t.Columns {

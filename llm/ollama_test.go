@@ -57,6 +57,8 @@ func TestRequestLeavesNothingToTheServersDefaults(t *testing.T) {
 
 func TestReplies(t *testing.T) {
 	whole := func(text string) Reply { return Reply{Text: text, PromptTokens: 120, OutputTokens: 12} }
+	const loop = " WHERE id IN (SELECT id FROM orders AS inner_orders"
+	alike := strings.Repeat("-", 200) + loop + "1" + loop + "2" + loop + "3"
 	for name, c := range map[string]struct {
 		chat http.HandlerFunc
 		want Reply
@@ -64,6 +66,11 @@ func TestReplies(t *testing.T) {
 		"pieces":                {ok(mock.Piece(" count"), mock.Piece("(*)"), mock.Done), whole(" count(*)")},
 		"cut at its length":     {ok(mock.Piece("SEL"), `{"done":true,"done_reason":"length"}`), Reply{Text: "SEL", Cut: true}},
 		"ended for repetition":  {ok(mock.Piece("a, a, a")), Reply{Text: "a, a, a", Cut: true}},
+		"a loop is left": {
+			ok(mock.Piece(loop), mock.Piece(loop), mock.Piece(loop), mock.Piece("never read"), mock.Done),
+			Reply{Text: loop + loop + loop, Cut: true, OutputTokens: 3},
+		},
+		"likeness is no loop": {ok(mock.Piece(alike[:200]), mock.Piece(alike[200:]), mock.Done), whole(alike)},
 		"thinking set apart":    {ok(`{"message":{"thinking":"hm"}}`, mock.Piece("x"), mock.Done), whole("x")},
 		"thinking in the text":  {mock.Reply("<think>SELECT 0\n</think>SELECT '</think>'"), whole("SELECT '</think>'")},
 		"thinking never opened": {mock.Reply("hm</think>x"), whole("x")},

@@ -34,9 +34,15 @@ func (o *Ollama) stream(ctx context.Context, info Info, request Request) (Reply,
 		if response.Done {
 			done, reply.Cut = true, response.DoneReason == "length"
 			reply.PromptTokens, reply.OutputTokens = response.PromptEvalCount, response.EvalCount
+		} else if loops(text.String()) {
+			reply.OutputTokens = chunks
+			return errLooping
 		}
 		return nil
 	})
+	if errors.Is(err, errLooping) {
+		err = nil
+	}
 	switch err = cmp.Or(err, ctx.Err()); {
 	case err != nil:
 		return Reply{}, err
@@ -45,7 +51,7 @@ func (o *Ollama) stream(ctx context.Context, info Info, request Request) (Reply,
 	case !done && text.Len() == 0 && len(reply.Calls) == 0:
 		return Reply{}, errNoReply
 	}
-	// Ollama ends a reply that repeats itself with neither "done" nor an error.
+	// A reply that repeats itself ends without "done", whether it was stopped here or by Ollama.
 	reply.Text, reply.Cut = thinking.ReplaceAllString(text.String(), ""), reply.Cut || !done
 	return reply, nil
 }

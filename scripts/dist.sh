@@ -33,6 +33,7 @@ while read -r module folder; do
 done <<<"$modules"
 copy_licences go "$(go env GOROOT)"
 copy_licences page cmd/joinery/internal/web
+install -m 644 scripts/duckdb-licences.txt "$root/licences"
 
 tar -czf "$root.tar.gz" -C dist "$name"
 rm -r "$root"

@@ -61,6 +61,17 @@ func TestTableWithTooManyColumnsIsSetAside(t *testing.T) {
 	w.expectRows(w.run("sql", countSQL), "[[10]]")
 }
 
+func TestTooManyFilesAreRefusedUnopened(t *testing.T) {
+	t.Parallel()
+	w := newWorkplace(t)
+	twoVersions(w)
+	for i := range engine.MaxTables {
+		// Opened, these would be set aside as unreadable, and discovery would succeed.
+		must(t, os.WriteFile(w.path(fmt.Sprintf("data/x%dx%dx.parquet", i/100, i%100)), nil, 0o600))
+	}
+	w.expect(w.run("discover", littleMemory), 1, fmt.Sprint("the limit is ", engine.MaxTables))
+}
+
 func TestWorkbookThatUnpacksTooLargeIsSetAside(t *testing.T) {
 	t.Parallel()
 	w := newWorkplace(t)

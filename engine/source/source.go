@@ -66,6 +66,17 @@ type Catalog struct {
 	Hidden []kg.ColumnRef
 }
 
+// MaxTables is the most that a graph may have.
+const MaxTables = 20_000
+
+// CheckTableCount refuses a catalog that has, or will have, at least this many tables.
+func CheckTableCount(count int) error {
+	if count > MaxTables {
+		return fmt.Errorf("there are at least %d tables, and the limit is %d: choose some with include in joinery.yaml", count, MaxTables)
+	}
+	return nil
+}
+
 // Selection chooses tables and hides columns. Patterns are globs that ignore case.
 type Selection struct {
 	Include []string `json:"include,omitempty"`

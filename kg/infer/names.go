@@ -43,10 +43,7 @@ type tableName struct {
 }
 
 func readTableName(table *kg.Table) tableName {
-	name, family := table.BareName(), table.Schema
-	if system, rest, ok := strings.Cut(name, "__"); ok && rest != "" {
-		name, family = rest, system
-	}
+	family, name := table.SplitName()
 	if len(table.Location.Files) > 0 {
 		family += "@" + filepath.Dir(table.Location.Files[0])
 	}

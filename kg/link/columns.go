@@ -50,7 +50,7 @@ func (q *Question) nameThings() []Name {
 	}
 	candidates := q.Tables[:min(len(q.Tables), q.Core+runnersUp)]
 	for rank, table := range candidates {
-		_, noun := splitSystem(table)
+		_, noun := table.SplitName()
 		for _, spelling := range append([]string{noun}, table.Synonyms...) {
 			n.claim(Name{Table: table}, words.Stems(spelling), nil, n.nearness(rank)+0.2)
 		}

@@ -65,7 +65,7 @@ func New(g *kg.Graph, values *kg.ValueIndex) *Linker {
 		}
 	}
 	for _, table := range g.Tables {
-		system, noun := splitSystem(table)
+		system, noun := table.SplitName()
 		add(table, nil, noun, tableNameWeight)
 		add(table, nil, system, descriptionWeight)
 		addMeaning(table, nil, table.Meaning, tableNameWeight)
@@ -82,14 +82,6 @@ func New(g *kg.Graph, values *kg.ValueIndex) *Linker {
 		}
 	}
 	return l
-}
-
-// splitSystem sets apart the schema, or a prefix such as "crm__", that a table shares with its neighbours.
-func splitSystem(table *kg.Table) (system, noun string) {
-	if prefix, rest, ok := strings.Cut(table.BareName(), "__"); ok && rest != "" {
-		return prefix, rest
-	}
-	return table.Schema, table.BareName()
 }
 
 // Link finds what a question refers to.

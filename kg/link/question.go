@@ -94,7 +94,7 @@ var (
 
 // SaysTable rates from 0 to 1 how much of a table's name the question has.
 func (q *Question) SaysTable(table *kg.Table) float64 {
-	_, noun := splitSystem(table)
+	_, noun := table.SplitName()
 	return q.Says(noun, table.Synonyms...)
 }
 

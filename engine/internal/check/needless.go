@@ -17,10 +17,10 @@ func needlessJoins(a *analysis, s *scope) {
 			continue
 		}
 		r, child, _ := a.relationship(links[0])
-		if r == nil || child.Source == source && !a.isSelfContained(s, source) || child.Source != source && r.Matched == 1 && child.Column.Nulls == 0 {
+		if r == nil || child.Source != source || !a.isSelfContained(s, source) {
 			continue
 		}
-		if dropped := a.rebuild(s, change{remove: []*query.Source{source}}); len(dropped.added) == 0 && child.Source == source {
+		if dropped := a.rebuild(s, change{remove: []*query.Source{source}}); len(dropped.added) == 0 {
 			a.mend("needless_join", dropped.edits, "Left out %s, which the question does not mention.", source.Table.Name)
 		}
 	}

@@ -112,10 +112,7 @@ func plainValue(column *kg.Column) string {
 type filler struct{ words, sql, name, value string }
 
 func noun(table *kg.Table) string {
-	_, name, prefixed := strings.Cut(table.BareName(), "__")
-	if !prefixed {
-		name = table.BareName()
-	}
+	_, name := table.SplitName()
 	return words.Noun(name)
 }
 

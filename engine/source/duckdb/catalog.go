@@ -38,6 +38,11 @@ func (s *Source) Catalog(ctx context.Context, request source.CatalogRequest) (*s
 	if err != nil {
 		return nil, err
 	}
+	if selection := request.Selection; len(found) > source.MaxTables && len(selection.Include)+len(selection.Exclude) == 0 {
+		if err := source.CheckTableCount(files.FewestTables(found, s.options.Settings)); err != nil {
+			return nil, err
+		}
+	}
 	c := &cataloguer{
 		options: s.options, request: request, cache: cache(s.options.CacheDir), stamps: map[string]string{},
 		learnt: index{map[string]*files.Listing{}, map[string]*load{}}, added: map[*kg.Table]*kg.Table{},

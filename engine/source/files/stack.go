@@ -89,6 +89,23 @@ func seriesOf(table *kg.Table, settings Settings) (series, bool) {
 	}
 }
 
+// seriesOfFile is the series that a file's path alone puts it in.
+func seriesOfFile(path string, settings Settings) (series, bool) {
+	ext, _ := extension(path)
+	return seriesOf(&kg.Table{Location: kg.Location{Format: formats[ext], Files: []string{path}}}, settings)
+}
+
+// FewestTables counts the tables that the files make if all stack that may. It opens none.
+func FewestTables(found []File, settings Settings) int {
+	count, seen := 0, map[series]bool{}
+	for _, file := range found {
+		if s, inSeries := seriesOfFile(file.Path, settings); file.Problem == "" && (!inSeries || !seen[s]) {
+			count, seen[s] = count+1, inSeries
+		}
+	}
+	return count
+}
+
 // Groups sorts tables into those that stand alone, and those whose names and columns allow stacking.
 func Groups(tables []*kg.Table, settings Settings) []*Group {
 	var groups []*Group
@@ -171,8 +188,7 @@ func (s series) tableName(member *kg.Table) string {
 
 // WouldInclude reports whether a file is named like the members.
 func (g *Group) WouldInclude(path string, settings Settings) bool {
-	ext, _ := extension(path)
-	s, inSeries := seriesOf(&kg.Table{Location: kg.Location{Format: formats[ext], Files: []string{path}}}, settings)
+	s, inSeries := seriesOfFile(path, settings)
 	s.sheet = g.series.sheet
 	return inSeries && s == g.series
 }
