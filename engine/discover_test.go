@@ -72,6 +72,23 @@ func TestThePromptSaysWhatTypesHide(t *testing.T) {
 		"items STRUCT(product VARCHAR, quantity INTEGER)[]", "SELECT item.product FROM carts CROSS JOIN UNNEST(items) AS u(item)")
 }
 
+func TestWordsAreGivenToTheNamesThatTheyMean(t *testing.T) {
+	f := newFixture(t, `
+CREATE TABLE halls AS SELECT n AS hall_id, 'Hall ' || n AS name, n * 50 AS seats FROM range(1, 9) r(n);
+CREATE TABLE shows AS SELECT n AS show_id, n % 8 + 1 AS hall_id, 'Play ' || n AS name, n % 7 AS share, n % 3 AS door_2,
+	['Booked', 'Free'][n % 2 + 1] AS state, DATE '2024-01-01' + n::INT AS booked_from FROM range(1, 60) r(n);`)
+	for question, want := range map[string]string{
+		"Show the seats of the halls.":                           "halls.seats",
+		"Which halls are shared by 2 shows?":                     "halls, shows",
+		"Which hall has the most shows? Give the name and seats": "shows, halls.name, halls.seats",
+		"How many booked shows are there?":                       "shows.state = 'Booked'",
+	} {
+		if prompt := f.prompt(question); !strings.HasSuffix(prompt, question+"\nUse: "+want+"\n") {
+			t.Errorf("want %s: %s", want, prompt[strings.LastIndex(prompt, "[user]"):])
+		}
+	}
+}
+
 func TestValuesAreFoundRegardlessOfCaseAccentsTyposAndScript(t *testing.T) {
 	f := newFixture(t, `CREATE TABLE places AS SELECT n AS id, coalesce(['São Paulo', 'Санкт-Петербург', '東京都', 'United Kingdom', 'Kristiansand'][n - 20000], 'Site ' || n) AS name FROM range(30000) r(n);`)
 	for question, want := range map[string]string{

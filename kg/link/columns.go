@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,16 +32,31 @@ type claim struct {
 // naming gives each word of a question to the table or column that it names best.
 type naming struct {
 	*Question
-	// stems are those of the words that carry meaning, in order. Words of a value are blank.
-	stems  []string
-	taken  map[int]bool
-	claims []claim
+	// said are the words that carry meaning, in order. The stems of a value are blank.
+	said, stems []string
+	// afterOf marks the words that follow "of" or "for".
+	afterOf map[int]bool
+	// tablesCalled counts the tables whose names have a stem.
+	tablesCalled map[string]int
+	taken        map[int]bool
+	claims       []claim
 }
 
+// command is the verb that opens a request, which a table may happen to be called.
+var command = regexp.MustCompile(`(?i)(^|[.?!] +)(?:please |also )?(?:show|list|order|return|rank|sort|count|display|report|state|name) (the|all|me|each|every|them)\b`)
+
 func (q *Question) nameThings() []Name {
-	n := &naming{Question: q, stems: words.Stems(q.Text), taken: map[int]bool{}}
+	text := command.ReplaceAllString(q.Text, "${1}give $2")
+	n := &naming{Question: q, stems: words.Stems(text), afterOf: map[int]bool{}, tablesCalled: map[string]int{}, taken: map[int]bool{}}
+	for _, word := range words.OfName(text) {
+		if word == "of" || word == "for" {
+			n.afterOf[len(n.said)] = true
+		} else if !words.IsFiller(word) {
+			n.said = append(n.said, word)
+		}
+	}
 	for _, mention := range q.Values {
-		if phrase := words.Stems(mention.Phrase); mention.Sure {
+		if phrase := words.Stems(mention.Phrase); mention.Sure || !mention.Ordinary && mention.Values[0].Kind == kg.WholeValue {
 			for at := range n.stems {
 				if slices.Equal(n.stems[at:min(len(n.stems), at+len(phrase))], phrase) {
 					clear(n.stems[at : at+len(phrase)])
@@ -49,6 +65,12 @@ func (q *Question) nameThings() []Name {
 		}
 	}
 	candidates := q.Tables[:min(len(q.Tables), q.Core+runnersUp)]
+	for _, table := range candidates {
+		_, noun := table.SplitName()
+		for _, stem := range words.Stems(noun) {
+			n.tablesCalled[stem]++
+		}
+	}
 	for rank, table := range candidates {
 		_, noun := table.SplitName()
 		for _, spelling := range append([]string{noun}, table.Synonyms...) {
@@ -88,37 +110,59 @@ func (n *naming) claimColumns(table *kg.Table, nearness float64, mentioned []cla
 			if len(own) == 0 || isReference && (!slices.Contains(stems, "id") || !n.Stems["id"]) {
 				continue
 			}
+			n.claimInFull(Name{Table: table, Column: column}, stems, nearness, isReference)
 			first := len(n.claims)
 			n.claim(Name{Table: table, Column: column}, own, stems, nearness)
 			for i := range n.claims[first:] {
 				c := &n.claims[first+i]
-				if owned := ownership(*c, mentioned); owned > 0 {
-					c.fit += owned - nearness*0.8
+				if owned := n.ownership(*c, mentioned); owned > 0 {
+					c.fit += owned - nearness*0.95
 				} else if len(own) == 1 && words.IsRequest(own[0]) && len(mentioned) > 0 {
 					c.fit = 0 // "name" alone could be any table's
 				}
 				if isReference {
 					c.fit--
 				}
+				// "Shared" is a verb, unless the column is called just so.
+				if word := n.said[c.at]; len(stems) == 1 && strings.HasSuffix(word, "ed") && !slices.Contains(words.OfName(spelling), word) && !words.HasSuffix(spelling, "ing") {
+					c.fit = 0
+				}
 			}
 		}
 	}
 }
 
-// ownership favours a column whose table is mentioned right before it, as in "customer name", or else next after it.
-func ownership(column claim, mentioned []claim) float64 {
+// claimInFull claims each place where a name of several words is said word for word.
+func (n *naming) claimInFull(name Name, stems []string, nearness float64, isReference bool) {
+	for at := 0; len(stems) > 1 && at+len(stems) <= len(n.stems); at++ {
+		if !slices.Equal(n.stems[at:at+len(stems)], stems) {
+			continue
+		}
+		c := claim{Name: name, fit: nearness/4 + 3.1 + 0.7*float64(len(stems))}
+		if c.at = at; isReference {
+			c.fit-- // the table that it points at says more
+		}
+		for i := range stems {
+			c.positions = append(c.positions, at+i)
+		}
+		n.claims = append(n.claims, c)
+	}
+}
+
+// ownership favours a column whose table is mentioned right before it, as in "customer name", or after it, as in "name of the customer", or else first of all.
+func (n *naming) ownership(column claim, mentioned []claim) float64 {
 	best := 0.0
-	for _, table := range mentioned {
+	for order, table := range mentioned {
 		if table.Table != column.Table {
 			continue
 		}
 		switch gap := column.at - table.positions[len(table.positions)-1]; {
 		case gap == 1:
 			best = max(best, 1)
-		case gap < 0:
+		case gap < 0 && (n.afterOf[table.at] || n.afterOf[table.at-1]):
 			best = max(best, 0.9+float64(max(gap, -10))/20)
 		default:
-			best = max(best, 0.9-float64(min(gap, 10))/20)
+			best = max(best, 0.65-float64(min(order, 4))/10)
 		}
 	}
 	return best
@@ -141,7 +185,11 @@ func (n *naming) claim(name Name, needed, optional []string, nearness float64) {
 			}
 		}
 		whole := share(needed, found)
-		telling := slices.ContainsFunc(needed, func(stem string) bool { return found[stem] && !words.IsRequest(stem) })
+		telling := slices.ContainsFunc(needed, func(stem string) bool { return found[stem] && !words.IsRequest(stem) && !words.HasDigit(stem) })
+		if name.Column == nil && whole < 1 {
+			// Half of a table's name tells only if no other table has that half.
+			telling = slices.ContainsFunc(needed, func(stem string) bool { return found[stem] && !words.IsRequest(stem) && n.tablesCalled[stem] == 1 })
+		}
 		if whole >= 0.5 && telling || whole == 1 && (name.Column == nil || len(needed) > 1 || glued == "name" || glued == "id") {
 			c.at, c.fit = c.positions[0], nearness+2*whole+0.7*float64(len(c.positions))
 			n.claims = append(n.claims, c)
@@ -172,6 +220,13 @@ func (n Name) Spelling() string {
 		return n.Table.BareName()
 	}
 	return n.Column.Name
+}
+
+func (n Name) String() string {
+	if n.Column == nil {
+		return n.Table.Name
+	}
+	return n.Table.Name + "." + n.Column.Name
 }
 
 // After is the thing that the question names right after one of the words, or nil.

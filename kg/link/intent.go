@@ -27,10 +27,14 @@ type Intent struct {
 	// Top is the N of "the top N", or 0. AsksForOne says that it asks which single thing is the most or least.
 	Top        int
 	AsksForOne bool
+	// Singular says that it asks for one thing, by whatever measure.
+	Singular bool
 	// Either says that it has an "or", and Alternatives that this is no mere "3 or more".
 	Either, Alternatives bool
 	// Each says that it wants a row for each of something.
-	Each     bool
+	Each bool
+	// ForEach says so in as many words.
+	ForEach  bool
 	Distinct bool
 	// Share says that it asks for a ratio or percentage.
 	Share bool
@@ -41,15 +45,18 @@ type Intent struct {
 var (
 	countPattern = regexp.MustCompile(`\b(?:how many|^count(?: the)?(?: number of)?|(?:^(?:what is|what s|find|give|give me|show|return|tell me|list|compute|calculate)|and) the (?:total )?(?:number|count) of) (.*)`)
 	// A ranking "by number of" something counts it too, though not as its whole answer.
-	countedPattern    = regexp.MustCompile(`\b(?:how many|count(?: the)?(?: number)?(?: of)?|number of) (.*)`)
-	boundPattern      = regexp.MustCompile(`\bat (?:the )?(?:least|most) (?:\d|one|two|three|four|five|a\b|once|twice)|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)
-	mostPattern       = regexp.MustCompile(`\b(?:most|highest|largest|greatest|biggest|maximum|max|longest|heaviest|tallest|latest|newest)\b`)
-	leastPattern      = regexp.MustCompile(`\b(?:least|lowest|smallest|fewest|minimum|min|shortest|lightest|cheapest|earliest)\b`)
-	extremePattern    = regexp.MustCompile(`\b(?:top|bottom|best|worst|first|last|\w{3,}est|rank\w*|predominant\w*|recent\w*|next|one|single|any|limit)\b`)
-	negationPattern   = regexp.MustCompile(`\b(?:not|no|never|without|except|excluding|exclude|none|neither|nor|other than|outside|non|besides|\w+n t|un\w+ed)\b`)
-	eachPattern       = regexp.MustCompile(`\b(?:each|per|every|by|different|respective\w*|across|breakdown)\b`)
-	topPattern        = regexp.MustCompile(`\b(?:top|bottom|which|first) (\d+|two|three|four|five|ten)\b|\bthe (\d+|two|three|four|five|ten) `)
-	onePattern        = regexp.MustCompile(`^(?:which|what|who) (?:\w+ ){0,3}(?:\w+s|had|\w+ed) (?:\w+ )*the (?:most|least|fewest|\w+est)\b`)
+	countedPattern  = regexp.MustCompile(`\b(?:how many|count(?: the)?(?: number)?(?: of)?|number of) (.*)`)
+	boundPattern    = regexp.MustCompile(`\bat (?:the )?(?:least|most) (?:\d|one|two|three|four|five|a\b|once|twice)|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)
+	mostPattern     = regexp.MustCompile(`\b(?:most|highest|largest|greatest|biggest|maximum|max|longest|heaviest|tallest|latest|newest)\b`)
+	leastPattern    = regexp.MustCompile(`\b(?:least|lowest|smallest|fewest|minimum|min|shortest|lightest|cheapest|earliest)\b`)
+	extremePattern  = regexp.MustCompile(`\b(?:top|bottom|best|worst|first|last|\w{3,}est|rank\w*|predominant\w*|recent\w*|next|one|single|any|limit)\b`)
+	negationPattern = regexp.MustCompile(`\b(?:not|no|never|without|except|excluding|exclude|none|neither|nor|other than|outside|non|besides|\w+n t|un\w+ed)\b`)
+	eachPattern     = regexp.MustCompile(`\b(?:each|per|every|by|different|respective\w*|across|breakdown)\b`)
+	topPattern      = regexp.MustCompile(`\b(?:top|bottom|which|first) (\d+|two|three|four|five|ten)\b|\bthe (\d+|two|three|four|five|ten) `)
+	onePattern      = regexp.MustCompile(`^(?:which|what|who) (?:\w+ ){0,3}(?:\w+s|had|\w+ed) (?:\w+ )*the (?:most|least|fewest|\w+est)\b`)
+	singularPattern = regexp.MustCompile(`^(?:(?:what|who|which) (?:is|was) the|which \w*[^s ]) `)
+	// figureOfSpeech has a word that would else ask for a share or an exclusion.
+	figureOfSpeech    = regexp.MustCompile(`\bpercent signs?\b|\bnot (?:just|only)\b|\bor not\b`)
 	boundingOr        = regexp.MustCompile(` or (?:more|less|fewer|equal|above|below|higher|lower|later|earlier|after|before|greater|over|under|older|younger|not)\b`)
 	statistics        = map[string]string{"minimum": "min", "min": "min", "maximum": "max", "max": "max", "average": "avg", "mean": "avg"}
 	statisticsPattern = regexp.MustCompile(`\b(?:min|max|minimum|maximum|average|mean)(?:(?: and)?(?: the)? (?:min|max|minimum|maximum|average|mean)\b)*(?: and)(?: the)? (?:min|max|minimum|maximum|average|mean)\b`)
@@ -58,7 +65,7 @@ var (
 )
 
 func readIntent(text string) Intent {
-	folded := words.Fold(text)
+	folded := figureOfSpeech.ReplaceAllString(words.Fold(text), "")
 	unbounded := boundPattern.ReplaceAllString(folded, "")
 	has := func(list ...string) bool {
 		return slices.ContainsFunc(strings.Fields(folded), func(word string) bool { return slices.Contains(list, word) })
@@ -81,7 +88,8 @@ func readIntent(text string) Intent {
 			intent.Statistics = append(intent.Statistics, function)
 		}
 	}
-	intent.AsksForOne = onePattern.MatchString(folded)
+	intent.AsksForOne, intent.Singular = onePattern.MatchString(folded), singularPattern.MatchString(folded)
+	intent.ForEach = has("each", "per", "every", "corresponding")
 	intent.Count = countPattern.MatchString(folded)
 	if match := countedPattern.FindStringSubmatch(folded); match != nil {
 		for _, word := range strings.Fields(match[1]) {

@@ -46,7 +46,7 @@ var (
 	negations        = words.Set("not non except excluding outside besides")
 	// askingWords are part of a request, even where some column happens to hold them.
 	askingWords = words.Set(`show list give find return tell get name names number count total average sum many much
-		top first last highest lowest least one two three different please also include order sort year month day`)
+		top first last highest lowest least one two three different please also include order sort year month day data`)
 )
 
 func readWords(text string) []word {
@@ -87,6 +87,9 @@ func (l *Linker) mentionAt(rest []word, typos bool) (Mention, int) {
 	for length := longest; length > 0; length-- {
 		phrase := rest[:length]
 		mention := l.exact(phrase)
+		if mention.Ordinary && l.describes(mention, phrase, rest[length:]) {
+			mention.Ordinary = false
+		}
 		if mention.Values == nil && typos && length <= maxTypoWords {
 			mention = l.misspelt(phrase)
 		}
@@ -96,6 +99,21 @@ func (l *Linker) mentionAt(rest []word, typos bool) (Mention, int) {
 		}
 	}
 	return Mention{}, 0
+}
+
+// describes reports whether a category that shares a word with some column's name is meant as the category: "shipped orders", beside shipped_date.
+func (l *Linker) describes(mention Mention, phrase, following []word) bool {
+	value := mention.Values[0]
+	column := l.graph.Column(value.ColumnRef)
+	if value.Kind != kg.WholeValue || column.Unique || len(column.Values) == 0 || words.HasDigit(value.Value) {
+		return false
+	}
+	stems := words.Stems(key(phrase))
+	isName := len(stems) == 0 || slices.ContainsFunc(l.names[stems[0]], func(n name) bool {
+		return words.Glued(Name{Table: n.table, Column: n.column}.Spelling()) == words.Glued(key(phrase))
+	})
+	beforeNoun := len(following) > 0 && slices.Contains(words.Stems(value.Table), words.Stem(following[0].folded))
+	return !isName && (len(phrase) > 1 || beforeNoun)
 }
 
 func (l *Linker) exact(phrase []word) Mention {

@@ -36,6 +36,27 @@ func TestPeriods(t *testing.T) {
 	}
 }
 
+func TestNamedQuarters(t *testing.T) {
+	for phrase, want := range map[string]string{
+		"in Q4 2023":                    "2023-10-01 2024-01-01",
+		"in the second quarter of 2024": "2024-04-01 2024-07-01",
+		"in the 1st quarter, 2022":      "2022-01-01 2022-04-01",
+		"in Q1 and Q2 2024":             "",
+		"and how many are there today":  "",
+	} {
+		got := ""
+		for _, period := range link.Periods("Sales "+phrase+"?", time.Now(), kg.Calendar{}) {
+			got += period.Start + " " + period.End
+		}
+		if got != want {
+			t.Errorf("%q is %q, want %q", phrase, got, want)
+		}
+	}
+	if periods := link.Periods("Sales in Q4 2023", time.Now(), kg.Calendar{FiscalYearStart: time.April}); len(periods) > 0 {
+		t.Errorf("a fiscal quarter was guessed at: %v", periods)
+	}
+}
+
 func TestLastThisAndNextMeetAndHoldToday(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		today := time.Date(2020, 1, rapid.IntRange(1, 3000).Draw(t, "day"), 0, 0, 0, 0, time.UTC)

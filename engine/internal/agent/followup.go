@@ -157,7 +157,11 @@ func substitute(text, last string, linker Linker) (rewritten, replaced string) {
 			}
 		}
 		for _, period := range before.Periods {
-			old = append(old, period.Phrase)
+			if len(old) == 0 || !strings.Contains(period.Phrase, old[0]) {
+				old = append(old, period.Phrase)
+			} else if len(after.Periods) > 0 {
+				old[0] = period.Phrase
+			}
 		}
 	}
 	switch monthOfYear := regexp.MustCompile(month.String() + ` ` + year.String()); {

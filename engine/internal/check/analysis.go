@@ -9,6 +9,7 @@ import (
 	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
 	"joinery/kg"
+	"joinery/kg/link"
 )
 
 type (
@@ -37,6 +38,8 @@ type issue struct {
 	repair   string
 	// guess says that the question's words do not bear the repair out.
 	guess bool
+	// interim says that the repair only prepares for another, and is not worth telling.
+	interim bool
 }
 
 func (c *Checker) analyse(ctx context.Context, sql string) (*analysis, error) {
@@ -65,6 +68,10 @@ func (a *analysis) report(found issue) {
 		found.edits, found.repair = nil, ""
 	}
 	a.issues = append(a.issues, found)
+}
+
+func (a *analysis) hasIssue(code string) bool {
+	return slices.ContainsFunc(a.issues, func(found issue) bool { return found.code == code })
 }
 
 func (a *analysis) warn(code, format string, args ...any) {
@@ -115,6 +122,11 @@ func (a *analysis) saysColumn(column *kg.Column) float64 {
 		return 0
 	}
 	return a.Question.Says(column.Name, column.Synonyms...)
+}
+
+// isNamed reports whether linking gave some words of the question to the column.
+func (a *analysis) isNamed(column *kg.Column) bool {
+	return a.Question != nil && slices.ContainsFunc(a.Question.Named, func(name link.Name) bool { return name.Column == column })
 }
 
 func (a *analysis) tablesUsed() []string {

@@ -1,9 +1,11 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"joinery/engine/internal/query"
+	"joinery/kg"
 )
 
 // isBrokenJoin recognises an attempt to join on a column that does not exist, or to join a table to itself by one name.
@@ -38,5 +40,30 @@ func brokenJoins(a *analysis, s *scope) {
 			found.guess = true
 		}
 		a.report(found)
+	}
+}
+
+// brokenCorrelations ties a subquery to the outer row by the graph's key, where it tries to by a column that does not exist.
+func brokenCorrelations(a *analysis, s *scope) {
+	if s.Parent == nil || len(s.Sources) != 1 || s.Sources[0].Table == nil {
+		return
+	}
+	for _, c := range s.Conditions {
+		if !a.isBrokenJoin(c) {
+			continue
+		}
+		for _, ref := range a.Refs(c.Expr) {
+			outer, inner := s.Parent.Source(ref.Qualifier), s.Sources[0]
+			if outer == nil || outer.Table == nil || s.Source(ref.Qualifier) != nil {
+				continue
+			}
+			if direct := a.Graph.Between(outer.Table.Name, inner.Table.Name); len(direct) > 0 {
+				step := kg.Step{From: outer.Table.Name, To: inner.Table.Name, Over: direct[0]}
+				a.report(issue{
+					code: "invented_join", repair: fmt.Sprintf("Joined on %s.", step.Over), guess: len(direct) > 1,
+					edits: replace(c.Expr, a.Dialect.JoinCondition(a.Graph, step, a.Dialect.Ident(outer.Name), a.Dialect.Ident(inner.Name))),
+				})
+			}
+		}
 	}
 }

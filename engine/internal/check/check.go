@@ -45,12 +45,12 @@ type rule func(a *analysis, s *scope)
 
 // The rules for SQL that the engine accepts, in the order in which their repairs are best made.
 var soundnessRules = []rule{
-	unsupportedJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, wholeDivision,
+	unsupportedJoins, emptyJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, divideCalls, wholeDivision,
 	textComparisons, spellingVariants, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
-	equalsNull, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, bothValues, lostAlternative,
-	needlessJoins, unaskedFilters, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, missingStatistics, echoedValue, distinctCounts, linesForUnits,
+	equalsNull, missingOuterJoins, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, uncountedChildren, bothValues, lostAlternative,
+	needlessJoins, unaskedFilters, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, uncountedValues, missingStatistics, echoedValue, distinctCounts, linesForUnits,
 	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking,
-	countedThing, fanOut, sharedNames, repeatedRows, lostRows,
+	countedThing, fanOut, idleRowsCounted, sharedNames, repeatedRows, lostRows,
 }
 
 // Check looks for what may be wrong with SQL that the engine accepts. rows is its result, or nil if it was not run.
@@ -70,6 +70,7 @@ func (c *Checker) Check(ctx context.Context, sql string, rows *source.Rows) (rep
 		a.explainEmpty(rows)
 		a.tieAtLimit(rows)
 		a.tooManyRows(rows)
+		a.wholeShare(rows)
 	}
 	report = Report{Joins: a.joinsUsed(), Ambiguity: a.ambiguity}
 	for _, found := range a.issues {

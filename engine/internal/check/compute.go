@@ -83,7 +83,7 @@ func missingRanking(a *analysis, s *scope) {
 		return
 	}
 	ranking, figures := "", slices.DeleteFunc(slices.Clone(s.Select), func(item *expr) bool { return !item.Contains((*expr).IsAggregate) })
-	named := q.After(strings.Fields("most least highest lowest largest smallest greatest biggest maximum minimum")...)
+	groups, named := "", q.After(strings.Fields("most least fewest highest lowest largest smallest greatest biggest maximum minimum")...)
 	switch {
 	case len(s.OrderBy) > 0:
 		if q.Top == 0 && !q.AsksForOne {
@@ -93,13 +93,21 @@ func missingRanking(a *analysis, s *scope) {
 		ranking = a.text(figures[0])
 	case len(s.Aggregates()) == 0 && named != nil && named.Column != nil && named.Column.Kind.IsNumber() && s.SourceOf(named.Table) != nil && q.Says(named.Column.Name) == 1 && !words.IsRequest(words.Stems(named.Column.Name)[0]):
 		ranking, _ = a.reach(s, named)
+	case len(s.Aggregates())+len(s.GroupBy) == 0 && named != nil && named.Column == nil && a.showsOnlyParentsOf(s, s.SourceOf(named.Table)):
+		groups, ranking = " GROUP BY "+strings.Join(a.texts(s.Select), ", "), "COUNT(*)"
 	default:
 		return
 	}
 	if ranking != "" {
 		ranking = " ORDER BY " + ranking + map[bool]string{true: " DESC"}[q.Most]
 	}
-	a.mend("not_computed", edits{sqlast.Insert(s.Through(sqlast.OrderClause).End, fmt.Sprintf("%s LIMIT %d", ranking, max(q.Top, 1)))}, "Kept only the most or least, as the question asks.")
+	a.mend("not_computed", edits{sqlast.Insert(s.Through(sqlast.OrderClause).End, fmt.Sprintf("%s%s LIMIT %d", groups, ranking, max(q.Top, 1)))}, "Kept only the most or least, as the question asks.")
+}
+
+// showsOnlyParentsOf reports whether a source has a scope's finest rows, and the select list is plain columns of the others.
+func (a *analysis) showsOnlyParentsOf(s *scope, child *query.Source) bool {
+	return child != nil && !s.Distinct && len(a.repeaters(s, []*query.Source{child}, nil)) == 0 &&
+		!slices.ContainsFunc(s.Select, func(item *expr) bool { return a.stored(item) == nil || a.stored(item).Source == child })
 }
 
 // wrongBounds holds a comparison against the question's words for it: "at least 3" is not "> 3".
@@ -120,7 +128,7 @@ func wrongBounds(a *analysis, s *scope) {
 
 // lostAlternative finds conditions that must all hold, where the question offers them as alternatives.
 func lostAlternative(a *analysis, s *scope) {
-	if !a.answers(s) || !a.Question.Alternatives || a.hasToken("OR", "IN", "UNION", "CASE", "BETWEEN") {
+	if !a.answers(s) || !a.Question.Alternatives || a.hasToken("OR", "IN", "UNION", "CASE", "BETWEEN", "regexp_matches", "SIMILAR") {
 		return
 	}
 	filters := a.filtersOn(s, func(*query.Ref) bool { return true })

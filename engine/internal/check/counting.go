@@ -22,6 +22,20 @@ func missingCount(a *analysis, s *scope) {
 	}
 }
 
+// uncountedValues counts where the SQL only lists the different values of a column: how many there are, or how many rows each has.
+func uncountedValues(a *analysis, s *scope) {
+	q := a.Question
+	if !a.answers(s) || !q.Count || q.Extreme || len(s.Select) != 1 || a.stored(s.Select[0]) == nil || len(a.Scopes) > 1 || len(s.Aggregates())+len(s.OrderBy) > 0 || s.Limit != nil {
+		return
+	}
+	switch {
+	case q.ForEach && len(s.GroupBy) == 1 && !s.Distinct:
+		a.mend("not_computed", edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", COUNT(*)")}, "Counted the rows of each group, as the question asks.")
+	case !q.ForEach && q.Distinct && s.Distinct && len(s.GroupBy) == 0:
+		a.mend("not_computed", edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT COUNT(DISTINCT " + a.text(s.Select[0]) + ")"}}, "Counted the different values, as the question asks.")
+	}
+}
+
 // distinctCounts counts the values of a column, where the question asks how many different ones there are.
 func distinctCounts(a *analysis, s *scope) {
 	if !a.answers(s) || !a.Question.Distinct || !a.Question.Count || len(s.Select) != 1 || len(s.GroupBy) > 0 || !s.Select[0].Calls("count", "count_star") || s.Select[0].Distinct {
@@ -74,4 +88,22 @@ func (a *analysis) quantityOf(s *scope) (string, *kg.Table) {
 		}
 	}
 	return "", nil
+}
+
+// uncountedChildren joins the table that the question counts, where the SQL groups another by itself and so counts 1 in each group.
+func uncountedChildren(a *analysis, s *scope) {
+	keys := a.GroupKeys(s)
+	if !a.answers(s) || len(a.Scopes) > 1 || len(s.Sources) > 1 || s.Sources[0].Table == nil || len(keys) == 0 || a.Question.Negated ||
+		len(s.Find(func(e *expr) bool { return e.Calls("count_star") })) == 0 || !a.countsRowsOfGroup(s, s.Sources[0], keys) {
+		return
+	}
+	own := s.Sources[0].Table
+	counted := a.Question.After("of", "most", "fewest", "least", "many")
+	for _, name := range a.Question.Named {
+		if name.Column == nil && name.Table != own && (a.isCounted(name.Table) || counted != nil && counted.Table == name.Table) {
+			found := issue{code: "not_computed", repair: fmt.Sprintf("Counted the rows of %s.", name.Table.Name)}
+			a.rebuild(s, change{add: []*kg.Table{name.Table}}).offer(&found)
+			a.report(found)
+		}
+	}
 }

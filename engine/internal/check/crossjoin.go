@@ -8,6 +8,21 @@ import (
 	"joinery/kg"
 )
 
+// emptyJoins writes out the condition of a join that has none, or has it in WHERE.
+func emptyJoins(a *analysis, s *scope) {
+	if slices.ContainsFunc(s.Conditions, func(c query.Condition) bool {
+		return c.Joined != nil && c.Joined.Table != nil && a.text(c.Expr) == emptyCondition
+	}) {
+		found := issue{code: "missing_join_condition"}
+		if rebuilt := a.rebuild(s, change{}); len(rebuilt.added) > 0 {
+			rebuilt.offer(&found)
+		} else {
+			found.edits, found.repair = rebuilt.edits, "Wrote each join's condition after its ON."
+		}
+		a.report(found)
+	}
+}
+
 func missingJoinConditions(a *analysis, s *scope) {
 	joined := partition{}
 	for _, equality := range s.Equalities {
@@ -28,6 +43,11 @@ func missingJoinConditions(a *analysis, s *scope) {
 		special := source.Join != nil && source.Join.JoinForm == "POSITIONAL"
 		return special || source.Table == nil && (source.Inner == nil || source.Inner.Correlated || a.SingleRow(source.Inner)) || source.Table != nil && source.Table.Rows <= 1
 	})
+	// Pairing every row with every other does not change a count of distinct values, or an extreme.
+	if all := s.Aggregates(); len(all) > 0 && len(s.GroupBy) == 0 && s.Where == nil && !s.GroupAll && len(s.Sources) == 2 && s.Sources[1].Join != nil && s.Sources[1].Join.Comma &&
+		!slices.ContainsFunc(all, func(e *expr) bool { return !e.Distinct && !e.Calls("min", "max") }) {
+		return
+	}
 	for _, source := range many {
 		if joined.together(source, many[0]) {
 			continue

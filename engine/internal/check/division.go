@@ -41,3 +41,15 @@ func (a *analysis) isWhole(e *expr) bool {
 	ref := a.stored(e)
 	return ref != nil && ref.Column.Kind == kg.Integer
 }
+
+// divideCalls finds divide(), which in DuckDB drops the fraction of two integers where / keeps it.
+func divideCalls(a *analysis, s *scope) {
+	for _, call := range s.Find(func(e *expr) bool {
+		return a.isDuckDB() && e.Calls("divide") && len(e.Args) == 2 && a.isWhole(e.Args[0]) && a.isWhole(e.Args[1])
+	}) {
+		a.report(issue{
+			code: "integer_division", severity: Warning, message: a.text(call) + " drops the fraction.",
+			edits: replace(call, "(("+a.text(call.Args[0])+") / ("+a.text(call.Args[1])+"))"), repair: "Kept the fraction of a division.",
+		})
+	}
+}

@@ -206,6 +206,9 @@ func (a *analysis) places(s *scope, ref *query.Ref) []place {
 			if p.source != nil {
 				p.fit += 0.05
 			}
+			if a.isNamed(column) {
+				p.fit += 0.15
+			}
 			places = append(places, p)
 		}
 	}
@@ -226,7 +229,7 @@ func (a *analysis) nameFit(name string, table *kg.Table, column *kg.Column) floa
 		return 0.9
 	case isKey && wanted == noun+"id", (wanted == noun || wanted == noun+"name") && column == a.Graph.Label(table):
 		return 0.85
-	case isKey && wanted == "id", wanted == "name" && column == a.Graph.Label(table):
+	case isKey && wanted == "id", (wanted == "name" || strings.HasSuffix(wanted, "name") && words.Abbreviates(strings.TrimSuffix(wanted, "name"), noun)) && column == a.Graph.Label(table):
 		return 0.75
 	case len(wanted) > 4 && words.Similarity(wanted, have) >= 0.8 && !words.HasDigit(wanted):
 		return 0.75
@@ -241,7 +244,7 @@ func (a *analysis) nameFit(name string, table *kg.Table, column *kg.Column) floa
 // isGuess reports whether nothing but a resemblance of names speaks for the best place.
 func (a *analysis) isGuess(s *scope, ref *query.Ref, places []place) bool {
 	best := places[0]
-	if len(places) > 1 && best.fit-places[1].fit < tossUp {
+	if len(places) > 1 && best.fit-places[1].fit < tossUp && (best.name < 1 || places[1].name > 0.75) {
 		second := places[1]
 		return !a.Graph.SameDomain(kg.ColumnRef{Table: best.table.Name, Column: best.column.Name}, kg.ColumnRef{Table: second.table.Name, Column: second.column.Name})
 	}

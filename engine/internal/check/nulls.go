@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
@@ -61,6 +62,32 @@ func lostRows(a *analysis, s *scope) {
 			if a.Tokens[at-1].Is("INNER") {
 				found.edits[0].Span.Start = a.Tokens[at-1].Start
 			}
+		}
+		a.report(found)
+	}
+}
+
+// missingOuterJoins finds "has none" written as an inner join with IS NULL, which no row can meet.
+func missingOuterJoins(a *analysis, s *scope) {
+	for _, conjunct := range s.Where.Conjuncts() {
+		if !conjunct.Is("is null") || s.Clauses == nil {
+			continue
+		}
+		ref, last := a.stored(conjunct.Args[0]), s.Sources[len(s.Sources)-1]
+		if ref == nil || ref.Source != last || ref.Column.Nulls > 0 || ref.Table.Sampled || last.Join == nil || last.Join.JoinType != "INNER" || last.Join.On == nil {
+			continue
+		}
+		at := sqlast.TokenAt(a.Tokens, last.Span.Start) - 1
+		keyword := a.Tokens[at].Span
+		if a.Tokens[at-1].Is("INNER") {
+			keyword.Start = a.Tokens[at-1].Start
+		}
+		found := issue{
+			code: "inner_join_is_null", severity: Warning, edits: edits{{Span: keyword, Text: "LEFT JOIN"}},
+			message: fmt.Sprintf("%s is true for no row of an inner join. Finding what has no %s takes a LEFT JOIN.", a.text(conjunct), ref.Table.Name),
+		}
+		if a.Question != nil && a.Question.Negated && strings.EqualFold(a.Tokens[at].Text, "JOIN") {
+			found.repair = fmt.Sprintf("Kept the rows that have no %s, with a LEFT JOIN.", ref.Table.Name)
 		}
 		a.report(found)
 	}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,8 +47,8 @@ func (a *analysis) compareWithQuestion() {
 			a.warn("value_unused", "The question has the number %s, but the SQL does not use it.", strconv.FormatFloat(number, 'f', -1, 64))
 		}
 	}
-	if unused := a.unusedColumns(); len(unused) > 0 {
-		a.warn("column_unused", "The question names %s, but the SQL does not use it.", strings.TrimSuffix(unused[0].String(), "."))
+	if unused := a.unusedNames(); len(unused) > 0 {
+		a.warn("column_unused", "The question names %s, but the SQL does not use it.", unused[0])
 	}
 	a.checkComputation()
 }
@@ -154,8 +153,8 @@ func (a *analysis) usedStems(except *query.Source) map[string]bool {
 				for _, column := range source.Table.Columns {
 					if r := a.Graph.Reference(kg.ColumnRef{Table: source.Table.Name, Column: column.Name}); starred {
 						addColumn(source.Table, column)
-					} else if r != nil && len(s.Aggregates()) > 0 && len(s.GroupBy) == 0 {
-						add(r.RefTable) // a total over all children is one over their parents too
+					} else if r != nil && (len(s.Aggregates()) > 0 && (len(s.GroupBy) == 0 || s.Having != nil) || s != a.Root) {
+						add(r.RefTable) // counting or looking up children stands for doing so with their parents
 					}
 				}
 			}
@@ -179,26 +178,14 @@ func explains(used map[string]bool, stem string) bool {
 	return false
 }
 
-// unusedColumns lists the tables (with no column), and the columns of tables in or beside the SQL, that the question names and nothing in the SQL accounts for.
-func (a *analysis) unusedColumns() []kg.ColumnRef {
-	used := a.usedStems(nil)
-	unaccounted := func(name string) bool {
-		return slices.ContainsFunc(words.Stems(name), func(stem string) bool { return !words.IsRequest(stem) && !explains(used, stem) })
-	}
-	var names []kg.ColumnRef
-	for _, name := range slices.Sorted(maps.Keys(a.Graph.Distances(a.tablesUsed(), 2.5))) {
-		table := a.Graph.Table(name)
-		if a.Question.Names(table.BareName()) && unaccounted(table.BareName()) {
-			names = append(names, kg.ColumnRef{Table: table.Name})
-			continue
-		}
-		for _, column := range table.Columns {
-			if a.Question.Names(column.Name) && unaccounted(column.Name) {
-				names = append(names, kg.ColumnRef{Table: table.Name, Column: column.Name})
-			}
-		}
-	}
-	return names
+// unusedNames lists the tables and columns, in or near the SQL, that the question names in full and nothing in the SQL accounts for.
+func (a *analysis) unusedNames() []link.Name {
+	used, near := a.usedStems(nil), a.Graph.Distances(a.tablesUsed(), 2.5)
+	return slices.DeleteFunc(slices.Clone(a.Question.Named), func(name link.Name) bool {
+		_, isNear := near[name.Table.Name]
+		return !isNear || !a.Question.Names(name.Spelling()) ||
+			!slices.ContainsFunc(words.Stems(name.Spelling()), func(stem string) bool { return !words.IsRequest(stem) && !explains(used, stem) })
+	})
 }
 
 // unexplainedWords are the question's words that neither the asking nor the SQL, less one source, accounts for.

@@ -124,6 +124,8 @@ func (b *fromBuilder) sortConditions() {
 		switch {
 		case unsound || slices.ContainsFunc(sources, gone) || c.Joined != nil && len(b.Refs(c.Expr)) == 0:
 			b.dropped = append(b.dropped, c.Expr)
+			// No route among the subquery's own tables stands in for its tie to the outer row.
+			b.guess = b.guess || len(sources) < len(b.Sources(c.Expr))
 		case c.Joined != nil || len(sources) > 1:
 			b.conditions = append(b.conditions, condition{b.conjunct(c.Expr, slices.Concat(replacements(b.wanted.edits), b.qualifyAll(c.Expr))...), sources, c.Joined})
 			if c.Joined == nil {

@@ -14,7 +14,7 @@ const maxRepairRounds = 24
 
 // The rules for SQL that the engine rejects. They run only then, so a gap in name resolution cannot spoil valid SQL.
 var validityRules = []rule{
-	unknownTables, quotedStrings, lookupsByMissingKeys, unknownColumns, ambiguousColumns, brokenJoins,
+	unknownTables, quotedStrings, lookupsByMissingKeys, brokenCorrelations, unknownColumns, ambiguousColumns, brokenJoins,
 	foreignFunctions, aggregatesInWhere, nestedAggregates, textComparisons, missingValues, mistypedArguments, unsupportedMembership, mismatchedMembership, ungroupedColumns,
 }
 
@@ -37,7 +37,7 @@ func (c *Checker) Repair(ctx context.Context, sql string) (repaired Repaired) {
 			break
 		}
 		repaired.SQL, tried[next] = next, true
-		if repair := (Repair{found.code, found.repair}); !slices.Contains(repaired.Repairs, repair) {
+		if repair := (Repair{found.code, found.repair}); !found.interim && !slices.Contains(repaired.Repairs, repair) {
 			repaired.Repairs = append(repaired.Repairs, repair)
 			if found.guess {
 				repaired.Doubts = append(repaired.Doubts, Finding{Code: "guessed_repair", Severity: Warning, Message: "This repair is a guess: " + found.repair})

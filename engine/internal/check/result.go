@@ -89,3 +89,13 @@ func (a *analysis) tooManyRows(rows *source.Rows) {
 		a.warn("not_computed", "The question asks for the most or least, but the SQL lists them all.")
 	}
 }
+
+// wholeShare finds a share that comes out as everything, as it must when the part's condition stands in WHERE.
+func (a *analysis) wholeShare(rows *source.Rows) {
+	if a.Question == nil || !a.Question.Share || len(rows.Rows) != 1 || len(rows.Columns) != 1 || a.Root.Where == nil || !a.hasToken("/") {
+		return
+	}
+	if share, err := strconv.ParseFloat(source.Text(rows.Rows[0][0]), 64); err == nil && (share == 1 || share == 100) {
+		a.warn("not_computed", "The share comes out as the whole: WHERE may have left only the part.")
+	}
+}

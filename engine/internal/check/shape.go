@@ -104,7 +104,7 @@ func bothValues(a *analysis, s *scope) {
 			return
 		case len(same) == 2 && same[0] == conjunct && a.excludeEachOther(s, same):
 			sides, drop = a.texts(same), same
-		case saysBoth && conjunct.Is("or") && len(conjunct.Args) == 2:
+		case conjunct.Is("or") && len(conjunct.Args) == 2 && (saysBoth || len(same) == 1 && a.spansBothEnds(s, conjunct)):
 			sides, drop = a.texts(conjunct.Args), same
 		case saysBoth && conjunct.Is("in") && len(conjunct.Args) == 3:
 			sides, drop = []string{a.text(conjunct.Args[0]) + " = " + a.text(conjunct.Args[1]), a.text(conjunct.Args[0]) + " = " + a.text(conjunct.Args[2])}, same
@@ -128,6 +128,17 @@ func bothValues(a *analysis, s *scope) {
 		sides[i] = sqlast.ApplyWithin(a.SQL, whole, sqlast.Edit{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + strings.Join(shared, ", ")}, a.rewriteWhere(s, drop, nil, side))
 	}
 	a.mend("both_values", edits{{Span: whole, Text: strings.Join(sides, " INTERSECT ")}}, "Looked for what has a row for each of the two conditions.")
+}
+
+// spansBothEnds recognises "below 5 and above 9" asked of a category, which can have rows at both ends where one row cannot.
+func (a *analysis) spansBothEnds(s *scope, either *expr) bool {
+	bound := func(e *expr) bool { return e.Is("<", "<=", ">", ">=") }
+	category := func(item *expr) bool {
+		ref := a.stored(item)
+		return ref != nil && ref.Column.Kind == kg.Text && !ref.Column.Unique && ref.Column != a.Graph.Label(ref.Table)
+	}
+	return !a.Question.Either && !a.Question.Negated && strings.Contains(a.Question.Text, " and ") && len(s.Select) == 1 && category(s.Select[0]) &&
+		bound(either.Args[0]) && bound(either.Args[1]) && a.opposite(either.Args[0], either.Args[1])
 }
 
 func (a *analysis) excludeEachOther(s *scope, conditions []*expr) bool {

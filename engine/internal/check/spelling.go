@@ -50,9 +50,11 @@ func (c *Checker) spellingIssues(sql string) []issue {
 		{code: "quoting", edits: quoting, repair: "Quoted names as " + c.Dialect.Name + " does."},
 		{code: "dialect", edits: paging, repair: "Wrote the row limit as " + c.Dialect.Name + " does."},
 		{code: "dialect", edits: dates, repair: "Translated date to " + c.Dialect.Name + "."},
-		{code: "missing_join_condition", edits: joins, repair: "Completed a JOIN that had no ON."},
+		{code: "missing_join_condition", edits: joins, repair: "Completed a JOIN that had no ON.", interim: true},
 	}, func(found issue) bool { return found.edits == nil })
 }
+
+const emptyCondition = "true"
 
 // missingOn gives an empty condition to the JOIN at a token if it has none, so that it parses and the graph can supply one.
 func missingOn(tokens []sqlast.Token, join int) edits {
@@ -68,7 +70,7 @@ func missingOn(tokens []sqlast.Token, join int) edits {
 			break
 		}
 	}
-	return edits{sqlast.Insert(tokens[end-1].End, " ON true")}
+	return edits{sqlast.Insert(tokens[end-1].End, " ON "+emptyCondition)}
 }
 
 func (c *Checker) isName(name string) bool {

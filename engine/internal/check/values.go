@@ -238,6 +238,8 @@ func unmatchedPatterns(a *analysis, s *scope) {
 			if between := a.Text(found.edits[0].Span); !strings.EqualFold(strings.TrimSpace(between), "like") {
 				found.edits = nil
 			}
+		} else if text := strings.Trim(f.value(), "%"); a.Question != nil && !strings.Contains(text, "%") {
+			a.relocate(s, f, a.holders(text), &found)
 		}
 		a.report(found)
 	}

@@ -1,11 +1,8 @@
 package prompt
 
 import (
-	"fmt"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"joinery/kg"
@@ -48,6 +45,9 @@ var patterns = []pattern{
 	{"What percentage of {table}s have the {category} {value}?", "SELECT 100.0 * SUM(CASE WHEN {category} = {value} THEN 1 ELSE 0 END) / COUNT(*) FROM {table}"},
 	{"Show the number of {table}s in each month of {date}.", "SELECT date_trunc('month', {date}) AS month, COUNT(*) FROM {table} GROUP BY 1 ORDER BY 1"},
 	{"What is the most common {category} of {table}s?", "SELECT {category} FROM {table} GROUP BY {category} ORDER BY COUNT(*) DESC LIMIT 1"},
+	{"What is the ratio of {table}s with a {measure} over {number} to the others?", "SELECT 1.0 * SUM(CASE WHEN {measure} > {number} THEN 1 ELSE 0 END) / SUM(CASE WHEN {measure} <= {number} THEN 1 ELSE 0 END) FROM {table}"},
+	{"List the {label}s in reverse alphabetical order.", "SELECT {label} FROM {table} ORDER BY {label} DESC"},
+	{"How many {table}s are there for each {parent}?", "SELECT {parent}.{name}, COUNT(*) FROM {join} GROUP BY {parent}.{name}"},
 	{"Show the {label} and {category} of {table}s with a {measure} over {number}.", "SELECT {label}, {category} FROM {table} WHERE {measure} > {number}"},
 }
 
@@ -56,7 +56,7 @@ const maxSubjects = 12
 
 // examples fills each pattern from the first table that suits it, starting one further on each time for variety.
 func (b *Builder) examples(tables []*kg.Table) []example {
-	var subjects []subject
+	var subjects []map[string]filler
 	for _, table := range b.hubs(tables)[:min(len(tables), maxSubjects)] {
 		s := b.subject(table)
 		for _, r := range b.graph.Touching(table.Name) {
@@ -65,12 +65,12 @@ func (b *Builder) examples(tables []*kg.Table) []example {
 				s.parent, s.over = new(b.subject(parent)), r
 			}
 		}
-		subjects = append(subjects, s)
+		subjects = append(subjects, b.fillers(s))
 	}
 	var made []example
 	for offset, p := range patterns {
 		for i := range subjects {
-			if filled, ok := b.fill(p, subjects[(i+offset)%len(subjects)]); ok {
+			if filled, ok := p.fill(subjects[(i+offset)%len(subjects)]); ok {
 				made = append(made, filled)
 				break
 			}
@@ -108,78 +108,11 @@ func plainValue(column *kg.Column) string {
 	return column.Samples()[at]
 }
 
-// filler is what stands for a placeholder in the question and in the SQL, and the hint that it gives.
-type filler struct{ words, sql, name, value string }
-
-func noun(table *kg.Table) string {
-	_, name := table.SplitName()
-	return words.Noun(name)
-}
-
-func (b *Builder) fillers(s subject) map[string]filler {
-	d, fillers := b.dialect, map[string]filler{}
-	addTable := func(placeholder string, table *kg.Table) {
-		fillers["{"+placeholder+"}"] = filler{words: noun(table), sql: d.Table(table), name: d.Table(table)}
-		fillers["{"+placeholder+"}s"] = filler{words: words.Plural(noun(table)), name: d.Table(table)}
-	}
-	addColumn := func(placeholder string, table *kg.Table, column *kg.Column, valuePlaceholder string) {
-		if column == nil {
-			return
-		}
-		name := b.qualified(table, column.Name)
-		fillers["{"+placeholder+"}"] = filler{words: words.Phrase(column.Name), sql: d.Ident(column.Name), name: name}
-		fillers["{"+placeholder+"}s"] = filler{words: words.Plural(words.Phrase(column.Name)), name: name}
-		if value := plainValue(column); value != "" && valuePlaceholder != "" {
-			fillers[valuePlaceholder] = filler{words: value, sql: d.Literal(value), value: name + " = " + d.Literal(value)}
-		}
-	}
-	addTable("table", s.Table)
-	addColumn("label", s.Table, s.label, "")
-	addColumn("measure", s.Table, s.measure, "")
-	addColumn("category", s.Table, s.category, "{value}")
-	addColumn("date", s.Table, s.date, "")
-	if s.measure != nil {
-		low, _ := strconv.ParseFloat(s.measure.Min, 64)
-		high, _ := strconv.ParseFloat(s.measure.Max, 64)
-		if middle := math.Round((low + high) / 2); math.Abs(middle) < 1e12 {
-			fillers["{number}"] = filler{words: fmt.Sprintf("%.0f", middle), sql: fmt.Sprintf("%.0f", middle)}
-		}
-	}
-	if s.parent != nil {
-		addTable("parent", s.parent.Table)
-		addColumn("name", s.parent.Table, s.parent.label, "{named}")
-		fillers["{join}"] = filler{sql: d.From(b.graph, s.Name, kg.Route{Steps: []kg.Step{{From: s.Name, To: s.parent.Name, Over: s.over}}})}
-		if reference := s.Column(s.over.Columns[0]); reference.Nulls == 0 && reference.Kind == s.parent.Column(s.over.RefColumns[0]).Kind {
-			fillers["{reference}"], fillers["{key}"] = filler{sql: b.idents(s.over.Columns)}, filler{sql: b.idents(s.over.RefColumns)}
-		}
-	}
-	for _, column := range s.Columns {
-		if column.Kind.IsNumber() && words.IsQuantity(column.Name) {
-			addColumn("quantity", s.Table, column, "")
-		} else if column.Kind.IsNumber() && words.HasSuffix(words.Glued(column.Name), "price") {
-			addColumn("price", s.Table, column, "")
-		}
-		if at := slices.IndexFunc(column.Fields, func(field kg.Field) bool { return field.Kind == kg.Text }); column.Kind == kg.List && at >= 0 {
-			addColumn("list", s.Table, column, "")
-			fillers["{field}"] = filler{words: words.Phrase(column.Fields[at].Name), sql: d.Ident(column.Fields[at].Name)}
-			fillers["{unnested}"] = filler{sql: b.unnested(s.Table, column)}
-			delete(fillers, "{figure}")
-			fillers["{field}s"] = filler{words: words.Plural(words.Phrase(column.Fields[at].Name))}
-			for _, field := range column.Fields {
-				if _, chosen := fillers["{figure}"]; field.Kind.IsNumber() && !words.HasSuffix(words.Glued(field.Name), "id") && (!chosen || words.IsQuantity(field.Name)) {
-					fillers["{figure}"] = filler{words: words.Phrase(field.Name), sql: d.Ident(field.Name)}
-				}
-			}
-		}
-	}
-	return fillers
-}
-
 var placeholder = regexp.MustCompile(`\{\w+\}s?`)
 
 // fill makes an example of a pattern. It fails if the table lacks something that the pattern needs.
-func (b *Builder) fill(p pattern, s subject) (made example, ok bool) {
-	fillers, ok := b.fillers(s), true
+func (p pattern) fill(fillers map[string]filler) (made example, ok bool) {
+	ok = true
 	lookUp := func(name string) filler {
 		f, known := fillers[name]
 		ok = ok && known

@@ -56,7 +56,7 @@ func NewServer(ctx context.Context, e *engine.Engine, options Options) (*sdk.Ser
 		add(t, "top_values", "Count the rows of a column's commonest values.", t.topValues),
 		add(t, "find_value", "Find which columns store a name, place or code, and how it is spelt there. Use it before filtering on text.", t.findValue),
 		add(t, "join_path", "List the ways to join two tables, best first, each with its FROM clause.", t.joinPath),
-		add(t, "get_context", "Get the tables, joins, stored values, definitions and examples that bear on a question. Call it before writing SQL.", t.context),
+		add(t, "get_context", "Get the tables, joins, stored values, definitions and examples that bear on a question. Call it before writing SQL. Its examples leave out ON: write yours in full, or call run_sql with repair.", t.context),
 		add(t, "check_sql", "Check a SELECT for wrong joins, multiplied totals and missing values, without returning rows.", t.checkSQL),
 		add(t, "run_sql", "Run one SELECT read-only. A finding of severity error or warning means that the rows may be wrong.", t.runSQL),
 		add(t, "ask", "Have the local model answer a question in plain language. It needs Ollama, and may take a minute.", t.ask),
