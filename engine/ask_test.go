@@ -108,6 +108,18 @@ func TestAPronounKeepsToTheLastAnswersEntities(t *testing.T) {
 	wantNotIn(t, f.said(0), "top 3")
 }
 
+func TestAFollowUpShowsWhatItsFiguresBelongTo(t *testing.T) {
+	f := shopAnd(t, "")
+	for _, c := range []struct{ last, lastSQL, next, draft, want string }{
+		{"List the products.", "SELECT name FROM products", "What do they cost?", "SELECT price FROM products", "SELECT price, name FROM products"},
+		{"What is the average price?", "SELECT avg(price) FROM products", "Also show the maximum.", "SELECT max(price) FROM products", "SELECT max(price), avg(price) FROM products"},
+		{"What is the highest price?", "SELECT max(price) FROM products", "Which product is it?", "SELECT name FROM products", "SELECT name FROM products ORDER BY price DESC LIMIT 1"},
+	} {
+		first := f.askText(c.last, c.lastSQL)
+		f.wantRows(f.ask(engine.Question{Text: c.next, History: []engine.Turn{first.Turn}}, c.draft), c.want)
+	}
+}
+
 func TestAnEllipsisReplacesOneThingInTheLastQuestion(t *testing.T) {
 	f := shopAnd(t, "")
 	for _, c := range []struct{ last, next, want string }{
@@ -115,6 +127,11 @@ func TestAnEllipsisReplacesOneThingInTheLastQuestion(t *testing.T) {
 		{"How many customers are in France?", "What about Germany?", "How many customers are in Germany?"},
 		{"How many orders were placed in 2024?", "And last month?", "How many orders were placed in last month?"},
 		{"Who are the top 3 customers?", "top 5", "Who are the top 5 customers?"},
+		{"Which products have a price under 10?", "How about a price of at least 20?", "Which products have a price at least 20?"},
+		{"What is the total shipping fee per status?", "And per customer?", "What is the total shipping fee per customer?"},
+		{"Which customers are in France?", "What about customers that are in Germany?", "Which customers are in Germany?"},
+		{"How many different countries are there?", "What are they?", "List the different countries."},
+		{"How many orders were placed in Q1 2024?", "and in Q2 2024?", "How many orders were placed in Q2 2024?"},
 	} {
 		f.replies = []llm.Reply{{Text: "CANNOT"}}
 		answer := f.ask(engine.Question{Text: c.next, History: []engine.Turn{{Question: c.last, SQL: countOrders}}})

@@ -36,6 +36,8 @@ type Intent struct {
 	// ForEach says so in as many words.
 	ForEach  bool
 	Distinct bool
+	// Adds says that it asks for something as well.
+	Adds bool
 	// Share says that it asks for a ratio or percentage.
 	Share bool
 	// Numbers are those written in digits.
@@ -50,7 +52,7 @@ var (
 	mostPattern     = regexp.MustCompile(`\b(?:most|highest|largest|greatest|biggest|maximum|max|longest|heaviest|tallest|latest|newest)\b`)
 	leastPattern    = regexp.MustCompile(`\b(?:least|lowest|smallest|fewest|minimum|min|shortest|lightest|cheapest|earliest)\b`)
 	extremePattern  = regexp.MustCompile(`\b(?:top|bottom|best|worst|first|last|\w{3,}est|rank\w*|predominant\w*|recent\w*|next|one|single|any|limit)\b`)
-	negationPattern = regexp.MustCompile(`\b(?:not|no|never|without|except|excluding|exclude|none|neither|nor|other than|outside|non|besides|\w+n t|un\w+ed)\b`)
+	negationPattern = regexp.MustCompile(`\b(?:not|no|never|without|except|excluding|exclude|none|neither|nor|other than|outside|non|besides|lack\w*|missing|absent|zero|nobody|nothing|unsold|unpaid|unknown|inactive|\w+n t|un\w+ed)\b`)
 	eachPattern     = regexp.MustCompile(`\b(?:each|per|every|by|different|respective\w*|across|breakdown)\b`)
 	topPattern      = regexp.MustCompile(`\b(?:top|bottom|which|first) (\d+|two|three|four|five|ten)\b|\bthe (\d+|two|three|four|five|ten) `)
 	onePattern      = regexp.MustCompile(`^(?:which|what|who) (?:\w+ ){0,3}(?:\w+s|had|\w+ed) (?:\w+ )*the (?:most|least|fewest|\w+est)\b`)
@@ -89,7 +91,7 @@ func readIntent(text string) Intent {
 		}
 	}
 	intent.AsksForOne, intent.Singular = onePattern.MatchString(folded), singularPattern.MatchString(folded)
-	intent.ForEach = has("each", "per", "every", "corresponding")
+	intent.ForEach, intent.Adds = has("each", "per", "every", "corresponding"), has("also", "too")
 	intent.Count = countPattern.MatchString(folded)
 	if match := countedPattern.FindStringSubmatch(folded); match != nil {
 		for _, word := range strings.Fields(match[1]) {
@@ -160,8 +162,8 @@ var bounds = []struct {
 }{
 	{">=", regexp.MustCompile(`(?:at least|no (?:less|fewer) than|not (?:less|fewer) than|minimum of)$`), regexp.MustCompile(`^(?:\w+ )?(?:or|and) (?:more|above|higher|later|after|greater|over|older)\b`)},
 	{"<=", regexp.MustCompile(`(?:at most|no more than|not more than|maximum of)$`), regexp.MustCompile(`^(?:\w+ )?(?:or|and) (?:less|fewer|below|lower|earlier|before|under|younger)\b`)},
-	{">", regexp.MustCompile(`(?:(?:more|greater|higher|larger|bigger) than|over|above)$`), nil},
-	{"<", regexp.MustCompile(`(?:(?:less|fewer|lower|smaller) than|under|below)$`), nil},
+	{">", regexp.MustCompile(`(?:(?:more|greater|higher|larger|bigger) than|over|above|after)$`), nil},
+	{"<", regexp.MustCompile(`(?:(?:less|fewer|lower|smaller) than|under|below|before)$`), nil},
 }
 
 // Bound is the comparison that the question puts on a whole number that it has once, as ">=" for "at least 3", or "".

@@ -29,6 +29,8 @@ type Question struct {
 	Periods  []Period
 	// Carried are the conditions of an earlier answer that a follow-up refers back to.
 	Carried []Condition
+	// Earlier is the SQL of the answer that a follow-up points at, if it does.
+	Earlier string
 	// FollowUp says that its words alone do not tell all that it asks.
 	FollowUp bool
 

@@ -38,16 +38,7 @@ type Reading struct {
 	Understood []string
 }
 
-const monthNames = `january|february|march|april|may|june|july|august|september|october|november|december`
-
 var (
-	// ellipsis is a question that only names what is different this time.
-	ellipsis    = regexp.MustCompile(`(?i)^\s*(?:(?:and|but|now|ok|okay|so)[, ]+)*(?:(?:what|how) about |same for |and )?(?:(?:in|for|from|with|of|by|during|the) )*(.{1,60}?)(?: instead| then| only)?[?.! ]*$`)
-	month       = regexp.MustCompile(`(?i)\b(?:` + monthNames + `)\b`)
-	year        = regexp.MustCompile(`\b(?:19|20)\d\d\b`)
-	topCount    = regexp.MustCompile(`(?i)\b(?:top|bottom|first) \d+\b`)
-	superlative = regexp.MustCompile(`(?i)\b(?:most|least|\w{3,}est|maximum|minimum|average|total)\b`)
-	number      = regexp.MustCompile(`\b\d+(?:\.\d+)?\b`)
 	// pointing words refer to the things of the last answer.
 	pointing = regexp.MustCompile(`\b(?:they|them|their|theirs|those|these|it|its|he|him|his|she|her|hers|ones|which one|the one|that one|this \w+|the above|the same|` +
 		`(?:of|for|in|from|is|was|does|did|about|with|by|at|to|on) that|^only|^just|^also|^(?:order|sort|group|break|split|limit|filter|keep|exclude|remove))\b`)
@@ -65,8 +56,11 @@ func Read(text string, history []Turn, linker Linker) Reading {
 		return reading
 	}
 	last, folded := history[len(history)-1], words.Fold(text)
-	if rewritten, replaced := substitute(text, last.Question, linker); rewritten != "" {
+	if rewritten, replaced := rewrite(text, last.Question, linker); rewritten != "" {
 		reading = Reading{Question: linker(rewritten), History: []Turn{last}, Understood: []string{rewritten}}
+		if last.FollowUp { // it leans on the turns before it, and so does this one
+			reading.History, reading.FollowUp = history[max(0, len(history)-maxHistory):], true
+		}
 		if pointing.MatchString(words.Fold(rewritten)) {
 			reading.carry(slices.DeleteFunc(slices.Clone(last.Focus), func(c link.Condition) bool { return strings.Contains(c.SQL, replaced) }), false)
 		}
@@ -87,7 +81,9 @@ func Read(text string, history []Turn, linker Linker) Reading {
 		reading.carry(last.Focus, alternative.MatchString(folded))
 	}
 	if points || len(named) == 0 || continuing.MatchString(folded) {
-		reading.FollowUp = true
+		if reading.FollowUp = true; points && !alternative.MatchString(folded) {
+			reading.Earlier = last.SQL
+		}
 		for _, turn := range reading.History {
 			reading.Given += " " + turn.Question + " " + turn.SQL
 		}
@@ -135,58 +131,4 @@ func (r *Reading) carry(focus []link.Condition, isAlternative bool) {
 	if len(kept) > 0 {
 		r.Understood = append(r.Understood, "about the rows where "+strings.Join(kept, " and "))
 	}
-}
-
-// substitute rewrites the last question with the one thing that an elliptical follow-up changes,
-// and says what it replaced. It gives "" if the follow-up is not of that kind.
-func substitute(text, last string, linker Linker) (rewritten, replaced string) {
-	match := ellipsis.FindStringSubmatch(text)
-	if match == nil {
-		return "", ""
-	}
-	novelty, before := strings.TrimSpace(match[1]), linker(last)
-	after := linker("about " + novelty)
-	var old []string
-	is := func(phrase string) bool {
-		return words.Fold(strings.TrimPrefix(strings.ToLower(phrase), "the ")) == words.Fold(novelty)
-	}
-	times := func(patterns ...*regexp.Regexp) {
-		for _, pattern := range patterns {
-			if len(old) == 0 {
-				old = pattern.FindAllString(last, -1)
-			}
-		}
-		for _, period := range before.Periods {
-			if len(old) == 0 || !strings.Contains(period.Phrase, old[0]) {
-				old = append(old, period.Phrase)
-			} else if len(after.Periods) > 0 {
-				old[0] = period.Phrase
-			}
-		}
-	}
-	switch monthOfYear := regexp.MustCompile(month.String() + ` ` + year.String()); {
-	case is(month.FindString(novelty)):
-		times(month)
-	case is(monthOfYear.FindString(novelty)), len(after.Periods) == 1 && is(after.Periods[0].Phrase):
-		times(monthOfYear, month, year)
-	case is(year.FindString(novelty)):
-		times(year)
-	case is(topCount.FindString(novelty)):
-		old = topCount.FindAllString(last, -1)
-	case len(after.Values) == 1 && (is(after.Values[0].Phrase) || len(after.Named) == 1 && is(words.Noun(after.Named[0].Spelling())+" "+after.Values[0].Phrase)):
-		novelty = after.Values[0].Phrase
-		for _, mention := range before.Values {
-			if slices.ContainsFunc(mention.Values, func(v kg.Value) bool { return after.HasValueIn(v.ColumnRef) }) {
-				old = append(old, mention.Phrase)
-			}
-		}
-	case is(superlative.FindString(novelty)):
-		old = superlative.FindAllString(last, -1)
-	case is(number.FindString(novelty)):
-		old = number.FindAllString(last, -1)
-	}
-	if len(old) != 1 || !strings.Contains(last, old[0]) {
-		return "", ""
-	}
-	return strings.Replace(last, old[0], novelty, 1), old[0]
 }

@@ -47,9 +47,9 @@ type rule func(a *analysis, s *scope)
 var soundnessRules = []rule{
 	unsupportedJoins, emptyJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, divideCalls, wholeDivision,
 	textComparisons, spellingVariants, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
-	equalsNull, missingOuterJoins, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, uncountedChildren, bothValues, lostAlternative,
-	needlessJoins, unaskedFilters, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, uncountedValues, missingStatistics, echoedValue, distinctCounts, linesForUnits,
-	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking,
+	equalsNull, missingOuterJoins, unmatchedCounted, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, uncountedChildren, bothValues, lostAlternative,
+	needlessJoins, unaskedFilters, unaskedExclusion, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, uncountedValues, missingStatistics, echoedValue, distinctCounts, linesForUnits,
+	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking, unshownEarlier,
 	countedThing, fanOut, idleRowsCounted, sharedNames, repeatedRows, lostRows,
 }
 

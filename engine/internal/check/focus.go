@@ -37,6 +37,9 @@ func (a *analysis) focus(rows source.Rows) []link.Condition {
 			filters = append(filters, link.Condition{Table: sources[0].Table.Name, Column: a.Refs(conjunct)[0].Name, SQL: a.byTableNames(s, conjunct)})
 		}
 	}
+	if extreme := a.extremeRows(s, rows); extreme != nil {
+		return append(filters, extreme...)
+	}
 	if s == a.Root && s.Limit == nil && s.Having == nil {
 		return filters
 	}
@@ -50,6 +53,18 @@ func (a *analysis) focus(rows source.Rows) []link.Condition {
 		return a.among(first[0].Table, first[0].Table.Column(key), keyed, len(rows.Columns))
 	}
 	return filters
+}
+
+// extremeRows picks out the rows that have the one minimum or maximum that an answer gives.
+func (a *analysis) extremeRows(s *scope, rows source.Rows) []link.Condition {
+	if s != a.Root || len(s.Select) != 1 || len(s.GroupBy) > 0 || !s.Select[0].Calls("min", "max") {
+		return nil
+	}
+	ref := a.stored(s.Select[0].Args[0])
+	if ref == nil {
+		return nil
+	}
+	return a.among(ref.Table, ref.Column, rows.Rows, 0)
 }
 
 // byTableNames spells an expression with its scope's aliases replaced by the tables' own names.

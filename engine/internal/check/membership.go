@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
@@ -27,16 +28,33 @@ func unsupportedMembership(a *analysis, s *scope) {
 		// A name that the subquery's own tables lack silently means the outer row, and is then always found.
 		leaked := inner.Source.Scope != inner.Scope
 		keyed := a.Graph.IsKey(outer.Table, outer.Column.Name) || a.Graph.IsKey(inner.Table, inner.Column.Name)
-		if !leaked && (!keyed || a.judge(outer, inner) != unsupported) {
+		// Names of one kind of thing, sought among those of a related kind, stand in for the key between them.
+		direct := a.Graph.Between(outer.Table.Name, inner.Table.Name)
+		byNames := !keyed && len(direct) == 1 && outer.Table != inner.Table && outer.Column == a.Graph.Label(outer.Table) && inner.Column.Kind == kg.Text
+		if !leaked && (!keyed && !byNames || a.judge(outer, inner) != unsupported) {
 			return
 		}
 		found := issue{code: "unsupported_join", severity: Warning, message: fmt.Sprintf("Nothing in the graph relates %s to %s.", outer.Stored(), inner.Stored())}
 		if leaked {
 			found.message = fmt.Sprintf("The subquery's tables have no column %s, so it selects the outer row's own.", inner.Name)
 		}
-		a.realign(outer, inner, leaked, &found)
+		if byNames && !leaked {
+			a.compareKeys(outer, inner, direct[0], &found)
+		} else {
+			a.realign(outer, inner, leaked, &found)
+		}
 		a.report(found)
 	})
+}
+
+// compareKeys puts the two ends of a relationship in place of both sides of a membership.
+func (a *analysis) compareKeys(outer, inner *query.Ref, r *kg.Relationship, found *issue) {
+	if len(r.Columns) > 1 || outer.Source.Table == nil || inner.Source.Table == nil || len(inner.Scope.GroupBy) > 0 {
+		return
+	}
+	keys := map[string]string{r.Table: r.Columns[0], r.RefTable: r.RefColumns[0]}
+	found.edits = slices.Concat(replace(outer.Expr, a.qualified(outer.Source, keys[outer.Table.Name])), replace(inner.Expr, a.qualified(inner.Source, keys[inner.Table.Name])))
+	found.repair = fmt.Sprintf("Compared the keys %s.", r)
 }
 
 // realign makes both sides of a membership the same key, by changing the fewest names.

@@ -92,3 +92,27 @@ func missingOuterJoins(a *analysis, s *scope) {
 		a.report(found)
 	}
 }
+
+// unmatchedCounted finds COUNT(*) by parent over a LEFT JOIN, which counts 1 for a parent that has none.
+func unmatchedCounted(a *analysis, s *scope) {
+	if len(s.Sources) != 2 || len(s.Equalities) != 1 || !s.Sources[1].Optional || s.Sources[0].Optional || !a.countsRowsOfGroup(s, s.Sources[0], a.GroupKeys(s)) {
+		return
+	}
+	r, child, _ := a.relationship(s.Equalities[0])
+	counts := s.Find(func(e *expr) bool { return e.Calls("count_star") && len(e.Modifiers) == 0 })
+	if r == nil || child.Source != s.Sources[1] || len(counts) == 0 || a.hasToken("NULL") {
+		return
+	}
+	key := a.qualified(child.Source, child.Name)
+	if a.hasNoNulls(s, key) {
+		return
+	}
+	found := issue{
+		code: "unmatched_counted", severity: Warning, repair: fmt.Sprintf("Counted %s, so that having none counts as 0.", key),
+		message: fmt.Sprintf("COUNT(*) gives 1, not 0, for a row of %s that has no %s.", r.RefTable, r.Table),
+	}
+	for _, count := range counts {
+		found.edits = append(found.edits, replace(count, "COUNT("+key+")")...)
+	}
+	a.report(found)
+}

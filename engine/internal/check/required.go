@@ -41,27 +41,6 @@ func (a *analysis) hasLiteralsOf(sql string) bool {
 	})
 }
 
-// carriedConditions makes a follow-up keep to the things that it refers back to.
-func carriedConditions(a *analysis, s *scope) {
-	if a.Question == nil || s != a.Root {
-		return
-	}
-	for _, carried := range a.Question.Carried {
-		table := a.Graph.Table(carried.Table)
-		if table == nil || a.usesColumn(table.Column(carried.Column)) && a.hasLiteralsOf(carried.SQL) && a.hasToken("WHERE") {
-			continue
-		}
-		// A filter of its own on that column, with a value from the question, replaces the earlier one.
-		own := a.filtersOn(s, func(ref *query.Ref) bool { return ref.Column == table.Column(carried.Column) })
-		if len(own) > 0 && len(a.Question.Numbers) > 0 {
-			continue
-		}
-		found := issue{code: "context_lost", severity: Warning, message: fmt.Sprintf("The SQL does not keep to %s.", carried.SQL), repair: fmt.Sprintf("Kept to %s, from the last answer.", carried.SQL)}
-		a.addFilter(s, table, carried.SQL, own, &found)
-		a.report(found)
-	}
-}
-
 // definedTerms makes the SQL use the condition by which people defined a term of the question.
 func definedTerms(a *analysis, s *scope) {
 	if a.Question == nil || s != a.Root {

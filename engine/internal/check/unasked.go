@@ -41,8 +41,16 @@ func (a *analysis) isWhollyUnasked(s *scope, f filter) bool {
 
 // strangeWords are the question's words that might stand for a filter's value. An id cannot be guessed from words, only from a value.
 func (a *analysis) strangeWords(f filter) []string {
-	if f.literal.Kind == sqlast.NumberExpr && a.Graph.IsKey(f.ref.Table, f.ref.Column.Name) && len(a.unusedMentions()) == 0 && len(a.Question.Values) > 0 {
-		return nil
+	if f.literal.Kind == sqlast.NumberExpr && a.Graph.IsKey(f.ref.Table, f.ref.Column.Name) && len(a.Question.Values) > 0 {
+		domain := a.Graph.Domain(f.ref.Stored())
+		for _, mention := range a.Question.Values {
+			if mention.Values[0].Table == domain[len(domain)-1].Table && !a.hasLiteralsOf(a.Dialect.Literal(mention.Values[0].Value)) {
+				return []string{mention.Phrase}
+			}
+		}
+		if len(a.unusedMentions()) == 0 {
+			return nil
+		}
 	}
 	if each := a.Question.After("each", "every", "per", "different"); each != nil && each.Column == f.ref.Column {
 		return nil
@@ -98,6 +106,19 @@ func (a *analysis) isAsked(f filter) bool {
 	abbreviated = abbreviated || len(value) > 3 && strings.Contains(q.Text[1:], value[:2]) && value[:1] != words.Lower(value[:1])
 	partly := slices.ContainsFunc(words.Stems(value), func(stem string) bool { return explains(q.Stems, stem) })
 	return value == "" || q.HasText(value) || abbreviated || partly || column.Form == kg.Flag || f.tests("<>") && words.Fold(value) == "null"
+}
+
+// unaskedExclusion finds rows left out by a subquery, where the question speaks only of what has something.
+func unaskedExclusion(a *analysis, s *scope) {
+	q := a.Question
+	if q == nil || !q.English || q.Negated || s != a.Root || len(q.Terms) > 0 || q.Extreme || slices.ContainsFunc(q.Carried, func(c link.Condition) bool { return strings.Contains(c.SQL, "NOT ") }) {
+		return
+	}
+	for _, conjunct := range s.Where.Conjuncts() {
+		if conjunct.Is("not") && a.Inner(conjunct.Args[0]) != nil && len(a.Scopes) == 2 && !slices.Contains(words.OfName(q.Text), "only") {
+			a.warn("unasked_filter", "The SQL leaves out the rows that have a match, but the question has no \"not\".")
+		}
+	}
 }
 
 // unaskedLimit drops a LIMIT that hides rows the question asks for.
