@@ -22,6 +22,8 @@ type Graph struct {
 	tables   map[string]*Table
 	touching map[string][]*Relationship
 	network  func() *network
+	// labels holds each table's label once it has been worked out.
+	labels sync.Map
 }
 
 // New lays a model's descriptions, and then what people know, over a schema, which it leaves unchanged.
@@ -117,6 +119,15 @@ func (g *Graph) SameDomain(a, b ColumnRef) bool {
 
 // Label is the column by which people know a table's rows, or nil.
 func (g *Graph) Label(table *Table) *Column {
+	label, known := g.labels.Load(table)
+	if !known {
+		label, _ = g.labels.LoadOrStore(table, g.findLabel(table))
+	}
+	column, _ := label.(*Column)
+	return column
+}
+
+func (g *Graph) findLabel(table *Table) *Column {
 	var best *Column
 	bestScore := 0.0
 	noun := strings.Join(words.Stems(table.BareName()), "")

@@ -20,6 +20,7 @@ import (
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
+	"golang.org/x/sync/errgroup"
 
 	"joinery/kg"
 )
@@ -81,11 +82,7 @@ func (s *Store) Load(ctx context.Context, withEvidence bool) (*kg.Snapshot, stri
 }
 
 func (s *Store) read(current head, withEvidence bool) (snapshot *kg.Snapshot, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // Badger panics on some damaged files
-			err = fmt.Errorf("%.200v", cause)
-		}
-	}()
+	defer contain(&err)
 	if err := checkTables(filepath.Join(s.dir, current.Generation), current.Tables); err != nil {
 		return nil, err
 	}
@@ -94,26 +91,39 @@ func (s *Store) read(current head, withEvidence bool) (snapshot *kg.Snapshot, er
 		return nil, err
 	}
 	defer func() { _ = db.Close() }()
-	snapshot = &kg.Snapshot{Values: &kg.ValueIndex{}}
+	values := &kg.ValueIndex{}
+	snapshot = &kg.Snapshot{Values: values}
 	decoders := map[string]func([]byte) error{
 		graphPart:        func(data []byte) error { return json.Unmarshal(data, snapshot) },
-		valueColumnsPart: func(data []byte) error { return json.Unmarshal(data, &snapshot.Values.Columns) },
-		valueOffsetsPart: func(data []byte) error { snapshot.Values.Offsets = data; return nil },
-		valueEntriesPart: func(data []byte) error { snapshot.Values.Entries = string(data); return nil },
+		valueColumnsPart: func(data []byte) error { return json.Unmarshal(data, &values.Columns) },
+		valueOffsetsPart: func(data []byte) error { values.Offsets = data; return nil },
+		valueEntriesPart: func(data []byte) error { values.Entries = string(data); return nil },
 	}
 	if withEvidence {
 		decoders[evidencePart] = func(data []byte) error { return gob.NewDecoder(bytes.NewReader(data)).Decode(&snapshot.Evidence) }
 	}
+	var work errgroup.Group
 	for part, decode := range decoders {
-		data, err := readPart(db, part)
-		if err == nil {
-			err = decode(data)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", part, err)
-		}
+		work.Go(func() (err error) {
+			defer contain(&err)
+			data, err := readPart(db, part)
+			if err == nil {
+				err = decode(data)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", part, err)
+			}
+			return nil
+		})
 	}
-	return snapshot, nil
+	return snapshot, work.Wait()
+}
+
+// contain turns a panic into an error, since Badger panics on some damaged files.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%.200v", cause)
+	}
 }
 
 func chunkKey(part string, number int) []byte { return fmt.Appendf(nil, "%s/%06d", part, number) }

@@ -42,6 +42,8 @@ type run struct {
 	snapshot *kg.Snapshot
 	// fresh are the tables profiled in this run.
 	fresh map[string]bool
+	// sampled are the values of the text columns that were read whole.
+	sampled map[*kg.Column][]string
 	// percents are the sizes of the random samples that tables were profiled from.
 	percents map[string]float64
 }
@@ -50,7 +52,7 @@ type run struct {
 func Run(ctx context.Context, from source.Source, catalog *source.Catalog, options Options) (*kg.Snapshot, []string, error) {
 	r := &run{
 		Options: options, dialect: from.Dialect(), reader: from.Open(catalog.Tables), fresh: map[string]bool{},
-		started: time.Now(), percents: map[string]float64{},
+		started: time.Now(), sampled: map[*kg.Column][]string{}, percents: map[string]float64{},
 		snapshot: &kg.Snapshot{
 			Cutoff: options.Cutoff, Notes: catalog.Notes, Unreadable: catalog.Unreadable, Hidden: catalog.Hidden,
 			Evidence: &kg.Evidence{Sketches: map[kg.ColumnRef]kg.Sketch{}, Matched: map[string]float64{}},

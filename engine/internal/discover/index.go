@@ -20,6 +20,11 @@ const (
 	maxIndexedBytes = 300
 )
 
+func isIndexable(column *kg.Column) bool {
+	plain := column.Form == "" || column.Form == kg.NumberAsText
+	return column.Kind == kg.Text && plain && column.Distinct > 0 && column.Distinct <= estimateToIndex
+}
+
 // indexValues builds the index of text values. It returns the columns whose every value is in it.
 func (r *run) indexValues(ctx context.Context) (complete map[kg.ColumnRef]bool, err error) {
 	type candidate struct {
@@ -30,8 +35,7 @@ func (r *run) indexValues(ctx context.Context) (complete map[kg.ColumnRef]bool, 
 	var candidates []candidate
 	for _, table := range r.snapshot.Tables {
 		for _, column := range table.Columns {
-			plain := column.Form == "" || column.Form == kg.NumberAsText
-			if column.Kind == kg.Text && plain && column.Distinct > 0 && column.Distinct <= estimateToIndex {
+			if isIndexable(column) {
 				candidates = append(candidates, candidate{kg.ColumnRef{Table: table.Name, Column: column.Name}, table, column})
 			}
 		}
@@ -65,6 +69,9 @@ func (r *run) indexValues(ctx context.Context) (complete map[kg.ColumnRef]bool, 
 
 // distinctValues reads a column's values, or none if there are too many or no time is left.
 func (r *run) distinctValues(ctx context.Context, table *kg.Table, column *kg.Column) ([]string, error) {
+	if values := r.sampled[column]; values != nil {
+		return values, nil
+	}
 	name := r.dialect.Quote(column.Name)
 	rows, err := r.queryWithin(ctx, r.allowance(1), fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %s IS NOT NULL LIMIT %d",
 		r.dialect.Text(name), r.rowsOf(table, "t"), name, maxIndexedPerColumn+1), table)

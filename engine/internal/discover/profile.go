@@ -53,6 +53,11 @@ func (r *run) profile(ctx context.Context, table *kg.Table, s *sample) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.fresh[table.Name] = true
+	for i, column := range s.columns {
+		if s.whole && isIndexable(column) {
+			r.sampled[column] = values[i]
+		}
+	}
 	return nil
 }
 

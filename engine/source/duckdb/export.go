@@ -96,7 +96,8 @@ func exported(name, sqlType, format string) string {
 	case strings.HasSuffix(sqlType, "]") || base == "STRUCT" || base == "MAP":
 		return "to_json(" + name + ")"
 	case slices.Contains([]string{"VARCHAR", "ENUM", "BLOB", "UNION", "VARIANT"}, base):
-		return fmt.Sprintf(`CASE WHEN regexp_matches(%[1]s, %[2]s, 's') THEN '''' || %[1]s ELSE %[1]s END`, name+"::VARCHAR", source.SingleQuote(formulaStart))
+		// All that starts a formula sorts before the letters, and comparing is far cheaper than matching.
+		return fmt.Sprintf(`CASE WHEN %[1]s < 'A' AND regexp_matches(%[1]s, %[2]s, 's') THEN '''' || %[1]s ELSE %[1]s END`, name+"::VARCHAR", source.SingleQuote(formulaStart))
 	}
 	return name
 }

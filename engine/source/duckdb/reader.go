@@ -88,7 +88,11 @@ func (r *reader) Query(ctx context.Context, request source.Request) (rows *sourc
 func (r *reader) withTables(ctx context.Context, request source.Request, run func(*sql.Conn) error) (err error) {
 	tables := request.OwnTables
 	if tables == nil {
-		if tables, err = r.vet(ctx, request.SQL); err != nil {
+		// The instance starts while the SQL is parsed: in a new process, each takes longer than most queries.
+		var starting sync.WaitGroup
+		starting.Go(func() { _, _ = r.start() })
+		tables, err = r.vet(ctx, request.SQL)
+		if starting.Wait(); err != nil {
 			return classify(ctx, err)
 		}
 	}
