@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"joinery/engine/internal/agent"
 	"joinery/engine/internal/sqlast"
+	"joinery/engine/source"
 	"joinery/kg"
 	"joinery/kg/link"
 	"joinery/kg/words"
@@ -127,6 +129,9 @@ func (a *asking) adopt(ctx context.Context, best attempt, reading agent.Reading)
 		return nil
 	}
 	if answer.Result = best.Result; best.err != nil {
+		if errors.As(best.err, new(*source.QueryError)) && len(answer.Steps) > 0 && answer.Steps[len(answer.Steps)-1].Kind == "draft" {
+			return fmt.Errorf("the model wrote no SQL that runs; try other words, or a larger model: %w", best.err)
+		}
 		return best.err
 	}
 	if ambiguity := best.report.Ambiguity; ambiguity != nil {
@@ -137,10 +142,13 @@ func (a *asking) adopt(ctx context.Context, best attempt, reading agent.Reading)
 		}
 		return nil
 	}
-	if answer.Status = Answered; InDoubt(best.Findings) {
+	if reading.Shaky {
+		answer.Findings = append(answer.Findings, Finding{Code: "earlier_part", Severity: Warning, Message: "This is about the rows of the last answer, which was in doubt."})
+	}
+	if answer.Status = Answered; InDoubt(answer.Findings) {
 		answer.Status = Doubtful
 	}
-	answer.Turn = a.turn(ctx, a.view, reading.Text, best.Result)
+	answer.Turn = a.turn(ctx, a.view, reading.Text, answer.Result)
 	answer.Turn.FollowUp = reading.FollowUp
 	return nil
 }

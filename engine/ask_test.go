@@ -3,6 +3,7 @@ package engine_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,6 +107,28 @@ func TestAPronounKeepsToTheLastAnswersEntities(t *testing.T) {
 	answer = f.ask(engine.Question{Text: "How many products are there?", History: []engine.Turn{first.Turn}}, "SELECT count(*) FROM products")
 	f.wantRows(answer, "SELECT count(*) FROM products")
 	wantNotIn(t, f.said(0), "top 3")
+}
+
+func TestAFollowUpIsNoSurerThanTheAnswerThatItRefersTo(t *testing.T) {
+	f := shopAnd(t, "")
+	last := f.askText("Who are the top 3 customers by number of orders?", topCustomers).Turn
+	last.Doubtful = true
+	answer := f.ask(engine.Question{Text: "What countries are they in?", History: []engine.Turn{last}}, "SELECT name, country FROM customers")
+	if answer.Status != engine.Doubtful || !answer.Turn.Doubtful {
+		t.Errorf("got %s, with %v", answer.Status, answer.Findings)
+	}
+}
+
+func TestAnEllipsisAlsoFollowsAQuestionThatFailed(t *testing.T) {
+	f := shopAnd(t, "")
+	f.replies = slices.Repeat([]llm.Reply{{Text: "SELECT nonsense("}}, 3)
+	if _, err := f.Continue(t.Context(), "c", engine.Question{Text: "How many customers are in France?"}); err == nil {
+		t.Fatal("nonsense ran")
+	}
+	f.replies = []llm.Reply{{Text: "SELECT count(*) FROM customers WHERE country = 'Germany'"}}
+	answer, err := f.Continue(t.Context(), "c", engine.Question{Text: "And Germany?"})
+	must(t, err)
+	wantIn(t, strings.Join(answer.Understood, ""), "How many customers are in Germany?")
 }
 
 func TestAFollowUpShowsWhatItsFiguresBelongTo(t *testing.T) {

@@ -18,7 +18,7 @@ CREATE TABLE depots AS FROM (VALUES (11, 'Northgate', 'Austria'), (12, 'Quayside
 CREATE TABLE shipments AS SELECT 70000 + n AS shipment_id, CASE WHEN n % 40 = 0 THEN 9999 ELSE 5001 + n * 7 % 200 END AS order_id,
 	11 + n % 4 AS origin_depot_id, CASE WHEN n % 9 > 0 THEN 11 + n % 3 END AS destination_depot_id,
 	(n * 37 % 140)::VARCHAR AS weight, strftime(DATE '2024-01-13' + n::INT, '%d/%m/%Y') AS sent, 1704067200 + n * 86400 AS scanned_at,
-	'SKU-' || (1041 + n % 60 * 2) AS sku, n % 7 + 1.5 AS "handling cost", n % 5 AS "order", ['Road', 'road ', 'Air'][n % 3 + 1] AS mode
+	'SKU-' || (1041 + n % 60 * 2) AS sku, n % 7 + 1.5 AS "handling cost", n % 5 AS "order", n % 11 AS "Tax (EUR)", ['Road', 'road ', 'Air'][n % 3 + 1] AS mode
 FROM range(400) r(n);`
 
 // TestCheckAndRepair runs the cases in testdata/check; -rewrite renews their expected output.

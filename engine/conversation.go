@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -58,10 +59,11 @@ func (e *Engine) Continue(ctx context.Context, name string, question Question) (
 	}
 	question.History = conversation.Turns
 	answer, err := e.Ask(ctx, question)
-	if err != nil || answer.SQL == "" {
+	if answer.SQL == "" || err != nil && answer.Error.Code != CodeSQL {
 		return answer, err
 	}
-	return answer, e.AddTurn(ctx, name, answer.Turn)
+	// A question that got no SQL that runs is kept too, since "and in May?" may follow it.
+	return answer, cmp.Or(err, e.AddTurn(ctx, name, answer.Turn))
 }
 
 // AddTurn appends a turn to a stored conversation.
@@ -96,7 +98,7 @@ func (e *Engine) TurnFor(ctx context.Context, question string, result *Result) (
 }
 
 func (e *Engine) turn(ctx context.Context, v *view, question string, result Result) Turn {
-	turn := Turn{Question: question, SQL: result.SQL}
+	turn := Turn{Question: question, SQL: result.SQL, Doubtful: InDoubt(result.Findings)}
 	turn.Tables, turn.Focus = e.checker(v, nil).Focus(ctx, result.SQL, result.Rows)
 	return turn
 }

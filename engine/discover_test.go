@@ -89,6 +89,19 @@ CREATE TABLE shows AS SELECT n AS show_id, n % 8 + 1 AS hall_id, 'Play ' || n AS
 	}
 }
 
+func TestAMonthOrQuarterNamedWithItsYearBecomesDates(t *testing.T) {
+	f := shopAnd(t, "")
+	for phrase, want := range map[string]string{
+		"in Q4 2023": ">= '2023-10-01' AND orders.ordered_at < '2024-01-01'", "in the second quarter of 2024": ">= '2024-04-01' AND orders.ordered_at < '2024-07-01'",
+		"in February 2024":  ">= '2024-02-01' AND orders.ordered_at < '2024-03-01'",
+		"in Q1 and Q2 2024": "", "from March to May 2024": "", "on 3 May 2024": "", "in May 2024 against 2023": "",
+	} {
+		if _, got, _ := strings.Cut(f.prompt("How many orders "+phrase+"?"), " means orders.ordered_at "); strings.TrimSpace(got) != want {
+			t.Errorf("%q means %q, want %q", phrase, got, want)
+		}
+	}
+}
+
 func TestValuesAreFoundRegardlessOfCaseAccentsTyposAndScript(t *testing.T) {
 	f := newFixture(t, `CREATE TABLE places AS SELECT n AS id, coalesce(['São Paulo', 'Санкт-Петербург', '東京都', 'United Kingdom', 'Kristiansand'][n - 20000], 'Site ' || n) AS name FROM range(30000) r(n);`)
 	for question, want := range map[string]string{

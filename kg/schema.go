@@ -6,6 +6,8 @@ package kg
 import (
 	"slices"
 	"strings"
+
+	"joinery/kg/words"
 )
 
 // Schema is what discovery found. It is stored as is, so its JSON is part of the store's format.
@@ -82,11 +84,19 @@ func (t *Table) BareName() string {
 }
 
 // SplitName sets apart the schema, or a prefix such as "crm__", that a table shares with its neighbours.
+// What is left says what its rows are, so it has no remark such as "(final)".
 func (t *Table) SplitName() (family, own string) {
-	if prefix, rest, ok := strings.Cut(t.BareName(), "__"); ok && rest != "" {
+	name := words.Unremarked(t.BareName())
+	if prefix, rest, ok := strings.Cut(name, "__"); ok && rest != "" {
 		return prefix, rest
 	}
-	return t.Schema, t.BareName()
+	return t.Schema, name
+}
+
+// Noun is a phrase for one of the table's rows.
+func (t *Table) Noun() string {
+	_, own := t.SplitName()
+	return words.Noun(own)
 }
 
 // Column finds a column regardless of case, or returns nil.

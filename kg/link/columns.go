@@ -100,9 +100,9 @@ func (n *naming) nearness(rank int) float64 {
 }
 
 func (n *naming) claimColumns(table *kg.Table, nearness float64, mentioned []claim) {
-	noun := words.Stems(table.BareName())
+	noun := words.Stems(table.Noun())
 	for _, column := range table.Columns {
-		for _, spelling := range append([]string{column.Name}, column.Synonyms...) {
+		for _, spelling := range append([]string{words.Unremarked(column.Name)}, column.Synonyms...) {
 			stems := words.Stems(spelling)
 			// In customer_name, "customer" may go unsaid or be said elsewhere.
 			own := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return slices.Contains(noun, stem) })
@@ -174,7 +174,7 @@ func (n *naming) claim(name Name, needed, optional []string, nearness float64) {
 	for start := 0; start < len(n.stems); start++ {
 		c, found := claim{Name: name}, map[string]bool{}
 		for at := start; at < len(n.stems) && !found[n.stems[at]]; at++ {
-			if at+1 < len(n.stems) && len(needed) == 1 && words.Stem(n.stems[at]+n.stems[at+1]) == glued {
+			if at+1 < len(n.stems) && len(needed) == 1 && n.stems[at] != "" && n.stems[at+1] != "" && words.Stem(n.stems[at]+n.stems[at+1]) == glued {
 				c.positions, found[glued] = append(c.positions, at, at+1), true
 				break
 			}
@@ -214,12 +214,12 @@ func (n *naming) settle() []claim {
 	return granted
 }
 
-// Spelling is the name of the column, or else of the table.
+// Spelling is the name of the column, or else what the table's rows are called.
 func (n Name) Spelling() string {
 	if n.Column == nil {
-		return n.Table.BareName()
+		return n.Table.Noun()
 	}
-	return n.Column.Name
+	return words.Unremarked(n.Column.Name)
 }
 
 func (n Name) String() string {

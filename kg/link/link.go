@@ -87,6 +87,9 @@ func New(g *kg.Graph, values *kg.ValueIndex) *Linker {
 // Link finds what a question refers to.
 func (l *Linker) Link(text string, today time.Time) *Question {
 	q := &Question{Text: text, Given: l.graph.Knowledge.Context, graph: l.graph, Periods: Periods(text, today, l.graph.Knowledge.Calendar)}
+	if len(q.Periods) == 0 {
+		q.Periods = l.namedPeriod(text)
+	}
 	for _, period := range q.Periods {
 		// "Last" and "30" in "the last 30 days" ask for no ranking and no filter of their own.
 		text = strings.Replace(text, period.Phrase, "then", 1)

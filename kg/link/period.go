@@ -17,6 +17,8 @@ import (
 type Period struct {
 	Phrase     string
 	Start, End string
+	// Named says that the phrase has its own year, and does not count from today.
+	Named bool
 }
 
 func (p Period) String() string {
@@ -29,16 +31,13 @@ const unitPattern = `(day|week|month|quarter|year|fiscal year|financial year|fis
 var periodPattern = regexp.MustCompile(`(?i)\b(?:(today|yesterday)|(ytd|qtd|mtd)|` + unitPattern + `[ -]to[ -]date|` +
 	`(the )?(this|current|last|previous|past|next) (?:(\d{1,4}|` + strings.Join(numberWords[2:], "|") + `) )?(?:calendar |full )?` + unitPattern + `s?\b( of| in which| that)?)\b`)
 
-// Periods resolves the phrases of an English text that count from today, and quarters that it names.
+// Periods resolves the phrases of an English text that count from today.
 //
 // "Last month" is the calendar month before this one. "The last 3 months" and "the past month" end with today.
 func Periods(text string, today time.Time, calendar kg.Calendar) []Period {
 	today = time.Date(today.Year(), today.Month(), today.Day(), 0, 0, 0, 0, time.UTC)
 	tomorrow := today.AddDate(0, 0, 1)
 	var periods []Period
-	if calendar.FiscalYearStart <= time.January { // which year a fiscal quarter belongs to is a matter of custom
-		periods = namedQuarters(text)
-	}
 	for _, match := range periodPattern.FindAllStringSubmatch(nowadays.ReplaceAllString(text, ""), -1) {
 		phrase := match[0]
 		for i := range match {
@@ -73,34 +72,13 @@ func Periods(text string, today time.Time, calendar kg.Calendar) []Period {
 			end = startOf(unit, today, calendar)
 			start = shift(end, unit, -count)
 		}
-		periods = append(periods, Period{strings.TrimSuffix(phrase, ofSomething), start.Format(time.DateOnly), end.Format(time.DateOnly)})
+		periods = append(periods, Period{Phrase: strings.TrimSuffix(phrase, ofSomething), Start: start.Format(time.DateOnly), End: end.Format(time.DateOnly)})
 	}
 	return periods
 }
 
-var (
-	// nowadays asks how things stand, and not what happened on one day.
-	nowadays       = regexp.MustCompile(`(?i)\b(?:are there|is there|do we have|exist|as of) today\b`)
-	quarterPattern = regexp.MustCompile(`(?i)\b(?:q([1-4])|([1-4])(?:st|nd|rd|th) quarter|(first|second|third|fourth) quarter),? (?:of )?((?:19|20)\d\d)\b`)
-)
-
-// namedQuarters resolves "Q3 2024" and "the third quarter of 2024", unless the text also names a quarter without its year.
-func namedQuarters(text string) []Period {
-	var periods []Period
-	for _, match := range quarterPattern.FindAllStringSubmatch(text, -1) {
-		quarter, _ := strconv.Atoi(match[1] + match[2])
-		quarter += slices.Index([]string{"first", "second", "third", "fourth"}, strings.ToLower(match[3])) + 1
-		year, _ := strconv.Atoi(match[4])
-		start := time.Date(year, time.Month(3*quarter-2), 1, 0, 0, 0, 0, time.UTC)
-		periods = append(periods, Period{match[0], start.Format(time.DateOnly), shift(start, "quarter", 1).Format(time.DateOnly)})
-	}
-	if yearless.MatchString(quarterPattern.ReplaceAllString(text, "")) {
-		return nil
-	}
-	return periods
-}
-
-var yearless = regexp.MustCompile(`(?i)\b(?:q[1-4]|[1-4](?:st|nd|rd|th)|first|second|third|fourth),? (?:and|or|to|vs|versus|with|quarter)\b`)
+// nowadays asks how things stand, and not what happened on one day.
+var nowadays = regexp.MustCompile(`(?i)\b(?:are there|is there|do we have|exist|as of) today\b`)
 
 var monthsIn = map[string]int{"month": 1, "quarter": 3, "fiscal quarter": 3, "year": 12, "fiscal year": 12, "financial year": 12}
 

@@ -24,6 +24,7 @@ func TestPeriods(t *testing.T) {
 		"this fiscal year":             "2024-02-01 2025-02-01",
 		"year to date":                 "2024-01-01 2024-04-01",
 		"the last day of the festival": "",
+		"are there today":              "",
 		"last name":                    "",
 	} {
 		got := ""
@@ -33,27 +34,6 @@ func TestPeriods(t *testing.T) {
 		if got != want {
 			t.Errorf("%q is %q, want %q", phrase, got, want)
 		}
-	}
-}
-
-func TestNamedQuarters(t *testing.T) {
-	for phrase, want := range map[string]string{
-		"in Q4 2023":                    "2023-10-01 2024-01-01",
-		"in the second quarter of 2024": "2024-04-01 2024-07-01",
-		"in the 1st quarter, 2022":      "2022-01-01 2022-04-01",
-		"in Q1 and Q2 2024":             "",
-		"and how many are there today":  "",
-	} {
-		got := ""
-		for _, period := range link.Periods("Sales "+phrase+"?", time.Now(), kg.Calendar{}) {
-			got += period.Start + " " + period.End
-		}
-		if got != want {
-			t.Errorf("%q is %q, want %q", phrase, got, want)
-		}
-	}
-	if periods := link.Periods("Sales in Q4 2023", time.Now(), kg.Calendar{FiscalYearStart: time.April}); len(periods) > 0 {
-		t.Errorf("a fiscal quarter was guessed at: %v", periods)
 	}
 }
 

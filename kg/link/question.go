@@ -62,7 +62,7 @@ func (q *Question) Include(tables ...string) {
 
 // Says rates from 0 to 1 how much of a name, or of its best synonym, the question has.
 func (q *Question) Says(name string, synonyms ...string) float64 {
-	best := share(words.Stems(name), q.Stems)
+	best := share(words.Stems(words.Unremarked(name)), q.Stems)
 	for _, synonym := range synonyms {
 		best = max(best, share(words.Stems(synonym), q.Stems))
 	}

@@ -141,6 +141,14 @@ func Glued(name string) string {
 	return strings.Join(parts, "")
 }
 
+// Unremarked is a name without a remark in brackets after it, such as "(final)" or "(EUR)".
+func Unremarked(name string) string {
+	if at := strings.IndexAny(name, "(["); at > 0 && HasSuffix(name, ")", "]") {
+		return strings.TrimSpace(name[:at])
+	}
+	return name
+}
+
 // Noun is a table's name as a phrase for one of its rows.
 func Noun(name string) string {
 	parts := OfName(name)

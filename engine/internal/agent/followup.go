@@ -22,6 +22,8 @@ type Turn struct {
 	Tables   []string `json:"tables,omitempty"`
 	// FollowUp says that Question does not stand alone.
 	FollowUp bool `json:"follow_up,omitempty"`
+	// Doubtful says that the answer came with an error or warning.
+	Doubtful bool `json:"doubtful,omitempty"`
 	// Focus picks out the things that the answer was about: its entities, or else its filters.
 	Focus []link.Condition `json:"focus,omitempty"`
 }
@@ -34,6 +36,8 @@ type Reading struct {
 	*link.Question
 	// History is the turns that still matter. It is empty for a new topic.
 	History []Turn
+	// Shaky says that it refers to the rows of a doubtful answer.
+	Shaky bool
 	// Understood tells the person what was taken.
 	Understood []string
 }
@@ -51,6 +55,11 @@ var (
 // Read resolves a question against the conversation so far.
 func Read(text string, history []Turn, linker Linker) Reading {
 	reading := Reading{Question: linker(text)}
+	if len(history) > 0 && history[len(history)-1].SQL == "" {
+		if rewritten, _ := rewrite(text, history[len(history)-1].Question, linker); rewritten != "" {
+			return Reading{Question: linker(rewritten), Understood: []string{rewritten}}
+		}
+	}
 	history = slices.DeleteFunc(slices.Clone(history), func(turn Turn) bool { return turn.SQL == "" })
 	if len(history) == 0 {
 		return reading
@@ -79,6 +88,7 @@ func Read(text string, history []Turn, linker Linker) Reading {
 	bare = bare && (!reading.Average && !reading.Extreme || !strings.Contains(strings.ToUpper(last.SQL), "LIMIT"))
 	if (points || bare) && !widening.MatchString(folded) {
 		reading.carry(last.Focus, alternative.MatchString(folded))
+		reading.Shaky = last.Doubtful && len(reading.Carried) > 0
 	}
 	if points || len(named) == 0 || continuing.MatchString(folded) {
 		if reading.FollowUp = true; points && !alternative.MatchString(folded) {

@@ -87,7 +87,7 @@ func Classify(text string, g *kg.Graph, inConversation bool) Route {
 
 func tableCalled(g *kg.Graph, phrase string) *kg.Table {
 	for _, table := range g.Tables {
-		for _, name := range append([]string{table.Name, table.BareName()}, table.Synonyms...) {
+		for _, name := range append([]string{table.Name, table.BareName(), table.Noun()}, table.Synonyms...) {
 			if words.Glued(name) == words.Glued(phrase) {
 				return table
 			}

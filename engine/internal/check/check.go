@@ -45,7 +45,7 @@ type rule func(a *analysis, s *scope)
 
 // The rules for SQL that the engine accepts, in the order in which their repairs are best made.
 var soundnessRules = []rule{
-	unsupportedJoins, emptyJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, divideCalls, wholeDivision,
+	quotedColumns, unsupportedJoins, emptyJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, divideCalls, wholeDivision,
 	textComparisons, spellingVariants, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
 	equalsNull, missingOuterJoins, unmatchedCounted, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, uncountedChildren, bothValues, lostAlternative,
 	needlessJoins, unaskedFilters, unaskedExclusion, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, uncountedValues, missingStatistics, echoedValue, distinctCounts, linesForUnits,

@@ -11,7 +11,6 @@ import (
 	"joinery/engine/internal/sqlast"
 	"joinery/kg"
 	"joinery/kg/link"
-	"joinery/kg/words"
 )
 
 // answers reports whether a scope is the whole of a simple answer to a question, and so may be completed from its words.
@@ -76,40 +75,6 @@ func missingGroups(a *analysis, s *scope) {
 	}
 }
 
-// missingRanking completes a query that has the figure of which the question wants the most or least, but lists them all.
-func missingRanking(a *analysis, s *scope) {
-	q := a.Question
-	if !a.answers(s) || q.Most == q.Least || q.Each || s.Limit != nil || len(a.Scopes) > 1 || s.Having != nil || a.calls("min", "max", "arg_min", "arg_max", "rank", "row_number", "dense_rank") {
-		return
-	}
-	ranking, figures := "", slices.DeleteFunc(slices.Clone(s.Select), func(item *expr) bool { return !item.Contains((*expr).IsAggregate) })
-	groups, named := "", q.After(strings.Fields("most least fewest highest lowest largest smallest greatest biggest maximum minimum")...)
-	switch {
-	case len(s.OrderBy) > 0:
-		if q.Top == 0 && !q.AsksForOne {
-			return
-		}
-	case len(s.GroupBy) > 0 && len(figures) == 1:
-		ranking = a.text(figures[0])
-	case len(s.Aggregates()) == 0 && named != nil && named.Column != nil && named.Column.Kind.IsNumber() && s.SourceOf(named.Table) != nil && q.Says(named.Column.Name) == 1 && !words.IsRequest(words.Stems(named.Column.Name)[0]):
-		ranking, _ = a.reach(s, named)
-	case len(s.Aggregates())+len(s.GroupBy) == 0 && named != nil && named.Column == nil && a.showsOnlyParentsOf(s, s.SourceOf(named.Table)):
-		groups, ranking = " GROUP BY "+strings.Join(a.texts(s.Select), ", "), "COUNT(*)"
-	default:
-		return
-	}
-	if ranking != "" {
-		ranking = " ORDER BY " + ranking + map[bool]string{true: " DESC"}[q.Most]
-	}
-	a.mend("not_computed", edits{sqlast.Insert(s.Through(sqlast.OrderClause).End, fmt.Sprintf("%s%s LIMIT %d", groups, ranking, max(q.Top, 1)))}, "Kept only the most or least, as the question asks.")
-}
-
-// showsOnlyParentsOf reports whether a source has a scope's finest rows, and the select list is plain columns of the others.
-func (a *analysis) showsOnlyParentsOf(s *scope, child *query.Source) bool {
-	return child != nil && !s.Distinct && len(a.repeaters(s, []*query.Source{child}, nil)) == 0 &&
-		!slices.ContainsFunc(s.Select, func(item *expr) bool { return a.stored(item) == nil || a.stored(item).Source == child })
-}
-
 // wrongBounds holds a comparison against the question's words for it: "at least 3" is not "> 3".
 func wrongBounds(a *analysis, s *scope) {
 	if a.Question == nil || len(a.Scopes) > 1 || a.Question.Excludes {
@@ -124,26 +89,6 @@ func wrongBounds(a *analysis, s *scope) {
 			})
 		}
 	}
-}
-
-// lostAlternative finds conditions that must all hold, where the question offers them as alternatives.
-func lostAlternative(a *analysis, s *scope) {
-	if !a.answers(s) || !a.Question.Alternatives || a.hasToken("OR", "IN", "UNION", "CASE", "BETWEEN", "regexp_matches", "SIMILAR") {
-		return
-	}
-	filters := a.filtersOn(s, func(*query.Ref) bool { return true })
-	if len(filters) < 2 {
-		return
-	}
-	found := issue{code: "lost_alternative", severity: Warning, message: "The question says \"or\", but the SQL needs all its conditions to hold."}
-	before, after, _ := strings.Cut(" "+words.Fold(a.Question.Text)+" ", " or ")
-	within := func(filter *expr, half string) bool {
-		return filter.Contains(func(e *expr) bool { return e.IsLiteral() && strings.Contains(" "+half+" ", " "+words.Fold(e.Name)+" ") })
-	}
-	if len(filters) == 2 && !a.Question.Negated && (within(filters[0], before) && within(filters[1], after) || within(filters[1], before) && within(filters[0], after)) {
-		found.edits, found.repair = edits{a.rewriteWhere(s, filters, nil, "("+strings.Join(a.texts(filters), " OR ")+")")}, "Took either condition, as the question asks."
-	}
-	a.report(found)
 }
 
 // missingStatistics completes "the minimum, maximum and average of" a column, where the SQL has only some of them.

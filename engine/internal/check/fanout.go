@@ -8,8 +8,6 @@ import (
 	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/source"
-	"joinery/kg"
-	"joinery/kg/words"
 )
 
 // fanOut finds a sum, average or count over rows that a join repeats.
@@ -35,16 +33,11 @@ func fanOut(a *analysis, s *scope) {
 	}
 }
 
-// measured are the sources whose values an aggregate adds up. Those that a CASE only tests do not count, unless nothing else does.
+// measured are the sources whose values an aggregate adds up. Those that a CASE only tests do not count.
 func (a *analysis) measured(e *expr) []*query.Source {
-	if e.Kind != sqlast.CaseExpr {
-		return a.Sources(e)
-	}
 	var sources []*query.Source
-	for i, part := range e.Args {
-		if i%2 == 1 || i == len(e.Args)-1 {
-			sources = append(sources, a.Sources(part)...)
-		}
+	for _, part := range outcomes(e) {
+		sources = append(sources, a.Sources(part)...)
 	}
 	return sources
 }
@@ -202,44 +195,4 @@ func (a *analysis) onceEach(s *scope, aggregate *expr, grain *query.Source, repe
 		return nil
 	}
 	return lookedUp.edits
-}
-
-// isCounted reports whether the question asks how many of a table's rows there are.
-func (a *analysis) isCounted(table *kg.Table) bool {
-	if a.Question == nil || table == nil || len(a.Question.Counted) == 0 {
-		return false
-	}
-	if named := a.Question.After("many"); named != nil && named.Column == nil && named.Table == table && len(a.Question.Counted) <= 2 {
-		return true
-	}
-	counted := a.Question.Counted
-	for _, name := range append([]string{table.BareName()}, table.Synonyms...) {
-		for start := range counted {
-			for end := start + 1; end <= len(counted); end++ {
-				isHead := end == len(counted) || counted[end-1] != words.Singular(counted[end-1])
-				if isHead && words.Glued(strings.Join(counted[start:end], " ")) == words.Glued(name) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-// countedThing holds COUNT(*) against what the question counts: customers are not the rows of their orders.
-func countedThing(a *analysis, s *scope) {
-	keys := a.GroupKeys(s)
-	for _, item := range s.Select {
-		at := slices.IndexFunc(s.Sources, func(source *query.Source) bool { return a.isCounted(source.Table) })
-		if s != a.Root || !item.Calls("count_star") || at < 0 || a.countsRowsOfGroup(s, s.Sources[at], keys) {
-			continue
-		}
-		grain := s.Sources[at : at+1]
-		if repeaters := a.repeaters(s, grain, keys); len(repeaters) > 0 && a.repetition(s, grain, keys) > 1 {
-			a.report(issue{
-				code: "fan_out", severity: Warning, edits: a.onceEach(s, item, grain[0], repeaters), repair: fmt.Sprintf("Counted each row of %s once.", sourceNames(grain)),
-				message: fmt.Sprintf("The question counts %s, but the join to %s repeats each %s times on average.", sourceNames(grain), sourceNames(repeaters), spellFactor(a.repetition(s, grain, keys))),
-			})
-		}
-	}
 }

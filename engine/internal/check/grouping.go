@@ -102,7 +102,10 @@ func ungroupedColumns(a *analysis, s *scope) {
 		}
 		a.mend("grouping", changes, "Took %s from the row that has %s.", strings.Join(added, ", "), a.text(aggregates[0]))
 	default:
-		lead := map[bool]string{true: " GROUP BY ", false: ", "}[len(keys) == 0]
+		lead := ", "
+		if len(keys) == 0 {
+			lead = " GROUP BY "
+		}
 		a.report(issue{
 			code: "grouping", edits: edits{sqlast.Insert(s.Through(sqlast.GroupClause).End, lead+strings.Join(added, ", "))},
 			repair: fmt.Sprintf("Grouped by %s as well.", strings.Join(added, ", ")),

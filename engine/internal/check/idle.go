@@ -54,7 +54,7 @@ func idleRowsCounted(a *analysis, s *scope) {
 		}
 		label := words.Stems(counts[0].Alias)
 		labelled := func(of *query.Source) bool {
-			own := words.Stems(of.Table.BareName())
+			own := words.Stems(of.Table.Noun())
 			return len(own) > 0 && slices.Contains(label, own[len(own)-1])
 		}
 		if labelled(source) || a.Question != nil && (a.alludesTo(source.Table) || a.saysTable(source.Table) >= 0.5 && s.Having != nil) {

@@ -137,3 +137,14 @@ func countedLookups(a *analysis, s *scope) {
 		a.report(found)
 	}
 }
+
+// mismatchedMembership casts a key that is text on one side of IN and a number on the other.
+func mismatchedMembership(a *analysis, s *scope) {
+	a.memberships(s, func(outer, inner *query.Ref) {
+		for _, sides := range [][2]*query.Ref{{outer, inner}, {inner, outer}} {
+			if sides[0].Column.Form == kg.NumberAsText && sides[1].Column.Kind.IsNumber() {
+				a.mend("stored_as_text", a.wrap(sides[0].Expr, a.asNumber()), "Read %s as a number.", sides[0].Stored())
+			}
+		}
+	})
+}

@@ -30,7 +30,7 @@ func (c *Checker) nearTable(name string) *kg.Table {
 		if words.Glued(table.BareName()) == words.Glued(name) || slices.ContainsFunc(table.Synonyms, func(synonym string) bool { return words.Glued(synonym) == words.Glued(name) }) {
 			return table
 		}
-		if words.Similarity(words.Glued(table.BareName()), words.Glued(name)) >= 0.8 {
+		if words.Similarity(words.Glued(table.BareName()), words.Glued(name)) >= 0.8 || words.Glued(table.Noun()) == words.Glued(name) {
 			near = append(near, table)
 		}
 	}
@@ -54,23 +54,6 @@ func unknownTables(a *analysis, s *scope) {
 			a.mend("unknown_table", edits{{Span: source.Span, Text: spelt}}, "Read the table %s as %s.", name, table.Name)
 		}
 	}
-}
-
-// quotedStrings reads "text" as a string where no column has that name, as SQLite and MySQL do.
-func quotedStrings(a *analysis, s *scope) {
-	var changes edits
-	for _, e := range s.Find(func(e *expr) bool {
-		return e.Kind == sqlast.OperatorExpr || e.Kind == sqlast.CaseExpr || e.Calls("strftime", "concat", "replace", "instr")
-	}) {
-		for i, arg := range e.Args {
-			ref := a.Ref(arg)
-			if ref == nil || !ref.Unknown || ref.Qualifier != "" || !strings.HasPrefix(a.text(arg), `"`) || e.Kind == sqlast.OperatorExpr && i == 0 && !e.Is("||") {
-				continue
-			}
-			changes = append(changes, replace(arg, a.Dialect.Literal(ref.Name))...)
-		}
-	}
-	a.mend("quoting", changes, "Read double-quoted values as text.")
 }
 
 // place is a column that an unknown name may mean.
@@ -218,14 +201,14 @@ func (a *analysis) places(s *scope, ref *query.Ref) []place {
 
 // nameFit rates from 0 to 1 how surely a name means a column.
 func (a *analysis) nameFit(name string, table *kg.Table, column *kg.Column) float64 {
-	wanted, have, noun := words.Glued(name), words.Glued(column.Name), words.Glued(table.BareName())
+	wanted, have, noun := words.Glued(name), words.Glued(column.Name), words.Glued(table.Noun())
 	isKey := slices.Equal(table.PrimaryKey, []string{column.Name})
 	switch {
 	case strings.EqualFold(name, column.Name):
 		return 1
 	case wanted == have || slices.ContainsFunc(column.Synonyms, func(synonym string) bool { return words.Glued(synonym) == wanted }):
 		return 0.95
-	case wanted == noun+have || noun+wanted == have:
+	case wanted == words.Glued(words.Unremarked(column.Name)), wanted == noun+have || noun+wanted == have:
 		return 0.9
 	case isKey && wanted == noun+"id", (wanted == noun || wanted == noun+"name") && column == a.Graph.Label(table):
 		return 0.85
@@ -276,10 +259,22 @@ func ambiguousColumns(a *analysis, s *scope) {
 		if interchangeable {
 			rivals = ref.Rivals
 		}
+		holders := a.rivalsHolding(s, ref)
+		if len(holders) == 1 && !interchangeable {
+			rivals = holders
+		}
 		spelt := a.qualified(rivals[0], ref.Name)
 		a.report(issue{
 			code: "ambiguous_column", edits: replace(ref.Expr, spelt), repair: fmt.Sprintf("Read %s as %s.", ref.Name, spelt),
-			guess: !interchangeable && a.saysTable(rivals[0].Table) == a.saysTable(rivals[1].Table),
+			guess: !interchangeable && len(holders) != 1 && a.saysTable(rivals[0].Table) == a.saysTable(rivals[1].Table),
 		})
 	}
+}
+
+// rivalsHolding are the sources whose column of an ambiguous name has every value that the SQL compares it with.
+func (a *analysis) rivalsHolding(s *scope, ref *query.Ref) []*query.Source {
+	tests := s.Find(func(e *expr) bool { return e.Is("=", "in") && e.Args[0] == ref.Expr })
+	return slices.DeleteFunc(slices.Clone(ref.Rivals), func(rival *query.Source) bool {
+		return len(tests) == 0 || rival.Table == nil || !a.holdsAll(kg.ColumnRef{Table: rival.Table.Name, Column: rival.Table.Column(ref.Name).Name}, tests[0].Args[1:])
+	})
 }

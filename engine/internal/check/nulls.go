@@ -116,3 +116,14 @@ func unmatchedCounted(a *analysis, s *scope) {
 	}
 	a.report(found)
 }
+
+// equalsNull finds a comparison with NULL, which no row passes.
+func equalsNull(a *analysis, s *scope) {
+	for _, e := range s.Find(func(e *expr) bool { return e.Is("=", "<>") && strings.EqualFold(a.text(e.Args[1]), "null") }) {
+		test := map[string]string{"=": " IS NULL", "<>": " IS NOT NULL"}[e.Name]
+		a.report(issue{
+			code: "equals_null", severity: Error, message: fmt.Sprintf("%s is true for no row.", a.text(e)),
+			edits: replace(e, a.text(e.Args[0])+test), repair: fmt.Sprintf("Wrote %s as%s.", a.text(e), test),
+		})
+	}
+}

@@ -199,5 +199,5 @@ func (a *analysis) unexplainedWords(except *query.Source) []string {
 // alludesTo reports whether the question has a word of a table's name that no other table of the SQL has.
 func (a *analysis) alludesTo(table *kg.Table) bool {
 	others := words.Stems(strings.Join(slices.DeleteFunc(a.tablesUsed(), func(name string) bool { return name == table.Name }), " "))
-	return a.saysTable(table) == 1 || slices.ContainsFunc(words.Stems(table.BareName()), func(stem string) bool { return a.Question.Stems[stem] && !slices.Contains(others, stem) })
+	return a.saysTable(table) == 1 || slices.ContainsFunc(words.Stems(table.Noun()), func(stem string) bool { return a.Question.Stems[stem] && !slices.Contains(others, stem) })
 }

@@ -14,7 +14,7 @@ const maxRepairRounds = 24
 
 // The rules for SQL that the engine rejects. They run only then, so a gap in name resolution cannot spoil valid SQL.
 var validityRules = []rule{
-	unknownTables, quotedStrings, lookupsByMissingKeys, brokenCorrelations, unknownColumns, ambiguousColumns, brokenJoins,
+	unknownTables, quotedStrings, quotedColumns, lookupsByMissingKeys, brokenCorrelations, unknownColumns, ambiguousColumns, brokenJoins,
 	foreignFunctions, aggregatesInWhere, nestedAggregates, textComparisons, missingValues, mistypedArguments, unsupportedMembership, mismatchedMembership, ungroupedColumns,
 }
 

@@ -87,7 +87,12 @@ func periods(a *analysis, s *scope) {
 			column, table = a.Refs(dated[0])[0].Column, a.Refs(dated[0])[0].Table
 		}
 		dated = slices.DeleteFunc(dated, func(conjunct *expr) bool { return a.Refs(conjunct)[0].Column != column })
-		if column != nil && len(a.Question.Periods) == 1 && len(a.Scopes) == 1 && a.Question.Within(period) {
+		simple := column != nil && len(a.Question.Periods) == 1 && len(a.Scopes) == 1 && a.Question.Within(period)
+		// There are many right ways to write a month that the question names, so SQL that has its year stands, unless it is plain to mend.
+		if year := period.Start[:len("2006")]; period.Named && strings.Contains(a.SQL, year) && (!simple || len(dated) == 0 || a.hasToken("CASE", "FILTER", "OVER")) {
+			continue
+		}
+		if simple {
 			found.repair = fmt.Sprintf("Filtered %s.%s to %q.", table.Name, column.Name, period.Phrase)
 			a.addFilter(s, table, fmt.Sprintf("%s >= '%s' AND %[1]s < '%[3]s'", a.Dialect.Ident(table.BareName(), column.Name), period.Start, period.End), dated, &found)
 		}

@@ -4,16 +4,24 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
 	"joinery/kg"
 	"joinery/kg/link"
+	"joinery/kg/words"
 )
 
 // show adds a column to the select list, and to the groups if there are any.
 func (a *analysis) show(s *scope, column string) edits {
-	changes := edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", "+column)}
+	item, parts := column, sqlast.Tokenize(column)
+	if slices.ContainsFunc(s.Select, func(other *expr) bool {
+		return other.Alias == "" && a.stored(other) != nil && a.Dialect.Ident(a.stored(other).Name) == parts[len(parts)-1].Text
+	}) { // two columns called "name" cannot be told apart
+		item += " AS " + a.Dialect.Ident(strings.Join(words.OfName(column), "_"))
+	}
+	changes := edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", "+item)}
 	if len(s.GroupBy) > 0 {
 		changes = append(changes, sqlast.Insert(s.Through(sqlast.GroupClause).End, ", "+column))
 	}

@@ -29,6 +29,13 @@ func (a *analysis) holds(f filter) int64 {
 	return a.exists(f.ref.Table, a.Dialect.Text(name)+" = "+a.Dialect.Literal(f.value()))
 }
 
+// holdsAll reports whether the index has every one of the literals in a column, give or take case and accents.
+func (a *analysis) holdsAll(column kg.ColumnRef, literals []*expr) bool {
+	return !slices.ContainsFunc(literals, func(literal *expr) bool {
+		return !literal.IsLiteral() || !slices.ContainsFunc(a.Values.Find(words.Fold(literal.Name)), func(v kg.Value) bool { return v.ColumnRef == column && v.Kind == kg.WholeValue })
+	})
+}
+
 // missingValues finds a filter on a value that its column does not have.
 func missingValues(a *analysis, s *scope) {
 	for _, f := range a.filters(s) {
@@ -159,6 +166,9 @@ func (a *analysis) relocate(s *scope, f filter, holders []kg.Value, found *issue
 		return fit
 	}
 	holders = slices.DeleteFunc(holders, func(v kg.Value) bool { _, near := distances[v.Table]; return !near || v.ColumnRef == f.ref.Stored() })
+	if f.Is("in", "not in") && len(f.Args) > 2 { // the column moves for the whole list
+		holders = slices.DeleteFunc(holders, func(v kg.Value) bool { return !a.holdsAll(v.ColumnRef, f.Args[1:]) })
+	}
 	if len(holders) == 0 {
 		return
 	}

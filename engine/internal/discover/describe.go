@@ -12,19 +12,22 @@ import (
 
 // describe gives each table without a comment a description from its profile.
 func describe(schema kg.Schema) {
-	references := map[string][]*kg.Relationship{}
+	references, nouns := map[string][]*kg.Relationship{}, map[string]string{}
+	for _, table := range schema.Tables {
+		nouns[table.Name] = table.Noun()
+	}
 	for _, r := range schema.Relationships {
 		references[r.Table] = append(references[r.Table], r)
 	}
 	for _, table := range schema.Tables {
 		if table.DescribedBy != kg.Declared {
-			table.Description, table.DescribedBy = grain(table, references[table.Name])+dateSpan(table)+".", kg.Inferred
+			table.Description, table.DescribedBy = grain(table, references[table.Name], nouns)+dateSpan(table)+".", kg.Inferred
 		}
 	}
 }
 
 // grain says what one row is.
-func grain(table *kg.Table, references []*kg.Relationship) string {
+func grain(table *kg.Table, references []*kg.Relationship, nouns map[string]string) string {
 	if table.Rows == 0 {
 		return "An empty table"
 	}
@@ -32,16 +35,16 @@ func grain(table *kg.Table, references []*kg.Relationship) string {
 	for _, column := range table.PrimaryKey {
 		at := slices.IndexFunc(references, func(r *kg.Relationship) bool { return slices.Equal(r.Columns, []string{column}) })
 		if at >= 0 {
-			column = words.Noun(references[at].RefTable)
+			column = nouns[references[at].RefTable]
 		}
 		parts = append(parts, words.Phrase(column))
 	}
 	for _, r := range references {
-		if parent := words.Noun(r.RefTable); !slices.Contains(parts, parent) && !slices.Contains(others, parent) && r.RefTable != r.Table {
+		if parent := nouns[r.RefTable]; !slices.Contains(parts, parent) && !slices.Contains(others, parent) && r.RefTable != r.Table {
 			others = append(others, parent)
 		}
 	}
-	text := "One row per " + words.Noun(table.BareName())
+	text := "One row per " + table.Noun()
 	if len(parts) > 1 {
 		text = "One row per " + strings.Join(parts, " and ")
 	}

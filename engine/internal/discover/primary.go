@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// Each composite key that the sample allows costs a pass over the table.
-	maxCompositeTries = 3
+	// Each composite key that the sample allows costs a pass over the table, up to its first repeat.
+	maxCompositeTries = 6
 	// Grouping more rows than this at once would spill to disk.
 	sliceRows = 4_000_000
 )

@@ -13,16 +13,11 @@ import (
 // filler is what stands for a placeholder in the question and in the SQL, and the hint that it gives.
 type filler struct{ words, sql, name, value string }
 
-func noun(table *kg.Table) string {
-	_, name := table.SplitName()
-	return words.Noun(name)
-}
-
 func (b *Builder) fillers(s subject) map[string]filler {
 	d, fillers := b.dialect, map[string]filler{}
 	addTable := func(placeholder string, table *kg.Table) {
-		fillers["{"+placeholder+"}"] = filler{words: noun(table), sql: d.Table(table), name: d.Table(table)}
-		fillers["{"+placeholder+"}s"] = filler{words: words.Plural(noun(table)), name: d.Table(table)}
+		fillers["{"+placeholder+"}"] = filler{words: table.Noun(), sql: d.Table(table), name: d.Table(table)}
+		fillers["{"+placeholder+"}s"] = filler{words: words.Plural(table.Noun()), name: d.Table(table)}
 	}
 	addColumn := func(placeholder string, table *kg.Table, column *kg.Column, valuePlaceholder string) {
 		if column == nil {

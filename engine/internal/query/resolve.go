@@ -82,7 +82,10 @@ func (r *Resolved) addSources(s *Scope, from, join *sqlast.From) {
 		return
 	}
 	for i, source := range s.Sources[first:] {
-		outer := map[bool]string{true: "RIGHT", false: "LEFT"}[i < len(left)]
+		outer := "LEFT"
+		if i < len(left) {
+			outer = "RIGHT"
+		}
 		source.Optional = source.Optional || from.JoinType == outer || from.JoinType == "FULL"
 	}
 	for _, conjunct := range from.On.Conjuncts() {

@@ -184,6 +184,7 @@ func classify(ctx context.Context, err error) error {
 	}
 	// The line that DuckDB quotes is the wrapper's, not the user's.
 	message, _, _ := strings.Cut(failure.Msg, "\n\nLINE ")
+	message, _, _ = strings.Cut(message, "\n\tCandidate functions:")
 	switch failure.Type {
 	case duckdb.ErrorTypePermission:
 		return source.Refuse("%s", message)

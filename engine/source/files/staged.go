@@ -102,8 +102,11 @@ func resultType(rows *source.Rows, column int) string {
 			types["BOOLEAN"] = true
 		case int64, json.Number:
 			parsed, ok := parseNumber(source.Text(cell), '.')
-			numbers.add(parsed)
-			types[map[bool]string{true: "number", false: "DOUBLE"}[ok]] = true
+			if numbers.add(parsed); ok {
+				types["number"] = true
+			} else {
+				types["DOUBLE"] = true
+			}
 		default:
 			_, sqlType := resultMoment(cell, rows.Columns[column].Type)
 			types[sqlType] = true

@@ -22,8 +22,11 @@ type command struct {
 func (s *Session) commands() []command {
 	toggle := func(name string, setting *bool) func(context.Context, string) error {
 		return func(context.Context, string) error {
-			*setting = !*setting
-			s.say("%s is %s.", name, map[bool]string{true: "on", false: "off"}[*setting])
+			if *setting = !*setting; *setting {
+				s.say("%s is on.", name)
+			} else {
+				s.say("%s is off.", name)
+			}
 			return nil
 		}
 	}

@@ -41,7 +41,11 @@ func (a *app) doctorCommand() *cobra.Command {
 			return a.print(document, func() error {
 				text := ""
 				for _, check := range document.Checks {
-					text += fmt.Sprintf("%-4s  %-6s  %s\n", map[bool]string{true: "ok", false: "FAIL"}[check.OK], check.Name, render.Lines(check.Message))
+					verdict := "FAIL"
+					if check.OK {
+						verdict = "ok"
+					}
+					text += fmt.Sprintf("%-4s  %-6s  %s\n", verdict, check.Name, render.Lines(check.Message))
 				}
 				_, err := fmt.Fprint(a.stdout, text)
 				return err

@@ -83,6 +83,10 @@ func writeTable(out *bufio.Writer, rows engine.Rows) {
 		}
 	}
 	grid.SetColumnConfigs(numeric)
+	rows.Columns = slices.Clone(rows.Columns)
+	for i, column := range rows.Columns { // DuckDB's own name for it puzzles people
+		rows.Columns[i].Name = strings.ReplaceAll(column.Name, "count_star()", "count(*)")
+	}
 	add := grid.AppendHeader
 	eachLine(rows, shownCell, func(cells []string) {
 		row := make(table.Row, len(cells))
