@@ -59,6 +59,7 @@ var (
 	singularPattern = regexp.MustCompile(`^(?:(?:what|who|which) (?:is|was) the|which \w*[^s ]) `)
 	// figureOfSpeech has a word that would else ask for a share or an exclusion.
 	figureOfSpeech    = regexp.MustCompile(`\bpercent signs?\b|\bnot (?:just|only)\b|\bor not\b`)
+	onceEach          = regexp.MustCompile(`\b(?:without|no) (?:any )?(?:duplicat|repe[at])\w+`)
 	boundingOr        = regexp.MustCompile(` or (?:more|less|fewer|equal|above|below|higher|lower|later|earlier|after|before|greater|over|under|older|younger|not)\b`)
 	statistics        = map[string]string{"minimum": "min", "min": "min", "maximum": "max", "max": "max", "average": "avg", "mean": "avg"}
 	statisticsPattern = regexp.MustCompile(`\b(?:min|max|minimum|maximum|average|mean)(?:(?: and)?(?: the)? (?:min|max|minimum|maximum|average|mean)\b)*(?: and)(?: the)? (?:min|max|minimum|maximum|average|mean)\b`)
@@ -67,7 +68,7 @@ var (
 )
 
 func readIntent(text string) Intent {
-	folded := figureOfSpeech.ReplaceAllString(words.Fold(text), "")
+	folded := onceEach.ReplaceAllString(figureOfSpeech.ReplaceAllString(words.Fold(text), ""), "distinct")
 	unbounded := boundPattern.ReplaceAllString(folded, "")
 	has := func(list ...string) bool {
 		return slices.ContainsFunc(strings.Fields(folded), func(word string) bool { return slices.Contains(list, word) })

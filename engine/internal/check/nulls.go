@@ -57,36 +57,37 @@ func lostRows(a *analysis, s *scope) {
 			found.severity = Warning
 		}
 		if join := parent.Source.Join; join != nil && join.On != nil {
-			at := sqlast.TokenAt(a.Tokens, parent.Source.Span.Start) - 1
-			found.edits = edits{{Span: a.Tokens[at].Span, Text: "LEFT JOIN"}}
-			if a.Tokens[at-1].Is("INNER") {
-				found.edits[0].Span.Start = a.Tokens[at-1].Start
-			}
+			found.edits = a.leftJoin(parent.Source)
 		}
 		a.report(found)
 	}
 }
 
+// leftJoin makes an outer join of the inner one that brings in a source.
+func (a *analysis) leftJoin(source *query.Source) edits {
+	at := sqlast.TokenAt(a.Tokens, source.Span.Start) - 1
+	keyword := a.Tokens[at].Span
+	if a.Tokens[at-1].Is("INNER") {
+		keyword.Start = a.Tokens[at-1].Start
+	}
+	return edits{{Span: keyword, Text: "LEFT JOIN"}}
+}
+
 // missingOuterJoins finds "has none" written as an inner join with IS NULL, which no row can meet.
 func missingOuterJoins(a *analysis, s *scope) {
 	for _, conjunct := range s.Where.Conjuncts() {
-		if !conjunct.Is("is null") || s.Clauses == nil {
+		if !conjunct.Is("is null") || s.Clauses == nil || len(s.Sources) < 2 {
 			continue
 		}
 		ref, last := a.stored(conjunct.Args[0]), s.Sources[len(s.Sources)-1]
-		if ref == nil || ref.Source != last || ref.Column.Nulls > 0 || ref.Table.Sampled || last.Join == nil || last.Join.JoinType != "INNER" || last.Join.On == nil {
+		if ref == nil || ref.Source != last || ref.Column.Nulls > 0 || !a.Graph.IsExact(ref.Table) || last.Table == nil || last.Join == nil || last.Join.JoinType != "INNER" || last.Join.On == nil {
 			continue
 		}
-		at := sqlast.TokenAt(a.Tokens, last.Span.Start) - 1
-		keyword := a.Tokens[at].Span
-		if a.Tokens[at-1].Is("INNER") {
-			keyword.Start = a.Tokens[at-1].Start
-		}
 		found := issue{
-			code: "inner_join_is_null", severity: Warning, edits: edits{{Span: keyword, Text: "LEFT JOIN"}},
+			code: "inner_join_is_null", severity: Warning, edits: a.leftJoin(last),
 			message: fmt.Sprintf("%s is true for no row of an inner join. Finding what has no %s takes a LEFT JOIN.", a.text(conjunct), ref.Table.Name),
 		}
-		if a.Question != nil && a.Question.Negated && strings.EqualFold(a.Tokens[at].Text, "JOIN") {
+		if a.Question != nil && a.Question.Negated {
 			found.repair = fmt.Sprintf("Kept the rows that have no %s, with a LEFT JOIN.", ref.Table.Name)
 		}
 		a.report(found)

@@ -183,8 +183,15 @@ func (a *analysis) unusedNames() []link.Name {
 	used, near := a.usedStems(nil), a.Graph.Distances(a.tablesUsed(), 2.5)
 	return slices.DeleteFunc(slices.Clone(a.Question.Named), func(name link.Name) bool {
 		_, isNear := near[name.Table.Name]
-		return !isNear || !a.Question.Names(name.Spelling()) ||
+		return !isNear || !a.Question.Names(name.Spelling()) || name.Column != nil && a.usesSameKey(kg.ColumnRef{Table: name.Table.Name, Column: name.Column.Name}) ||
 			!slices.ContainsFunc(words.Stems(name.Spelling()), func(stem string) bool { return !words.IsRequest(stem) && !explains(used, stem) })
+	})
+}
+
+// usesSameKey reports whether the SQL has a column that identifies the same things as the given one.
+func (a *analysis) usesSameKey(column kg.ColumnRef) bool {
+	return slices.ContainsFunc(a.Scopes, func(s *scope) bool {
+		return slices.ContainsFunc(s.Refs, func(ref *query.Ref) bool { return ref.Column != nil && a.Graph.SameDomain(column, ref.Stored()) })
 	})
 }
 
