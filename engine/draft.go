@@ -88,11 +88,11 @@ func (a *asking) draft(ctx context.Context, reading agent.Reading) (attempt, err
 	return bestOf(attempts), nil
 }
 
-// nextRetry sends the engine's error back, unless the model has just ignored one. Then, and for doubts, it asks afresh.
+// nextRetry sends the engine's error back, unless the model has just ignored one, or would only copy a reply that ran away. Then, and for doubts, it asks afresh.
 func nextRetry(attempts []attempt) prompt.Retry {
 	last := attempts[len(attempts)-1]
 	stuck := len(attempts) > 1 && attempts[len(attempts)-2].SQL == last.SQL
-	if last.err != nil && !stuck {
+	if last.err != nil && !stuck && !last.reply.Cut {
 		return prompt.Retry{Number: len(attempts), Failed: cmp.Or(last.SQL, last.reply.Text), Error: last.err.Error()}
 	}
 	return prompt.Retry{Number: len(attempts)}

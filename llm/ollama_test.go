@@ -63,14 +63,14 @@ func TestReplies(t *testing.T) {
 		chat http.HandlerFunc
 		want Reply
 	}{
-		"pieces":                {ok(mock.Piece(" count"), mock.Piece("(*)"), mock.Done), whole(" count(*)")},
-		"cut at its length":     {ok(mock.Piece("SEL"), `{"done":true,"done_reason":"length"}`), Reply{Text: "SEL", Cut: true}},
-		"ended for repetition":  {ok(mock.Piece("a, a, a")), Reply{Text: "a, a, a", Cut: true}},
+		"pieces":               {ok(mock.Piece(" count"), mock.Piece("(*)"), mock.Done), whole(" count(*)")},
+		"cut at its length":    {ok(mock.Piece("SEL"), `{"done":true,"done_reason":"length"}`), Reply{Text: "SEL", Cut: true}},
+		"ended for repetition": {ok(mock.Piece("a, a, a")), Reply{Text: "a, a, a", Cut: true}},
 		"a loop is left": {
 			ok(mock.Piece(loop), mock.Piece(loop), mock.Piece(loop), mock.Piece("never read"), mock.Done),
 			Reply{Text: loop + loop + loop, Cut: true, OutputTokens: 3},
 		},
-		"likeness is no loop": {ok(mock.Piece(alike[:200]), mock.Piece(alike[200:]), mock.Done), whole(alike)},
+		"likeness is no loop":   {ok(mock.Piece(alike[:200]), mock.Piece(alike[200:]), mock.Done), whole(alike)},
 		"thinking set apart":    {ok(`{"message":{"thinking":"hm"}}`, mock.Piece("x"), mock.Done), whole("x")},
 		"thinking in the text":  {mock.Reply("<think>SELECT 0\n</think>SELECT '</think>'"), whole("SELECT '</think>'")},
 		"thinking never opened": {mock.Reply("hm</think>x"), whole("x")},
@@ -92,6 +92,15 @@ func TestReplies(t *testing.T) {
 				t.Errorf("got %+v, %v; want %+v", got, err, c.want)
 			}
 		})
+	}
+}
+
+func TestAHopelessReplyIsCutOff(t *testing.T) {
+	client, _ := serve(t, "", ok(mock.Piece("a"), mock.Piece("b"), mock.Piece("c"), mock.Done))
+	request := question
+	request.Hopeless = func(soFar string) bool { return soFar == "ab" }
+	if got, err := client.Chat(t.Context(), request); err != nil || got.Text != "ab" || !got.Cut {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

@@ -34,7 +34,7 @@ func (o *Ollama) stream(ctx context.Context, info Info, request Request) (Reply,
 		if response.Done {
 			done, reply.Cut = true, response.DoneReason == "length"
 			reply.PromptTokens, reply.OutputTokens = response.PromptEvalCount, response.EvalCount
-		} else if loops(text.String()) {
+		} else if loops(text.String()) || request.Hopeless != nil && request.Hopeless(text.String()) {
 			reply.OutputTokens = chunks
 			return errLooping
 		}

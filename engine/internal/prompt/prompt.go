@@ -6,6 +6,7 @@ package prompt
 import (
 	"embed"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -186,9 +187,12 @@ func (p *Prompt) add(role llm.Role, content string) {
 	p.Messages = append(p.Messages, llm.Message{Role: role, Content: content})
 }
 
+// endlessJoins is a list of bare tables that a small model goes on making up until it is cut.
+var endlessJoins = regexp.MustCompile(`(?: JOIN \w+){10}$`)
+
 // Request is the call that asks for the SQL.
 func (p Prompt) Request() llm.Request {
-	return llm.Request{Messages: p.Messages, MaxTokens: maxSQLTokens, Temperature: p.temperature}
+	return llm.Request{Messages: p.Messages, MaxTokens: maxSQLTokens, Temperature: p.temperature, Hopeless: endlessJoins.MatchString}
 }
 
 // String is the prompt as people read it.

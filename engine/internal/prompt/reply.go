@@ -75,7 +75,7 @@ func ReadRefusal(reply string) string {
 }
 
 // Likelihood is the natural logarithm of the model's probability for the SQL in its reply,
-// leaving out any prose and the names that it made up after AS. It is 0 if the server does not say.
+// leaving out any prose, spacing, and the names that it made up after AS. It is 0 if the server does not say.
 func Likelihood(reply llm.Reply) float64 {
 	written := ""
 	for _, token := range reply.Tokens {
@@ -97,7 +97,7 @@ func Likelihood(reply llm.Reply) float64 {
 	for _, token := range reply.Tokens {
 		end += len(token.Text)
 		named := slices.ContainsFunc(aliases, func(alias sqlast.Span) bool { return alias.Start < end && end <= alias.End })
-		if end > 0 && end <= len(sql) && !named {
+		if end > 0 && end <= len(sql) && !named && strings.TrimSpace(token.Text) != "" {
 			sum += token.LogProb
 		}
 	}
