@@ -48,7 +48,7 @@ var soundnessRules = []rule{
 	quotedColumns, unsupportedJoins, emptyJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, divideCalls, wholeDivision,
 	textComparisons, spellingVariants, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
 	equalsNull, missingOuterJoins, unmatchedCounted, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, uncountedChildren, bothValues, lostAlternative,
-	needlessJoins, unaskedFilters, unaskedExclusion, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, uncountedValues, missingStatistics, echoedValue, distinctCounts, linesForUnits,
+	needlessJoins, unaskedFilters, unaskedExclusion, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, uncountedValues, missingStatistics, echoedValue, idleFrom, countsOfOne, summedForCounted, distinctCounts, linesForUnits,
 	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking, unshownEarlier,
 	countedThing, fanOut, idleRowsCounted, sharedNames, repeatedRows, lostRows,
 }

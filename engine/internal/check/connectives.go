@@ -13,7 +13,7 @@ import (
 
 // lostAlternative finds conditions that must all hold, where the question offers them as alternatives.
 func lostAlternative(a *analysis, s *scope) {
-	if !a.answers(s) || !a.Question.Alternatives || a.hasToken("OR", "IN", "UNION", "CASE", "BETWEEN", "regexp_matches", "SIMILAR") {
+	if !a.answers(s) || !a.Question.Alternatives || len(a.findAll(func(e *expr) bool { return e.Is("in") })) > 0 || a.hasToken("OR", "UNION", "CASE", "BETWEEN", "regexp_matches", "SIMILAR") {
 		return
 	}
 	filters := a.filtersOn(s, func(*query.Ref) bool { return true })
@@ -23,7 +23,9 @@ func lostAlternative(a *analysis, s *scope) {
 	found := issue{code: "lost_alternative", severity: Warning, message: "The question says \"or\", but the SQL needs all its conditions to hold."}
 	before, after, _ := strings.Cut(" "+words.Fold(a.Question.Text)+" ", " or ")
 	within := func(filter *expr, half string) bool {
-		return filter.Contains(func(e *expr) bool { return e.IsLiteral() && strings.Contains(" "+half+" ", " "+words.Fold(e.Name)+" ") })
+		return slices.ContainsFunc(a.findAll((*expr).IsLiteral), func(e *expr) bool {
+			return filter.Span.Covers(e.Span) && strings.Contains(" "+half+" ", " "+words.Fold(e.Name)+" ")
+		})
 	}
 	if len(filters) == 2 && !a.Question.Negated && (within(filters[0], before) && within(filters[1], after) || within(filters[1], before) && within(filters[0], after)) {
 		found.edits, found.repair = edits{a.rewriteWhere(s, filters, nil, "("+strings.Join(a.texts(filters), " OR ")+")")}, "Took either condition, as the question asks."

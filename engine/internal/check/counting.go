@@ -149,3 +149,39 @@ func countedThing(a *analysis, s *scope) {
 		}
 	}
 }
+
+// countsOfOne finds a count in groups that the keys allow only one row.
+func countsOfOne(a *analysis, s *scope) {
+	keys := a.GroupKeys(s)
+	if !a.answers(s) || len(keys) == 0 || s.Having != nil || slices.ContainsFunc(s.Sources, func(source *query.Source) bool { return source.Optional }) {
+		return
+	}
+	// A parent that happens to have one child each is the data's doing, not the query's.
+	byOwnKey := slices.ContainsFunc(keys, func(key *expr) bool {
+		ref := a.stored(key)
+		return ref != nil && ref.Column.Unique && !slices.ContainsFunc(s.Equalities, func(e query.Equality) bool {
+			_, _, parent := a.relationship(e)
+			return parent == nil || parent.Source == ref.Source
+		}) && a.Graph.Reference(ref.Stored()) == nil && (len(s.Sources) > 1 || ref.Column == a.Graph.Label(ref.Table) || a.Graph.IsKey(ref.Table, ref.Column.Name))
+	})
+	for _, count := range s.Find(func(e *expr) bool { return e.Calls("count", "count_star") }) {
+		ofKey := count.Distinct && slices.ContainsFunc(keys, func(key *expr) bool { return a.Same(key, count.Args[0]) })
+		if ofKey || byOwnKey && len(a.repeaters(s, nil, keys)) == 0 {
+			a.warn("not_computed", "%s is 1 for every group, since the groups are too fine.", a.text(count))
+		}
+	}
+}
+
+// summedForCounted finds a sum of some figure that the question does not name, where it asks for the number of the table's own rows.
+func summedForCounted(a *analysis, s *scope) {
+	figures := s.Aggregates()
+	if !a.answers(s) || !a.Question.Count || len(s.Sources) != 1 || !a.isCounted(s.Sources[0].Table) || len(figures) != 1 || !figures[0].Calls("sum") {
+		return
+	}
+	if ref := a.stored(figures[0].Args[0]); ref != nil && a.saysColumn(ref.Column) == 0 && ref.Column.Form != kg.Flag && !words.IsQuantity(ref.Column.Name) && !strings.Contains(words.Glued(ref.Column.Name), "count") {
+		a.report(issue{
+			code: "not_computed", severity: Warning, edits: replace(figures[0], "COUNT(*)"),
+			message: fmt.Sprintf("The question asks for the number of %s, but the SQL adds up %s.", ref.Table.Name, ref.Column.Name),
+		})
+	}
+}

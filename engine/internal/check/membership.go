@@ -39,7 +39,9 @@ func unsupportedMembership(a *analysis, s *scope) {
 			found.message = fmt.Sprintf("The subquery's tables have no column %s, so it selects the outer row's own.", inner.Name)
 		}
 		if byNames && !leaked {
-			a.compareKeys(outer, inner, direct[0], &found)
+			a.compareKeys(outer, inner, inner.Source, direct[0], &found)
+		} else if r := a.soleLink(outer, inner.Scope); leaked && r != nil {
+			a.compareKeys(outer, inner, inner.Scope.Sources[0], r, &found)
 		} else {
 			a.realign(outer, inner, leaked, &found)
 		}
@@ -47,13 +49,24 @@ func unsupportedMembership(a *analysis, s *scope) {
 	})
 }
 
+// soleLink is the one relationship between a column's table and the only table of a subquery, or nil.
+func (a *analysis) soleLink(outer *query.Ref, inner *scope) *kg.Relationship {
+	if len(inner.Sources) != 1 || inner.Sources[0].Table == nil || inner.Sources[0].Table == outer.Table {
+		return nil
+	}
+	if direct := a.Graph.Between(outer.Table.Name, inner.Sources[0].Table.Name); len(direct) == 1 && len(direct[0].Columns) == 1 {
+		return direct[0]
+	}
+	return nil
+}
+
 // compareKeys puts the two ends of a relationship in place of both sides of a membership.
-func (a *analysis) compareKeys(outer, inner *query.Ref, r *kg.Relationship, found *issue) {
-	if len(r.Columns) > 1 || outer.Source.Table == nil || inner.Source.Table == nil || len(inner.Scope.GroupBy) > 0 {
+func (a *analysis) compareKeys(outer, inner *query.Ref, within *query.Source, r *kg.Relationship, found *issue) {
+	if len(r.Columns) > 1 || outer.Source.Table == nil || within.Table == nil || len(inner.Scope.GroupBy) > 0 {
 		return
 	}
 	keys := map[string]string{r.Table: r.Columns[0], r.RefTable: r.RefColumns[0]}
-	found.edits = slices.Concat(replace(outer.Expr, a.qualified(outer.Source, keys[outer.Table.Name])), replace(inner.Expr, a.qualified(inner.Source, keys[inner.Table.Name])))
+	found.edits = slices.Concat(replace(outer.Expr, a.qualified(outer.Source, keys[outer.Table.Name])), replace(inner.Expr, a.qualified(within, keys[within.Table.Name])))
 	found.repair = fmt.Sprintf("Compared the keys %s.", r)
 }
 

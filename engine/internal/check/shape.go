@@ -64,6 +64,14 @@ func keyAsQuantity(a *analysis, s *scope) {
 	}
 }
 
+// idleFrom drops a FROM that only repeats, for each of its rows, figures that subqueries compute.
+func idleFrom(a *analysis, s *scope) {
+	if a.answers(s) && len(a.Scopes) > 1 && len(s.Refs) == 0 && len(s.Aggregates()) == 0 && s.Where == nil && len(s.Sources) == 1 && s.Sources[0].Table != nil &&
+		len(s.Find(func(e *expr) bool { return e.Kind == sqlast.StarExpr || e.Kind == sqlast.WindowExpr })) == 0 {
+		a.mend("repeated_rows", edits{{Span: sqlast.Span{Start: s.Clauses[sqlast.SelectClause].End, End: s.Clauses[sqlast.FromClause].End}}}, "Gave the figure once, and not for each row of %s.", s.Sources[0].Name)
+	}
+}
+
 // echoedValue finds an answer that can only repeat the value that the question gave.
 func echoedValue(a *analysis, s *scope) {
 	if !a.answers(s) || len(s.Select) != 1 || a.stored(s.Select[0]) == nil {
