@@ -18,6 +18,9 @@ func discoverBig(t *testing.T, b *backend, budget time.Duration) (*kg.Table, str
 	g, err := e.Graph(t.Context())
 	must(t, err)
 	big := g.Table("big")
+	if big == nil {
+		t.Fatalf("it could not be read: %s", asJSON(report.Unreadable))
+	}
 	if len(g.Relationships) != 1 || g.Relationships[0].RefTable != "customers" || g.Relationships[0].Matched != 1 || !slices.Equal(big.PrimaryKey, []string{"big_id"}) {
 		t.Errorf("the keys are %v and %v", big.PrimaryKey, g.Relationships)
 	}
