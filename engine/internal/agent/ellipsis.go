@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"joinery/kg"
+	"joinery/kg/link"
 	"joinery/kg/words"
 )
-
-const monthNames = `january|february|march|april|may|june|july|august|september|october|november|december`
 
 var (
 	// ellipsis is a question that only names what is different this time.
 	ellipsis    = regexp.MustCompile(`(?i)^\s*(?:(?:and|but|now|ok|okay|so)[, ]+)*(?:(?:what|how) about |same for |and )?(?:(?:in|for|from|with|of|by|during|the) )*(.{1,60}?)(?: instead| then| only)?[?.! ]*$`)
-	month       = regexp.MustCompile(`(?i)\b(?:` + monthNames + `)\b`)
+	month       = regexp.MustCompile(`(?i)\b(?:` + link.MonthPattern + `)\b`)
 	year        = regexp.MustCompile(`\b(?:19|20)\d\d\b`)
+	monthOfYear = regexp.MustCompile(month.String() + ` ` + year.String())
 	topCount    = regexp.MustCompile(`(?i)\b(?:top|bottom|first) \d+\b`)
 	superlative = regexp.MustCompile(`(?i)\b(?:most|least|\w{3,}est|maximum|minimum|average|total)\b`)
 	number      = regexp.MustCompile(`\b\d+(?:\.\d+)?\b`)
@@ -89,7 +89,7 @@ func substitute(text, last string, linker Linker) (rewritten, replaced string) {
 			}
 		}
 	}
-	switch monthOfYear := regexp.MustCompile(month.String() + ` ` + year.String()); {
+	switch {
 	case is(month.FindString(novelty)):
 		times(month)
 	case is(monthOfYear.FindString(novelty)), len(after.Periods) == 1 && is(after.Periods[0].Phrase):

@@ -66,9 +66,7 @@ func missingGroups(a *analysis, s *scope) {
 		return
 	}
 	if column, missing := a.reach(s, each); column != "" {
-		a.complete(s, missing, edits{
-			sqlast.Insert(s.Select[0].Span.Start, column+", "), sqlast.Insert(s.Through(sqlast.WhereClause).End, " GROUP BY "+column),
-		}, issue{
+		a.complete(s, missing, groupBy(s, column), issue{
 			code: "not_computed", severity: Warning, message: fmt.Sprintf("The question asks for a figure for each %s, but the SQL gives one in all.", column),
 			repair: fmt.Sprintf("Grouped by %s, as the question asks.", column),
 		})

@@ -11,6 +11,11 @@ import (
 	"joinery/kg/words"
 )
 
+// countsAllRows reports whether a scope has a COUNT(*).
+func countsAllRows(s *scope) bool {
+	return len(s.Find(func(e *expr) bool { return e.Calls("count_star") })) > 0
+}
+
 // missingCount counts a list of the very things whose number the question asks for.
 func missingCount(a *analysis, s *scope) {
 	q := a.Question
@@ -96,7 +101,7 @@ func (a *analysis) quantityOf(s *scope) (string, *kg.Table) {
 func uncountedChildren(a *analysis, s *scope) {
 	keys := a.GroupKeys(s)
 	if !a.answers(s) || len(a.Scopes) > 1 || len(s.Sources) > 1 || s.Sources[0].Table == nil || len(keys) == 0 || a.Question.Negated ||
-		len(s.Find(func(e *expr) bool { return e.Calls("count_star") })) == 0 || !a.countsRowsOfGroup(s, s.Sources[0], keys) {
+		!countsAllRows(s) || !a.countsRowsOfGroup(s, s.Sources[0], keys) {
 		return
 	}
 	own := s.Sources[0].Table

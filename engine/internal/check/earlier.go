@@ -39,9 +39,7 @@ func unshownEarlier(a *analysis, s *scope) {
 		case a.shows(s, ref.Column):
 		case len(keys) == 0 && totals:
 			if a.Question.ForEach && len(earlier.Root.Select) == 1 && s.Limit == nil && a.Question.After("each", "per") == nil {
-				a.mend("context_lost", edits{
-					sqlast.Insert(s.Select[0].Span.Start, column+", "), sqlast.Insert(s.Through(sqlast.WhereClause).End, " GROUP BY "+column),
-				}, "Grouped by %s, which the last answer listed.", column)
+				a.mend("context_lost", groupBy(s, column), "Grouped by %s, which the last answer listed.", column)
 			}
 		case len(keys) == 0 || slices.Contains(a.Determined(s, nil, keys), source):
 			a.mend("context_lost", a.show(s, column), "Showed %s, as the last answer did.", column)

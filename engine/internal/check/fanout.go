@@ -187,7 +187,7 @@ func (a *analysis) onceEach(s *scope, aggregate *expr, grain *query.Source, repe
 		return slices.Contains(repeaters, ref.Source) && ref.Clause != sqlast.OnClause && ref.Clause != sqlast.WhereClause
 	})
 	_, from, ok := a.rowsOf(s)
-	if shown || !ok || len(s.Find(func(e *expr) bool { return e.Calls("count_star") })) > 0 {
+	if shown || !ok || countsAllRows(s) {
 		return nil
 	}
 	lookedUp := a.rebuild(s, change{remove: repeaters, filters: []string{fmt.Sprintf("%s IN (SELECT %[1]s %s)", key, from)}})

@@ -125,7 +125,7 @@ func (a *analysis) keysLike(s *scope, ref *query.Ref) []string {
 // countedLookups joins a table that is only looked up, where the query counts by group and so would count 1 in each.
 func countedLookups(a *analysis, s *scope) {
 	keys := a.GroupKeys(s)
-	if !a.answers(s) || len(s.Sources) != 1 || len(keys) == 0 || len(s.Find(func(e *expr) bool { return e.Calls("count_star") })) == 0 {
+	if !a.answers(s) || len(s.Sources) != 1 || len(keys) == 0 || !countsAllRows(s) {
 		return
 	}
 	if !a.countsRowsOfGroup(s, s.Sources[0], keys) || a.Question.Negated {

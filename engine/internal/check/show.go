@@ -28,6 +28,11 @@ func (a *analysis) show(s *scope, column string) edits {
 	return changes
 }
 
+// groupBy gives a scope's one row of figures for each value of a column instead.
+func groupBy(s *scope, column string) edits {
+	return edits{sqlast.Insert(s.Select[0].Span.Start, column+", "), sqlast.Insert(s.Through(sqlast.WhereClause).End, " GROUP BY "+column)}
+}
+
 // unnamedKeys shows the name beside a key, since a person who did not ask for ids cannot read them.
 func unnamedKeys(a *analysis, s *scope) {
 	if !a.answers(s) || !a.Question.English || a.Question.Stems["id"] && !a.Question.Stems["name"] || len(s.GroupBy) == 0 && len(s.Aggregates()) > 0 {

@@ -59,7 +59,7 @@ func (a *analysis) strangeWords(f filter) []string {
 	if column := f.ref.Column; column.Kind == kg.Text && (column.Unique || column.Distinct > fewValues) && column.Distinct > 3 && slices.Index(column.Samples(), f.value()) == 0 && !a.hasProperNoun() {
 		return nil
 	}
-	if len(a.Root.Select) == 1 && a.stored(a.Root.Select[0]) != nil && a.stored(a.Root.Select[0]).Column == f.ref.Column && f.Is("=") {
+	if len(a.Root.Select) == 1 && a.shows(a.Root, f.ref.Column) && f.Is("=") {
 		return nil // the model has guessed the answer
 	}
 	shown := slices.ContainsFunc(a.Root.Select, func(item *expr) bool {
