@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"joinery/engine/source"
 	"joinery/engine/source/duckdb"
 	"joinery/engine/source/files"
@@ -19,19 +21,34 @@ var exportFormats = []string{files.CSV, files.Parquet, files.Workbook}
 // Export runs SQL read-only and writes its whole result to a .csv, .parquet or
 // .xlsx file. The file appears complete or not at all, and is never a source.
 func (e *Engine) Export(ctx context.Context, sql, path string) (rows int64, err error) {
-	return e.ExportFirst(ctx, sql, path, 0)
-}
-
-// ExportFirst is Export of at most limit rows. A limit of 0 means all of them.
-func (e *Engine) ExportFirst(ctx context.Context, sql, path string, limit int) (rows int64, err error) {
-	if err := e.CheckExportPath(path); err != nil {
-		return 0, err
-	}
 	v, err := e.acquire(ctx, nil)
 	if err != nil {
 		return 0, err
 	}
 	defer v.release()
+	return e.export(ctx, v, source.Request{SQL: sql}, path)
+}
+
+// startExport writes a request's output, if it has one, while the caller checks the SQL.
+func (e *Engine) startExport(ctx context.Context, v *view, sql string, request QueryRequest) (finish func() (rows int64, err error)) {
+	var work errgroup.Group
+	var rows int64
+	if request.Output != "" {
+		work.Go(func() (err error) {
+			rows, err = e.export(ctx, v, source.Request{SQL: sql, MaxRows: max(0, request.Limit)}, request.Output)
+			return err
+		})
+	}
+	return func() (int64, error) {
+		err := work.Wait()
+		return rows, err
+	}
+}
+
+func (e *Engine) export(ctx context.Context, v *view, request source.Request, path string) (rows int64, err error) {
+	if err := e.CheckExportPath(path); err != nil {
+		return 0, err
+	}
 	scratch, err := os.MkdirTemp(filepath.Dir(path), ".joinery-export-")
 	if err != nil {
 		return 0, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
@@ -43,7 +60,7 @@ func (e *Engine) ExportFirst(ctx context.Context, sql, path string, limit int) (
 	}
 	ctx, cancel := e.withTimeout(ctx)
 	defer cancel()
-	if rows, err = duckdb.Export(ctx, v.reader, source.Request{SQL: sql, MaxRows: max(0, limit)}, exportFormat(path), draft); err != nil {
+	if rows, err = duckdb.Export(ctx, v.reader, request, exportFormat(path), draft); err != nil {
 		return 0, err
 	}
 	if replaced, err := os.Stat(path); err == nil {

@@ -48,9 +48,9 @@ func TestExportIsWholeOrAbsentAndNeverOverASource(t *testing.T) {
 		}
 	}
 	for limit, want := range map[int]int64{0: 1000, 7: 7} {
-		rows, err := e.ExportFirst(t.Context(), "FROM t, range(1000); -- all", filepath.Join(dir, "out/old.csv"), limit)
-		if text, _ := os.ReadFile(filepath.Join(dir, "out/old.csv")); err != nil || rows != want || strings.Count(string(text), "\n") != int(want)+1 {
-			t.Errorf("limit %d: %d rows, %v", limit, rows, err)
+		result, err := e.Query(t.Context(), engine.QueryRequest{SQL: "FROM t, range(1000); -- all", Output: filepath.Join(dir, "out/old.csv"), Limit: limit})
+		if text, _ := os.ReadFile(filepath.Join(dir, "out/old.csv")); err != nil || result.Written != want || len(result.Rows.Rows) > 0 || strings.Count(string(text), "\n") != int(want)+1 {
+			t.Errorf("limit %d: %+v, %v", limit, result, err)
 		}
 	}
 	if entries, _ := os.ReadDir(filepath.Join(dir, "out")); len(entries) != 1 {

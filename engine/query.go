@@ -56,6 +56,8 @@ type QueryRequest struct {
 	Question string
 	// Unchecked skips the checker, and so its probes of the data.
 	Unchecked bool
+	// Output is a file, as for Export, that gets the rows in place of the result: all of them, unless there is a Limit.
+	Output string
 }
 
 // Result is what a query gave, and what the checker thinks of it.
@@ -66,6 +68,8 @@ type Result struct {
 	Repairs  []Repair  `json:"repairs"`
 	// Joins are the graph's relationships that the SQL uses.
 	Joins []*kg.Relationship `json:"joins"`
+	// Written counts the rows that went to a file.
+	Written int64 `json:"written,omitempty"`
 }
 
 func newResult(sql string) Result {
@@ -96,19 +100,26 @@ func (e *Engine) execute(ctx context.Context, v *view, checker *check.Checker, r
 		repaired := checker.Repair(ctx, request.SQL)
 		result.SQL, result.Repairs, doubts = repaired.SQL, orEmpty(repaired.Repairs), repaired.Doubts
 	}
-	rows, err := e.run(ctx, v, source.Request{SQL: result.SQL, MaxRows: max(0, cmp.Or(request.Limit, DefaultLimit))})
+	finishExport := e.startExport(ctx, v, result.SQL, request)
+	rows, err := e.run(ctx, v, source.Request{SQL: result.SQL, MaxRows: max(0, cmp.Or(request.Limit, DefaultLimit)), ColumnsOnly: request.Output != ""})
+	var report check.Report
 	if err == nil {
-		result.Rows = *rows
+		if result.Rows = *rows; request.Output != "" {
+			rows = nil
+		}
+		if !request.Unchecked {
+			report = checker.Check(ctx, result.SQL, rows)
+		}
 	}
-	if request.Unchecked {
-		return result, check.Report{}, err
+	written, exportErr := finishExport()
+	if result.Written, err = written, cmp.Or(err, exportErr); request.Unchecked {
+		return result, report, err
 	}
 	if err != nil {
 		result.Findings = orEmpty(checker.Explain(ctx, result.SQL, err))
 		return result, check.Report{}, v.withCauses(result.SQL, err)
 	}
-	report := checker.Check(ctx, result.SQL, rows)
-	result.Findings, result.Joins = orEmpty(slices.Concat(doubts, report.Findings, v.cautions(result.SQL, rows.Columns...))), orEmpty(report.Joins)
+	result.Findings, result.Joins = orEmpty(slices.Concat(doubts, report.Findings, v.cautions(result.SQL, result.Columns...))), orEmpty(report.Joins)
 	return result, report, ctx.Err()
 }
 

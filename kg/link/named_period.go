@@ -12,15 +12,13 @@ import (
 )
 
 const (
-	// MonthPattern matches the name of a month, in lower case.
-	MonthPattern   = `january|february|march|april|may|june|july|august|september|october|november|december`
 	quarterPattern = `q[1-4]|(?:1st|2nd|3rd|4th|first|second|third|fourth) quarter`
 )
 
 var (
-	namedPeriod = regexp.MustCompile(`(?i)\b(\d\w* (?:of )?)?((` + MonthPattern + `|` + quarterPattern + `),? (?:of )?((?:19|20)\d\d))\b`)
+	namedPeriod = regexp.MustCompile(`(?i)\b(\d\w* (?:of )?)?((` + words.MonthPattern + `|` + quarterPattern + `),? (?:of )?((?:19|20)\d\d))\b`)
 	// periodWord is a sign of a second period, as in "from March to May 2024" or "the first and second quarter of 2024".
-	periodWord = regexp.MustCompile(`(?i)\b(?:` + MonthPattern + `|q[1-4]|(?:1st|2nd|3rd|first|second|third) (?:and|or|to|quarter)|(?:19|20)\d\d)\b`)
+	periodWord = regexp.MustCompile(`(?i)\b(?:` + words.MonthPattern + `|q[1-4]|(?:1st|2nd|3rd|first|second|third) (?:and|or|to|quarter)|(?:19|20)\d\d)\b`)
 	quarters   = []string{"q1 1st first", "q2 2nd second", "q3 3rd third", "q4 4th fourth"}
 )
 
@@ -31,7 +29,7 @@ func (l *Linker) namedPeriod(text string) []Period {
 		return nil
 	}
 	name, _, _ := strings.Cut(strings.ToLower(match[3]), " ")
-	month, unit := slices.Index(strings.Split(MonthPattern, "|"), name)+1, "month"
+	month, unit := int(words.Month(name)), "month"
 	if month == 0 {
 		if l.graph.Knowledge.Calendar.FiscalYearStart > time.January {
 			return nil // which year a fiscal quarter belongs to is a matter of custom

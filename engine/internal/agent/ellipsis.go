@@ -6,14 +6,13 @@ import (
 	"strings"
 
 	"joinery/kg"
-	"joinery/kg/link"
 	"joinery/kg/words"
 )
 
 var (
 	// ellipsis is a question that only names what is different this time.
 	ellipsis    = regexp.MustCompile(`(?i)^\s*(?:(?:and|but|now|ok|okay|so)[, ]+)*(?:(?:what|how) about |same for |and )?(?:(?:in|for|from|with|of|by|during|the) )*(.{1,60}?)(?: instead| then| only)?[?.! ]*$`)
-	month       = regexp.MustCompile(`(?i)\b(?:` + link.MonthPattern + `)\b`)
+	month       = regexp.MustCompile(`(?i)\b(?:` + words.MonthPattern + `)\b`)
 	year        = regexp.MustCompile(`\b(?:19|20)\d\d\b`)
 	monthOfYear = regexp.MustCompile(month.String() + ` ` + year.String())
 	topCount    = regexp.MustCompile(`(?i)\b(?:top|bottom|first) \d+\b`)

@@ -3,36 +3,10 @@ package files
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
-
-// cellKind says what the file's format already knows about a value.
-type cellKind uint8
-
-const (
-	// written is someone's spelling, which may be of any type. Empty, it is NULL.
-	written cellKind = iota
-	// exactNumber is spelt with a point and no grouping.
-	exactNumber
-	// flag is an exactNumber, 0 or 1, in a column declared boolean.
-	flag
-	// verbatim is text, whatever it looks like.
-	verbatim
-	// dateOrText is verbatim unless the whole column is dates.
-	dateOrText
-	// emptyText is NULL unless the column is text.
-	emptyText
-	nestedJSON
-	blob
-)
-
-type cell struct {
-	text string
-	kind cellKind
-}
 
 // place is a value and where it was seen.
 type place struct {
@@ -242,26 +216,4 @@ func (c *column) addMoment(kind cellKind, at *place) {
 	if m.shortYear && c.shortYear.text == "" {
 		c.shortYear = *at
 	}
-}
-
-// nullSpellings are the words that stand for a missing value.
-type nullSpellings struct {
-	// given replace the usual words, and apply to every type.
-	given []string
-	// untyped says that the format has no NULL of its own, so that exports spell it out.
-	untyped bool
-}
-
-var usualNulls = strings.Fields(`n/a na n.a. null none nan nat - -- – — . ? \n #n/a #div/0! #value! #ref! #name? #num! #null!`)
-
-// match reports whether text is missing among numbers or dates, and whether also among text, where NA is Namibia.
-func (s *nullSpellings) match(text string) (missing, evenInText bool) {
-	if s.given != nil {
-		missing = slices.Contains(s.given, text)
-		return missing, missing
-	}
-	if len(text) > len("#div/0!") || isDigit(text[len(text)-1]) || strings.IndexByte("nN-.?\\#\xe2", text[0]) < 0 {
-		return false, false
-	}
-	return slices.Contains(usualNulls, strings.ToLower(text)), s.untyped && (text == "NULL" || text == `\N`)
 }

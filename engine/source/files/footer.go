@@ -1,7 +1,6 @@
 package files
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -96,20 +95,4 @@ func (f *footer) breaksType(r row) bool {
 	c := f.columns[0]
 	typed := c.numbers[0].perfect() || c.numbers[1].perfect() || c.dates[dayFirst].perfect() || c.dates[monthFirst].perfect()
 	return typed && !r.at(0).isBlank() && !r.at(0).isValue() || strings.HasPrefix(r.firstText(), "```")
-}
-
-// oddRows counts rows of one kind, and remembers the first.
-type oddRows struct{ count, firstLine int }
-
-func (o *oddRows) add(r row) {
-	if o.count++; o.count == 1 {
-		o.firstLine = r.line
-	}
-}
-
-func (o oddRows) String() string {
-	if o.count == 1 {
-		return fmt.Sprintf("row %d", o.firstLine)
-	}
-	return fmt.Sprintf("row %d (and %d more)", o.firstLine, o.count-1)
 }

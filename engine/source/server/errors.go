@@ -23,26 +23,6 @@ func outside(name string) error {
 // ErrUnconfined refuses SQL in which the server found a table that the rewriter did not.
 var ErrUnconfined = source.Refuse("this SQL reads a table in a way that cannot be confined: name each one after FROM or JOIN")
 
-// RefuseFunction refuses a function that is not on an engine's list.
-func RefuseFunction(name string) error { return source.Refuse("the function %s is not allowed", name) }
-
-// VetCalls passes a statement that calls only allowed functions. One that the
-// server does not have either is a mistake, which other SQL may mend, and not a refusal.
-func (s *Statement) VetCalls(allowed func(name string) bool, exists func(name string) (bool, error)) error {
-	for _, name := range s.Calls {
-		if bracketWords.Has(name) || allowed(name) {
-			continue
-		}
-		if found, err := exists(name); err != nil {
-			return err
-		} else if found {
-			return RefuseFunction(name)
-		}
-		return &source.QueryError{Message: "function " + name + " does not exist"}
-	}
-	return nil
-}
-
 // Unavailable explains a failure to talk to a server, unless the caller gave up first.
 func Unavailable(ctx context.Context, server string, err error) error {
 	if ctx.Err() != nil {

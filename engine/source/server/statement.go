@@ -187,26 +187,19 @@ func (s *Statement) spell(subquery func(*reference) string) string {
 	return out.String()
 }
 
-// Limit is the clause that has the server cut a result, one row past the last that is wanted.
-func Limit(request source.Request) string {
-	switch {
-	case request.ColumnsOnly:
-		return " LIMIT 0"
-	case request.MaxRows > 0:
-		return fmt.Sprintf(" LIMIT %d", request.MaxRows+1)
+// VetCalls passes a statement that calls only allowed functions. One that the
+// server does not have either is a mistake, which other SQL may mend, and not a refusal.
+func (s *Statement) VetCalls(allowed func(name string) bool, exists func(name string) (bool, error)) error {
+	for _, name := range s.Calls {
+		if bracketWords.Has(name) || allowed(name) {
+			continue
+		}
+		if found, err := exists(name); err != nil {
+			return err
+		} else if found {
+			return source.Refuse("the function %s is not allowed", name)
+		}
+		return &source.QueryError{Message: "function " + name + " does not exist"}
 	}
-	return ""
-}
-
-// Subquery is the confined query inside another, where it can only be a SELECT, with the request's limit.
-func (s *Statement) Subquery(request source.Request) string {
-	return "SELECT * FROM (" + s.SQL() + ") AS q" + Limit(request)
-}
-
-// Cut drops the row that Limit let through to show that there are more.
-func Cut(rows *source.Rows, request source.Request) *source.Rows {
-	if request.MaxRows > 0 && len(rows.Rows) > request.MaxRows {
-		rows.Rows, rows.Truncated = rows.Rows[:request.MaxRows], true
-	}
-	return rows
+	return nil
 }

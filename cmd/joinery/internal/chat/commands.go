@@ -125,7 +125,7 @@ func (s *Session) export(ctx context.Context, path string) error {
 	}
 	rows, err := s.Engine.Export(ctx, s.last.SQL, strings.Trim(path, `"'`))
 	if err == nil {
-		s.say("%s", render.Written(path, rows, int(rows)))
+		s.say("%s", render.Written(path, rows, rows))
 	}
 	return err
 }

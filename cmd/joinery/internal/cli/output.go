@@ -13,7 +13,7 @@ import (
 type outputFlag struct{ path string }
 
 func (o *outputFlag) register(command *cobra.Command) {
-	command.Flags().StringVarP(&o.path, "output", "o", "", "also write the whole result to this .csv, .parquet or .xlsx file")
+	command.Flags().StringVarP(&o.path, "output", "o", "", "write the whole result to this .csv, .parquet or .xlsx file")
 	_ = command.MarkFlagFilename("output", "csv", "parquet", "xlsx")
 }
 
@@ -25,7 +25,7 @@ func (o *outputFlag) check(e *engine.Engine) error {
 	return e.CheckExportPath(o.path)
 }
 
-// rowLimit is the most rows to print. Beside a file they are only a preview.
+// rowLimit is the limit to ask for. With a file, the engine's default gives a preview of an answer, and the file gets all rows.
 func (o *outputFlag) rowLimit(a *app) int {
 	if o.path != "" {
 		return a.flags.limit
@@ -33,18 +33,23 @@ func (o *outputFlag) rowLimit(a *app) int {
 	return a.flags.rowLimit()
 }
 
-// write exports a result's SQL, if a file was asked for.
+// write exports an answer's SQL, if a file was asked for.
 func (o *outputFlag) write(ctx context.Context, a *app, e *engine.Engine, result *engine.Result) error {
 	if o.path == "" || len(result.Columns) == 0 {
 		return nil
 	}
-	rows, err := e.ExportFirst(ctx, result.SQL, o.path, a.flags.limit)
+	exported, err := e.Query(ctx, engine.QueryRequest{SQL: result.SQL, Limit: a.flags.limit, Unchecked: true, Output: o.path})
 	if err != nil {
 		return err
 	}
 	if a.flags.format != formatJSON && a.flags.limit == 0 {
 		result.Truncated = false // the advice would be to use --output
 	}
-	a.progress.Show(engine.Event{Stage: engine.Notice, Message: render.Written(o.path, rows, len(result.Rows.Rows))})
+	result.Written = exported.Written
+	a.sayWritten(o.path, result.Written, int64(len(result.Rows.Rows)))
 	return nil
+}
+
+func (a *app) sayWritten(path string, rows, shown int64) {
+	a.progress.Show(engine.Event{Stage: engine.Notice, Message: render.Written(path, rows, shown)})
 }

@@ -33,15 +33,12 @@ func (a *app) sqlCommand() *cobra.Command {
 			if err := output.check(e); err != nil {
 				return err
 			}
-			request.Limit = output.rowLimit(a)
+			request.Limit, request.Output = output.rowLimit(a), output.path
 			result, err := e.Query(ctx, request)
 			if result == nil {
 				return err
 			}
-			if err == nil {
-				err = output.write(ctx, a, e, result)
-			}
-			return a.printResult(result, err, request.Repair)
+			return a.printResult(result, err, request)
 		}, formatCSV, formatMarkdown),
 	}
 	output.register(command)
@@ -50,15 +47,17 @@ func (a *app) sqlCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) printResult(result *engine.Result, failure error, repaired bool) error {
+func (a *app) printResult(result *engine.Result, failure error, request engine.QueryRequest) error {
 	err := a.print(render.OutcomeOf(result, failure), func() error {
 		if failure != nil {
 			return render.Fixes(a.stderr, result.Findings)
 		}
-		if err := render.Rows(a.stdout, result.Rows, a.flags.format); err != nil {
+		if request.Output != "" {
+			a.sayWritten(request.Output, result.Written, result.Written)
+		} else if err := render.Rows(a.stdout, result.Rows, a.flags.format); err != nil {
 			return err
 		}
-		return render.Remarks(a.stderr, *result, repaired && len(result.Repairs) > 0)
+		return render.Remarks(a.stderr, *result, len(result.Repairs) > 0)
 	})
 	if failure != nil {
 		return failure

@@ -32,9 +32,9 @@ func Rows(w io.Writer, rows engine.Rows, format string) error {
 }
 
 // Written says what went into a file, and how much of it is shown.
-func Written(path string, rows int64, shown int) string {
+func Written(path string, rows, shown int64) string {
 	message := fmt.Sprintf("Wrote %s to %s", count(rows, "row"), path)
-	if int64(shown) < rows {
+	if shown < rows {
 		return fmt.Sprintf("%s; the first %d are shown.", message, shown)
 	}
 	return message + "."

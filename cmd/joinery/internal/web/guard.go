@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"crypto/subtle"
 	"net"
 	"net/http"
@@ -49,29 +48,4 @@ func (s *server) admit(r *http.Request) error {
 		return fail(codeUnauthorized, "this server needs its token, as the header Authorization: Bearer TOKEN")
 	}
 	return nil
-}
-
-// waitingPerRunning is the length of a gate's queue for each call that it runs.
-const waitingPerRunning = 16
-
-// gate runs a few calls at once, queues some more, and turns the rest away.
-type gate struct{ admitted, running chan struct{} }
-
-func newGate(concurrency int) *gate {
-	return &gate{admitted: make(chan struct{}, concurrency*(1+waitingPerRunning)), running: make(chan struct{}, concurrency)}
-}
-
-func (g *gate) enter(ctx context.Context) (leave func(), err error) {
-	select {
-	case g.admitted <- struct{}{}:
-	default:
-		return nil, fail(codeBusy, "%d calls are already running or waiting; try again shortly", cap(g.admitted))
-	}
-	select {
-	case g.running <- struct{}{}:
-		return func() { <-g.running; <-g.admitted }, nil
-	case <-ctx.Done():
-		<-g.admitted
-		return nil, ctx.Err()
-	}
 }
