@@ -88,14 +88,19 @@ func (a *asking) answerOne(ctx context.Context, text string, history []Turn) (er
 	if a.question.Unverified {
 		reading.Examples = slices.DeleteFunc(reading.Examples, func(example kg.Verified) bool { return sameQuestion(example.Question, text) })
 	}
+	var best attempt
+	if sql := a.verifiedSQL(reading.Text); sql != "" {
+		best = a.runVerified(ctx, sql)
+	} else if revised, ok := a.revise(ctx, &reading); ok {
+		best = revised
+	} else {
+		best, err = a.draft(ctx, reading)
+	}
 	a.answer.Understood = append(a.answer.Understood, reading.Understood...)
 	for _, period := range reading.Periods {
 		a.answer.Understood = append(a.answer.Understood, period.String())
 	}
-	var best attempt
-	if sql := a.verifiedSQL(reading.Text); sql != "" {
-		best = a.runVerified(ctx, sql)
-	} else if best, err = a.draft(ctx, reading); err != nil {
+	if err != nil {
 		return err
 	}
 	return a.adopt(ctx, best, reading)
@@ -123,7 +128,7 @@ func (a *asking) runVerified(ctx context.Context, sql string) attempt {
 // adopt makes an attempt the answer.
 func (a *asking) adopt(ctx context.Context, best attempt, reading agent.Reading) error {
 	answer := a.answer
-	answer.Turn = Turn{Question: reading.Text}
+	answer.Turn = Turn{Question: reading.Text, FollowUp: reading.FollowUp}
 	if best.declined != "" {
 		answer.Status, answer.Text, answer.Result = Declined, best.declined, newResult("")
 		return nil

@@ -59,7 +59,7 @@ func (e *Engine) Continue(ctx context.Context, name string, question Question) (
 	}
 	question.History = conversation.Turns
 	answer, err := e.Ask(ctx, question)
-	if answer.SQL == "" || err != nil && answer.Error.Code != CodeSQL {
+	if answer.SQL == "" && answer.Status != Clarify || err != nil && answer.Error.Code != CodeSQL {
 		return answer, err
 	}
 	// A question that got no SQL that runs is kept too, since "and in May?" may follow it.

@@ -36,6 +36,7 @@ var mayImport = map[string]string{
 	"engine/internal/discover": "engine/source kg kg/infer",
 	"engine/internal/query":    "engine/internal/sqlast kg",
 	"engine/internal/check":    "engine/internal/query engine/internal/sqlast engine/source kg kg/link",
+	"engine/internal/revise":   "engine/internal/query engine/internal/sqlast engine/source kg kg/link",
 	"engine/internal/prompt":   "engine/internal/sqlast engine/source kg kg/link llm",
 	"engine/internal/agent":    "engine/internal/prompt kg kg/link llm",
 	"engine":                   "kg/... llm store",

@@ -18,6 +18,8 @@ type Name struct {
 	Table *kg.Table
 	// Column is nil for the table itself.
 	Column *kg.Column
+	// Phrase is the question's words for it.
+	Phrase string
 	// at is the place of its first word in the question.
 	at int
 }
@@ -43,7 +45,7 @@ type naming struct {
 }
 
 // command is the verb that opens a request, which a table may happen to be called.
-var command = regexp.MustCompile(`(?i)(^|[.?!] +)(?:please |also )?(?:show|list|order|return|rank|sort|count|display|report|state|name) (the|all|me|each|every|them)\b`)
+var command = regexp.MustCompile(`(?i)(^|[.?!] +)(?:(?:please|also|now|only|just|can you|could you),? )*(?:show|list|order|return|rank|sort|count|display|report|state|name) (the|all|me|each|every|them|their|its|th[eo]se|just|only|also|by)\b`)
 
 func (q *Question) nameThings() []Name {
 	text := command.ReplaceAllString(q.Text, "${1}give $2")
@@ -85,8 +87,12 @@ func (q *Question) nameThings() []Name {
 	n.claims = append(n.claims, mentioned...)
 	var names []Name
 	for _, c := range n.settle() {
-		if !slices.ContainsFunc(names, func(other Name) bool { return other.Table == c.Table && other.Column == c.Column }) {
-			names = append(names, c.Name)
+		at := slices.IndexFunc(names, func(other Name) bool { return other.Table == c.Table && other.Column == c.Column })
+		if at < 0 {
+			at, names = len(names), append(names, c.Name)
+		}
+		for _, position := range c.positions {
+			names[at].Phrase = strings.TrimSpace(names[at].Phrase + " " + n.said[position])
 		}
 	}
 	return names

@@ -48,7 +48,7 @@ var (
 	countPattern = regexp.MustCompile(`\b(?:how many|^count(?: the)?(?: number of)?|(?:^(?:what is|what s|find|give|give me|show|return|tell me|list|compute|calculate)|and) the (?:total )?(?:number|count) of) (.*)`)
 	// A ranking "by number of" something counts it too, though not as its whole answer.
 	countedPattern  = regexp.MustCompile(`\b(?:how many|count(?: the)?(?: number)?(?: of)?|number of) (.*)`)
-	boundPattern    = regexp.MustCompile(`\bat (?:the )?(?:least|most) (?:\d|one|two|three|four|five|a\b|once|twice)|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)
+	boundPattern    = regexp.MustCompile(`\bat (?:the )?(?:least|most) (?:\d|one|two|three|four|five|a\b|once|twice)|\bthan one\b|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)
 	mostPattern     = regexp.MustCompile(`\b(?:most|highest|largest|greatest|biggest|maximum|max|longest|heaviest|tallest|latest|newest)\b`)
 	leastPattern    = regexp.MustCompile(`\b(?:least|lowest|smallest|fewest|minimum|min|shortest|lightest|cheapest|earliest)\b`)
 	extremePattern  = regexp.MustCompile(`\b(?:top|bottom|best|worst|first|last|\w{3,}est|rank\w*|predominant\w*|recent\w*|next|one|single|any|limit)\b`)
@@ -64,8 +64,10 @@ var (
 	statistics        = map[string]string{"minimum": "min", "min": "min", "maximum": "max", "max": "max", "average": "avg", "mean": "avg"}
 	statisticsPattern = regexp.MustCompile(`\b(?:min|max|minimum|maximum|average|mean)(?:(?: and)?(?: the)? (?:min|max|minimum|maximum|average|mean)\b)*(?: and)(?: the)? (?:min|max|minimum|maximum|average|mean)\b`)
 	numberPattern     = regexp.MustCompile(`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?`)
-	numberWords       = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 )
+
+// NumberWords are the numbers that are read as words, each at its own index.
+var NumberWords = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 
 func readIntent(text string) Intent {
 	folded := onceEach.ReplaceAllString(figureOfSpeech.ReplaceAllString(words.Fold(text), ""), "distinct")
@@ -83,7 +85,7 @@ func readIntent(text string) Intent {
 	intent.Extreme = intent.Most || intent.Least || extremePattern.MatchString(unbounded)
 	if match := topPattern.FindStringSubmatch(folded); match != nil {
 		intent.Top, _ = strconv.Atoi(match[1] + match[2])
-		intent.Top = max(intent.Top, slices.Index(numberWords, match[1]+match[2]))
+		intent.Top = max(intent.Top, slices.Index(NumberWords, match[1]+match[2]))
 	}
 	intent.Alternatives = strings.Contains(boundingOr.ReplaceAllString(folded, ""), " or ")
 	for _, word := range strings.Fields(statisticsPattern.FindString(folded)) {
@@ -117,7 +119,7 @@ func Numbers(text string) []float64 {
 
 // HasNumber reports whether the question, or what is given with it, has a number in digits or as a word.
 func (q *Question) HasNumber(number float64) bool {
-	spelt := slices.ContainsFunc(words.Split(words.Lower(q.Text)), func(word string) bool { return float64(slices.Index(numberWords, word)) == number })
+	spelt := slices.ContainsFunc(words.Split(words.Lower(q.Text)), func(word string) bool { return float64(slices.Index(NumberWords, word)) == number })
 	return spelt || slices.Contains(q.Numbers, number) || slices.Contains(Numbers(q.Given), number)
 }
 
@@ -171,7 +173,7 @@ var bounds = []struct {
 func (q *Question) Bound(number int) string {
 	said := words.Split(words.Lower(q.Text))
 	isNumber := func(word string) bool {
-		return word == strconv.Itoa(number) || slices.Index(numberWords, word) == number
+		return word == strconv.Itoa(number) || slices.Index(NumberWords, word) == number
 	}
 	at := slices.IndexFunc(said, isNumber)
 	if at < 0 || slices.ContainsFunc(said[at+1:], isNumber) || strings.Contains(strings.Join(said[:at], " "), "equal") {

@@ -29,7 +29,7 @@ func (p Period) String() string {
 const unitPattern = `(day|week|month|quarter|year|fiscal year|financial year|fiscal quarter)`
 
 var periodPattern = regexp.MustCompile(`(?i)\b(?:(today|yesterday)|(ytd|qtd|mtd)|` + unitPattern + `[ -]to[ -]date|` +
-	`(the )?(this|current|last|previous|past|next) (?:(\d{1,4}|` + strings.Join(numberWords[2:], "|") + `) )?(?:calendar |full )?` + unitPattern + `s?\b( of| in which| that)?)\b`)
+	`(the )?(this|current|last|previous|past|next) (?:(\d{1,4}|` + strings.Join(NumberWords[2:], "|") + `) )?(?:calendar |full )?` + unitPattern + `s?\b( of| in which| that)?)\b`)
 
 // Periods resolves the phrases of an English text that count from today.
 //
@@ -46,7 +46,7 @@ func Periods(text string, today time.Time, calendar kg.Calendar) []Period {
 		day, initials, toDate, article, which, howMany, unit, ofSomething := match[1], match[2], match[3], match[4], match[5], match[6], match[7], match[8]
 		count, err := strconv.Atoi(howMany)
 		if err != nil {
-			count = max(1, slices.Index(numberWords, howMany))
+			count = max(1, slices.Index(NumberWords, howMany))
 		}
 		var start, end time.Time
 		switch {

@@ -31,8 +31,12 @@ type Question struct {
 	Carried []Condition
 	// Earlier is the SQL of the answer that a follow-up points at, if it does.
 	Earlier string
+	// EarlierTables are those that the last answer read.
+	EarlierTables []string
 	// FollowUp says that its words alone do not tell all that it asks.
 	FollowUp bool
+	// Instead says that it asks the last question of other rows, and Widens of more rows.
+	Instead, Widens bool
 
 	graph *kg.Graph
 }
@@ -45,19 +49,28 @@ type Condition struct {
 	SQL    string `json:"sql"`
 }
 
-// Include makes sure that the tables are among those that the question needs.
+// Include adds the tables of an earlier answer to those that the question needs. If it names no table of its own,
+// they come first, so that "their descriptions" are those of the things last listed.
 func (q *Question) Include(tables ...string) {
-	rest := slices.Clone(q.Tables[q.Core:])
-	q.Tables = q.Tables[:q.Core]
+	own, core := q.Tables, q.Core
+	q.Tables, q.EarlierTables = nil, tables
+	if slices.ContainsFunc(own, func(table *kg.Table) bool { return q.SaysTable(table) == 1 }) {
+		q.Tables = slices.Clone(own[:core])
+	}
 	for _, name := range tables {
 		if q.graph.Table(name) != nil {
 			q.add(name)
 		}
 	}
-	q.Core = len(q.Tables)
-	for _, table := range rest {
+	for _, table := range own[:core] {
 		q.add(table.Name)
 	}
+	q.Core = len(q.Tables)
+	for _, table := range own {
+		q.add(table.Name)
+	}
+	q.orderValues()
+	q.Named = q.nameThings()
 }
 
 // Says rates from 0 to 1 how much of a name, or of its best synonym, the question has.
@@ -104,6 +117,13 @@ func (q *Question) SaysTable(table *kg.Table) float64 {
 func (q *Question) Prefers(r *kg.Relationship) float64 {
 	child, parent := q.graph.Table(r.Table), q.graph.Table(r.RefTable)
 	return max(q.Says(Role(r), child.Column(r.Columns[0]).Synonyms...), 0.4*q.SaysTable(child)*q.SaysTable(parent))
+}
+
+// IsFarEnd reports whether a key of a table that links things to others of their kind is named after the link, as friend_id
+// is in friends. What "has" such links is in the other key.
+func IsFarEnd(r *kg.Relationship) bool {
+	role := words.OfName(r.Columns[0])
+	return len(role) > 0 && slices.Contains(words.Stems(r.Table), words.Stem(role[0])) && words.Stem(role[0]) != words.Stem(words.Noun(r.RefTable))
 }
 
 // Role is what a relationship's column name adds to the names of its tables: "billing" in billing_address_id.

@@ -38,17 +38,20 @@ type Reading struct {
 	History []Turn
 	// Shaky says that it refers to the rows of a doubtful answer.
 	Shaky bool
+	// Revisable is the SQL of the answers that it may only adjust, oldest first.
+	Revisable []string
 	// Understood tells the person what was taken.
 	Understood []string
 }
 
 var (
 	// pointing words refer to the things of the last answer.
-	pointing = regexp.MustCompile(`\b(?:they|them|their|theirs|those|these|it|its|he|him|his|she|her|hers|ones|which one|the one|that one|this \w+|the above|the same|` +
+	pointing = regexp.MustCompile(`\b(?:they|them|their|theirs|those|these|it|its|he|him|his|she|her|hers|ones|which one|^(?:which|how many) ha(?:s|ve|d)|each have|the one|that one|this \w+|the above|the same|` +
 		`(?:of|for|in|from|is|was|does|did|about|with|by|at|to|on) that|^only|^just|^also|^(?:order|sort|group|break|split|limit|filter|keep|exclude|remove))\b`)
 	// widening asks for rows beyond the last answer's, and alternative for others in their place.
 	widening    = regexp.MustCompile(`\b(?:also include|include|else|other|others|overall|in total|altogether|everyone|both)\b|\b(?:of|for|among|across) all(?: the)? \w+$`)
 	alternative = regexp.MustCompile(`^(?:and )?(?:what|how) about\b|\binstead\b`)
+	adding      = regexp.MustCompile(`\b(?:also (?:show|include|list|add)|^add|^include)(?: me)? (?:those|the ones|(?:the )?\w+s (?:that|with|who|whose|from|in))\b`)
 	continuing  = regexp.MustCompile(`^(?:and|but|also|now|then|what about|how about|ok|okay)\b|\b(?:too|also|instead|as well|again)$`)
 )
 
@@ -58,6 +61,15 @@ func Read(text string, history []Turn, linker Linker) Reading {
 	if len(history) > 0 && history[len(history)-1].SQL == "" {
 		if rewritten, _ := rewrite(text, history[len(history)-1].Question, linker); rewritten != "" {
 			return Reading{Question: linker(rewritten), Understood: []string{rewritten}}
+		}
+		// "They" are those of the question that got no answer, and not of an answer before it.
+		if last := history[len(history)-1]; pointsBack(words.Fold(text), reading.Question) {
+			both := strings.TrimRight(last.Question, "?.! ") + "? " + text
+			if reading = (Reading{Question: linker(both)}); last.FollowUp {
+				reading = Read(both, history[:len(history)-1], linker)
+			}
+			reading.Understood = append([]string{both}, reading.Understood...)
+			return reading
 		}
 	}
 	history = slices.DeleteFunc(slices.Clone(history), func(turn Turn) bool { return turn.SQL == "" })
@@ -69,6 +81,7 @@ func Read(text string, history []Turn, linker Linker) Reading {
 		reading = Reading{Question: linker(rewritten), History: []Turn{last}, Understood: []string{rewritten}}
 		if last.FollowUp { // it leans on the turns before it, and so does this one
 			reading.History, reading.FollowUp = history[max(0, len(history)-maxHistory):], true
+			reading.Revisable = sqlOf(history[:len(history)-1])
 		}
 		if pointing.MatchString(words.Fold(rewritten)) {
 			reading.carry(slices.DeleteFunc(slices.Clone(last.Focus), func(c link.Condition) bool { return strings.Contains(c.SQL, replaced) }), false)
@@ -82,16 +95,18 @@ func Read(text string, history []Turn, linker Linker) Reading {
 		return reading
 	}
 	reading.History = history[max(0, len(history)-maxHistory):]
+	reading.Revisable = sqlOf(history)
 	reading.Include(last.Tables...)
 	bare := len(named) == 0 && len(reading.Values) == 0 && len(reading.Numbers) == 0
 	// An average, or another extreme, is hardly meant to be of the few rows that a ranking left.
 	bare = bare && (!reading.Average && !reading.Extreme || !strings.Contains(strings.ToUpper(last.SQL), "LIMIT"))
-	if (points || bare) && !widening.MatchString(folded) {
+	if (points || bare) && !widening.MatchString(folded) && !adding.MatchString(folded) {
 		reading.carry(last.Focus, alternative.MatchString(folded))
 		reading.Shaky = last.Doubtful && len(reading.Carried) > 0
 	}
 	if points || len(named) == 0 || continuing.MatchString(folded) {
-		if reading.FollowUp = true; points && !alternative.MatchString(folded) {
+		reading.FollowUp, reading.Instead, reading.Widens = true, alternative.MatchString(folded), adding.MatchString(folded)
+		if points && !reading.Instead || reading.Widens || len(reading.Named) == 0 && !reading.Count || reading.Instead && !reading.namesColumn() {
 			reading.Earlier = last.SQL
 		}
 		for _, turn := range reading.History {
@@ -102,6 +117,21 @@ func Read(text string, history []Turn, linker Linker) Reading {
 		}
 	}
 	return reading
+}
+
+// Revised notes that the answer is an edit of the last one, and so takes all its meaning and its doubts.
+func (r *Reading) Revised() {
+	last := r.History[len(r.History)-1]
+	if r.FollowUp, r.Shaky = true, last.Doubtful; !slices.Contains(r.Understood, r.Text) {
+		r.Understood = []string{fmt.Sprintf("adjusting the answer to %q", last.Question)}
+	}
+}
+
+func sqlOf(turns []Turn) (sql []string) {
+	for _, turn := range turns {
+		sql = append(sql, turn.SQL)
+	}
+	return sql
 }
 
 // pointsBack reports whether a question has a pronoun with nothing before it in the question itself to refer to.
@@ -126,6 +156,10 @@ func (r *Reading) namedTables() []string {
 	return names
 }
 
+func (r *Reading) namesColumn() bool {
+	return slices.ContainsFunc(r.Named, func(name link.Name) bool { return name.Column != nil && len(r.Numbers)+len(r.Values) == 0 })
+}
+
 // carry keeps the earlier conditions, except those that the question replaces: with a value of
 // the same column or, if it asks for an alternative, with a number or a negation of its own.
 func (r *Reading) carry(focus []link.Condition, isAlternative bool) {
@@ -133,6 +167,8 @@ func (r *Reading) carry(focus []link.Condition, isAlternative bool) {
 	for _, condition := range focus {
 		renumbered := len(r.Numbers) > 0 && !strings.Contains(condition.SQL, "'") && (isAlternative || r.Says(condition.Column) == 1)
 		turned := isAlternative && (r.Negated || r.Extreme || strings.Contains(condition.SQL, "SELECT") && len(r.namedTables()) > 0)
+		// The average of those above the average is hardly what is asked.
+		turned = turned || r.Average && strings.Contains(strings.ToUpper(condition.SQL), "AVG(") && !pointing.MatchString(words.Fold(r.Text))
 		if !renumbered && !turned && !r.HasValueIn(kg.ColumnRef{Table: condition.Table, Column: condition.Column}) {
 			r.Carried, kept = append(r.Carried, condition), append(kept, condition.SQL)
 			r.Given += " " + condition.SQL

@@ -23,6 +23,8 @@ type Checker struct {
 	Run      func(context.Context, source.Request) (*source.Rows, error)
 
 	probes map[string]probed
+	// earlier is the analysis of Question.Earlier.
+	earlier *analysis
 }
 
 // Report is what a check found.
@@ -47,7 +49,7 @@ type rule func(a *analysis, s *scope)
 var soundnessRules = []rule{
 	quotedColumns, unsupportedJoins, emptyJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, divideCalls, wholeDivision,
 	textComparisons, spellingVariants, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
-	equalsNull, missingOuterJoins, unmatchedCounted, carriedConditions, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, uncountedChildren, bothValues, lostAlternative,
+	equalsNull, missingOuterJoins, unmatchedCounted, carriedConditions, unwidened, lostFigure, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, uncountedChildren, bothValues, lostAlternative,
 	needlessJoins, unaskedFilters, unaskedExclusion, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, uncountedValues, missingStatistics, echoedValue, idleFrom, countsOfOne, summedForCounted, distinctCounts, linesForUnits,
 	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking, unshownEarlier,
 	countedThing, fanOut, idleRowsCounted, sharedNames, repeatedRows, lostRows,

@@ -3,19 +3,65 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
 	"joinery/kg"
+	"joinery/kg/link"
 )
+
+// earlierFor is the SQL that a follow-up points at, if the scope is the one that gives the answer.
+func (a *analysis) earlierFor(s *scope) *analysis {
+	if !a.answers(s) || a.Question.Earlier == "" {
+		return nil
+	}
+	if a.earlier == nil {
+		a.earlier, _ = a.analyse(a.ctx, a.Question.Earlier)
+	}
+	return a.earlier
+}
+
+// lostFigure keeps to the last answer's figure where a follow-up only asks for it of other rows: "how about those with no orders?"
+func lostFigure(a *analysis, s *scope) {
+	earlier := a.earlierFor(s)
+	if earlier == nil || !a.Question.Instead || a.Question.Extreme || len(s.Aggregates())+len(s.OrderBy) > 0 || s.Distinct || s.Limit != nil || len(earlier.Root.GroupBy) > 0 {
+		return
+	}
+	var figures []string
+	for _, item := range earlier.Root.Select {
+		for _, source := range earlier.Root.Sources {
+			if own := s.SourceOf(source.Table); !item.IsAggregate() || own == nil || own.Name != source.Table.BareName() {
+				return
+			}
+		}
+		figures = append(figures, earlier.byTableNames(earlier.Root, item))
+	}
+	if len(figures) > 0 {
+		list := strings.Join(figures, ", ")
+		a.mend("context_lost", edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + list}}, "Gave %s, as the last answer did.", list)
+	}
+}
+
+// unwidened finds the last answer's rows narrowed or replaced, where a follow-up asks for more beside them.
+func unwidened(a *analysis, s *scope) {
+	earlier := a.earlierFor(s)
+	if earlier == nil || !a.Question.Widens || earlier.Root.Where == nil || s.Where == nil || a.hasToken("OR", "UNION", "IN") {
+		return
+	}
+	found := issue{code: "context_lost", severity: Warning, message: "The question adds to the last answer's rows, but the SQL does not keep them all."}
+	old := earlier.byTableNames(earlier.Root, earlier.Root.Where)
+	added := slices.DeleteFunc(s.Where.Conjuncts(), func(conjunct *expr) bool { return a.byTableNames(s, conjunct) == old })
+	if len(added) == 1 && len(earlier.Root.Where.Conjuncts()) == 1 {
+		found.edits, found.repair = edits{a.rewriteWhere(s, s.Where.Conjuncts(), nil, old+" OR "+a.text(added[0]))}, "Kept the last answer's rows beside the new ones."
+	}
+	a.report(found)
+}
 
 // unshownEarlier keeps what the last answer showed beside what a follow-up asks about it: years without the names that they belong to say nothing.
 func unshownEarlier(a *analysis, s *scope) {
-	if !a.answers(s) || a.Question.Earlier == "" || s.Distinct || s.Select[0].Kind == sqlast.StarExpr {
-		return
-	}
-	earlier, err := a.analyse(a.ctx, a.Question.Earlier)
-	if err != nil {
+	earlier := a.earlierFor(s)
+	if earlier == nil || s.Distinct || s.Select[0].Kind == sqlast.StarExpr {
 		return
 	}
 	keys, totals := a.GroupKeys(s), len(s.Aggregates()) > 0
@@ -25,7 +71,13 @@ func unshownEarlier(a *analysis, s *scope) {
 			argument = item.Args[0]
 		}
 		ref := earlier.stored(argument)
-		if ref == nil || s.SourceOf(ref.Table) == nil {
+		if ref == nil {
+			continue
+		}
+		if s.SourceOf(ref.Table) == nil {
+			if column, missing := a.reach(s, &link.Name{Table: ref.Table, Column: ref.Column}); argument == item && !totals && len(keys) == 0 && a.isLookup(s, ref.Table) {
+				a.complete(s, missing, a.show(s, column), issue{code: "context_lost", repair: fmt.Sprintf("Showed %s, as the last answer did.", column)})
+			}
 			continue
 		}
 		source := s.SourceOf(ref.Table)

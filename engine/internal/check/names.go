@@ -189,7 +189,7 @@ func (a *analysis) places(s *scope, ref *query.Ref) []place {
 			if p.source != nil {
 				p.fit += 0.05
 			}
-			if a.isNamed(column) {
+			if a.isNamed(column) || a.Question != nil && strings.EqualFold(ref.Name, column.Name) && slices.Contains(a.Question.EarlierTables, table.Name) {
 				p.fit += 0.15
 			}
 			places = append(places, p)

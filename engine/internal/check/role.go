@@ -26,6 +26,9 @@ func wrongRole(a *analysis, s *scope) {
 			}
 		}
 		named := slices.IndexFunc(rivals, func(other *kg.Relationship) bool { return a.prefers(other) > 0.4 })
+		if given := a.Question.Given; named < 0 && a.Question.FollowUp && !strings.Contains(given, r.Columns[0]) { // the conversation has settled it
+			named = slices.IndexFunc(rivals, func(other *kg.Relationship) bool { return strings.Contains(given, other.Columns[0]) })
+		}
 		if named >= 0 {
 			a.report(issue{
 				code: "wrong_role", severity: Warning, message: fmt.Sprintf("The question points at %s, but the join uses %s.", rivals[named], r),
@@ -89,15 +92,14 @@ func twinColumns(a *analysis, s *scope) {
 	}
 }
 
-// reversedLink looks at a table that links things to others of their kind, such as (user_id, friend_id) in friends.
-// What "has" such links is in the other column from the one named after the link.
+// reversedLink finds what "has" friends sought at the far end of the links, in friend_id rather than user_id.
 func reversedLink(a *analysis, s *scope) {
 	look := func(ref *query.Ref) {
 		if a.Question == nil || ref.Column == nil || ref.Expr == nil || ref.Source.Table == nil {
 			return
 		}
 		r, role := a.Graph.Reference(ref.Stored()), words.OfName(ref.Column.Name)
-		if r == nil || len(role) == 0 || !slices.Contains(words.Stems(ref.Table.BareName()), words.Stem(role[0])) || words.Stem(role[0]) == words.Stem(words.Noun(r.RefTable)) {
+		if r == nil || !link.IsFarEnd(r) {
 			return
 		}
 		between := slices.DeleteFunc(a.Graph.Between(r.Table, r.RefTable), func(other *kg.Relationship) bool { return other == r || other.Table != r.Table })

@@ -22,7 +22,7 @@ func (a *analysis) show(s *scope, column string) edits {
 		item += " AS " + a.Dialect.Ident(strings.Join(words.OfName(column), "_"))
 	}
 	changes := edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", "+item)}
-	if len(s.GroupBy) > 0 {
+	if len(s.GroupBy) > 0 && !slices.Contains(a.texts(s.GroupBy), column) {
 		changes = append(changes, sqlast.Insert(s.Through(sqlast.GroupClause).End, ", "+column))
 	}
 	return changes
@@ -48,11 +48,17 @@ func unnamedKeys(a *analysis, s *scope) {
 		label := a.Graph.Label(owner)
 		source := s.SourceOf(owner)
 		joined := source != nil && slices.Contains(a.Determined(s, nil, []*expr{item}), source)
-		if label == nil || a.showsTextOf(s, owner) || !joined && (source != nil || !a.isLookup(s, owner)) {
+		if label == nil || a.showsTextOf(s, owner) || !joined && source != nil {
 			continue
 		}
 		column, missing := a.reach(s, &link.Name{Table: owner})
-		a.complete(s, missing, a.show(s, column), issue{code: "unnamed_key", repair: fmt.Sprintf("Showed %s.%s beside its key.", owner.Name, label.Name)})
+		found := issue{code: "unnamed_key", repair: fmt.Sprintf("Showed %s.%s beside its key.", owner.Name, label.Name)}
+		if r := a.Graph.Reference(ref.Stored()); joined || a.isLookup(s, owner) {
+			a.complete(s, missing, a.show(s, column), found)
+		} else if r != nil && r.RefTable == owner.Name && r.Cardinality != kg.ManyToMany && ref.Source.Table != nil { // the key itself says which of several roles is meant
+			on := a.Dialect.JoinCondition(a.Graph, kg.Step{From: r.Table, To: r.RefTable, Over: r}, a.Dialect.Ident(ref.Source.Name), a.Dialect.Ident(owner.BareName()))
+			a.complete(s, nil, append(a.show(s, column), sqlast.Insert(s.Clauses[sqlast.FromClause].End, " LEFT JOIN "+a.Dialect.Table(owner)+" ON "+on)), found)
+		}
 	}
 }
 

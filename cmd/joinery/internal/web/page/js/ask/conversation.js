@@ -42,7 +42,7 @@ export function useConversation() {
       /** @type {Answer} */
       const answer = await stream('ask', { question, history, ...settings }, signal,
         (event) => update(id, ({ stages = [] }) => ({ stages: [...stages, event] })));
-      update(id, () => ({ stages: undefined, answer, failure: answer.error, turn: answer.sql && !answer.error ? answer.turn : undefined }));
+      update(id, () => ({ stages: undefined, answer, failure: answer.error, turn: answer.sql || answer.status === 'clarify' ? answer.turn : undefined }));
     } catch (error) {
       update(id, () => ({ stages: undefined, failure: failureOf(error) }));
     }
