@@ -100,7 +100,7 @@ func TestWhatTheDataCannotAnswerIsDeclined(t *testing.T) {
 func TestAPronounKeepsToTheLastAnswersEntities(t *testing.T) {
 	f := shopAnd(t, "")
 	first := f.askText("Who are the top 3 customers by number of orders?", topCustomers)
-	answer := f.ask(engine.Question{Text: "What countries are they in?", History: []engine.Turn{first.Turn}}, "SELECT name, country FROM customers")
+	answer := f.ask(engine.Question{Text: "Where are they based?", History: []engine.Turn{first.Turn}}, "SELECT name, country FROM customers")
 	f.wantRows(answer, "SELECT name, country FROM customers WHERE name IN (SELECT name FROM ("+topCustomers+"))")
 	wantIn(t, f.said(0)+answer.Understood[0], engine.CellText(first.Rows.Rows[2][0]))
 
@@ -113,7 +113,7 @@ func TestAFollowUpIsNoSurerThanTheAnswerThatItRefersTo(t *testing.T) {
 	f := shopAnd(t, "")
 	last := f.askText("Who are the top 3 customers by number of orders?", topCustomers).Turn
 	last.Doubtful = true
-	answer := f.ask(engine.Question{Text: "What countries are they in?", History: []engine.Turn{last}}, "SELECT name, country FROM customers")
+	answer := f.ask(engine.Question{Text: "Where are they based?", History: []engine.Turn{last}}, "SELECT name, country FROM customers")
 	if answer.Status != engine.Doubtful || !answer.Turn.Doubtful {
 		t.Errorf("got %s, with %v", answer.Status, answer.Findings)
 	}
@@ -135,12 +135,37 @@ func TestAFollowUpShowsWhatItsFiguresBelongTo(t *testing.T) {
 	f := shopAnd(t, "")
 	for _, c := range []struct{ last, lastSQL, next, draft, want string }{
 		{"List the products.", "SELECT name FROM products", "What do they cost?", "SELECT price FROM products", "SELECT price, name FROM products"},
-		{"What is the average price?", "SELECT avg(price) FROM products", "Also show the maximum.", "SELECT max(price) FROM products", "SELECT max(price), avg(price) FROM products"},
+		{"What is the average price?", "SELECT avg(price) FROM products", "Also show the maximum reached.", "SELECT max(price) FROM products", "SELECT max(price), avg(price) FROM products"},
 		{"What is the highest price?", "SELECT max(price) FROM products", "Which product is it?", "SELECT name FROM products", "SELECT name FROM products ORDER BY price DESC LIMIT 1"},
 	} {
 		first := f.askText(c.last, c.lastSQL)
 		f.wantRows(f.ask(engine.Question{Text: c.next, History: []engine.Turn{first.Turn}}, c.draft), c.want)
 	}
+}
+
+func TestAFollowUpKeepsTheRowsAndFiguresThatTheModelDrops(t *testing.T) {
+	f := shopAnd(t, "")
+	const unordered = " FROM customers WHERE customer_id NOT IN (SELECT customer_id FROM orders)"
+	for _, c := range []struct{ earlier, next, draft, want string }{
+		{prices + " WHERE price < 6", "Also include the ones that cost over 40", prices + " WHERE price < 6 AND price > 40", prices + " WHERE price < 6 OR price > 40"},
+		{"SELECT count(*) FROM customers", "How about those who never placed an order?", "SELECT name" + unordered, "SELECT count(*)" + unordered},
+	} {
+		f.wantRows(f.ask(engine.Question{Text: c.next, History: f.after(c.earlier)}, c.draft), c.want)
+	}
+}
+
+func TestAPronounSkipsNoQuestionThatWentUnanswered(t *testing.T) {
+	f := shopAnd(t, "")
+	history := append(f.after(active), engine.Turn{Question: "How many customers are in France?"})
+	answer := f.ask(engine.Question{Text: "What are their names?", History: history}, "SELECT name FROM customers")
+	f.wantRows(answer, "SELECT name FROM customers WHERE country = 'France'")
+}
+
+func TestAFollowUpKeepsTheRoleThatTheLastAnswerUsed(t *testing.T) {
+	f := shopAnd(t, warehouse)
+	const joined = "SELECT name, count(*) FROM shipments JOIN depots ON %s_depot_id = depot_id GROUP BY name ORDER BY 2 DESC, 1"
+	answer := f.ask(engine.Question{Text: "Which of them is busiest?", History: f.after(fmt.Sprintf(joined, "destination"))}, fmt.Sprintf(joined, "origin")+" LIMIT 1")
+	f.wantRows(answer, fmt.Sprintf(joined, "destination")+" LIMIT 1")
 }
 
 func TestAnEllipsisReplacesOneThingInTheLastQuestion(t *testing.T) {

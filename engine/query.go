@@ -39,6 +39,9 @@ const (
 // CellText spells a cell exactly. NULL is empty, and nested values are JSON.
 func CellText(cell any) string { return source.Text(cell) }
 
+// QuoteName spells a column's name, or the parts of a table's path, for the SQL of any source.
+func QuoteName(path ...string) string { return source.QuotePath(path...) }
+
 // OneLineSQL is SQL without its comments and line breaks.
 func OneLineSQL(sql string) string { return sqlast.OneLine(sql) }
 

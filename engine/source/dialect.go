@@ -36,6 +36,15 @@ type Dialect struct {
 // DoubleQuote quotes an identifier as standard SQL does.
 func DoubleQuote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
+// QuotePath quotes each part of a dotted name as standard SQL does.
+func QuotePath(path ...string) string {
+	quoted := make([]string, len(path))
+	for i, name := range path {
+		quoted[i] = DoubleQuote(name)
+	}
+	return strings.Join(quoted, ".")
+}
+
 // SingleQuote quotes a string as standard SQL does.
 func SingleQuote(text string) string { return `'` + strings.ReplaceAll(text, `'`, `''`) + `'` }
 

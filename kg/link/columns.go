@@ -47,8 +47,11 @@ type naming struct {
 // command is the verb that opens a request, which a table may happen to be called.
 var command = regexp.MustCompile(`(?i)(^|[.?!] +)(?:(?:please|also|now|only|just|can you|could you),? )*(?:show|list|order|return|rank|sort|count|display|report|state|name) (the|all|me|each|every|them|their|its|th[eo]se|just|only|also|by)\b`)
 
+// sortOrder is an order that is no purchase.
+var sortOrder = regexp.MustCompile(`(?i)\b((?:asc|desc)ending|(?:in|de)creasing|alphabetical|chronological|reverse) order\b`)
+
 func (q *Question) nameThings() []Name {
-	text := command.ReplaceAllString(q.Text, "${1}give $2")
+	text := sortOrder.ReplaceAllString(command.ReplaceAllString(q.Text, "${1}give $2"), "$1")
 	n := &naming{Question: q, stems: words.Stems(text), afterOf: map[int]bool{}, tablesCalled: map[string]int{}, taken: map[int]bool{}}
 	for _, word := range words.OfName(text) {
 		if word == "of" || word == "for" {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"joinery/kg"
+	"joinery/kg/link"
 	"joinery/kg/words"
 )
 
@@ -34,15 +35,16 @@ func rewrite(text, last string, linker Linker) (rewritten, replaced string) {
 	if counted := counting.FindStringSubmatch(last); counted != nil && listing.MatchString(text) {
 		return "List the " + strings.TrimSpace(counted[1]) + counted[2] + ".", ""
 	}
-	if rewritten, replaced = substitute(text, last, linker); rewritten == "" && restating.MatchString(text) {
-		return restate(text, last, linker)
+	before := linker(last)
+	if rewritten, replaced = substitute(text, before, linker); rewritten == "" && restating.MatchString(text) {
+		return restate(linker(text), before)
 	}
 	return rewritten, replaced
 }
 
 // restate handles a follow-up that has one new comparison, breakdown or value, and otherwise only words of the last question.
-func restate(text, last string, linker Linker) (rewritten, replaced string) {
-	before, after := linker(last), linker(text)
+func restate(after, before *link.Question) (rewritten, replaced string) {
+	text, last := after.Text, before.Text
 	changes := [][2][]string{
 		{comparison.FindAllString(last, -1), comparison.FindAllString(text, -1)},
 		{breakdown.FindAllString(last, -1), breakdown.FindAllString(text, -1)},
@@ -63,12 +65,12 @@ func restate(text, last string, linker Linker) (rewritten, replaced string) {
 }
 
 // substitute handles a follow-up that is nothing but a new date, number, value or superlative.
-func substitute(text, last string, linker Linker) (rewritten, replaced string) {
+func substitute(text string, before *link.Question, linker Linker) (rewritten, replaced string) {
 	match := ellipsis.FindStringSubmatch(text)
 	if match == nil {
 		return "", ""
 	}
-	novelty, before := strings.TrimSpace(match[1]), linker(last)
+	novelty, last := strings.TrimSpace(match[1]), before.Text
 	after := linker("about " + novelty)
 	var old []string
 	is := func(phrase string) bool {

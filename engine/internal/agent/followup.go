@@ -52,6 +52,7 @@ var (
 	widening    = regexp.MustCompile(`\b(?:also include|include|else|other|others|overall|in total|altogether|everyone|both)\b|\b(?:of|for|among|across) all(?: the)? \w+$`)
 	alternative = regexp.MustCompile(`^(?:and )?(?:what|how) about\b|\binstead\b`)
 	adding      = regexp.MustCompile(`\b(?:also (?:show|include|list|add)|^add|^include)(?: me)? (?:those|the ones|(?:the )?\w+s (?:that|with|who|whose|from|in))\b`)
+	howMany     = regexp.MustCompile(`(?i)^how many\b`)
 	continuing  = regexp.MustCompile(`^(?:and|but|also|now|then|what about|how about|ok|okay)\b|\b(?:too|also|instead|as well|again)$`)
 )
 
@@ -59,17 +60,8 @@ var (
 func Read(text string, history []Turn, linker Linker) Reading {
 	reading := Reading{Question: linker(text)}
 	if len(history) > 0 && history[len(history)-1].SQL == "" {
-		if rewritten, _ := rewrite(text, history[len(history)-1].Question, linker); rewritten != "" {
-			return Reading{Question: linker(rewritten), Understood: []string{rewritten}}
-		}
-		// "They" are those of the question that got no answer, and not of an answer before it.
-		if last := history[len(history)-1]; pointsBack(words.Fold(text), reading.Question) {
-			both := strings.TrimRight(last.Question, "?.! ") + "? " + text
-			if reading = (Reading{Question: linker(both)}); last.FollowUp {
-				reading = Read(both, history[:len(history)-1], linker)
-			}
-			reading.Understood = append([]string{both}, reading.Understood...)
-			return reading
+		if retold, ok := afterUnanswered(reading.Question, history, linker); ok {
+			return retold
 		}
 	}
 	history = slices.DeleteFunc(slices.Clone(history), func(turn Turn) bool { return turn.SQL == "" })
@@ -81,7 +73,7 @@ func Read(text string, history []Turn, linker Linker) Reading {
 		reading = Reading{Question: linker(rewritten), History: []Turn{last}, Understood: []string{rewritten}}
 		if last.FollowUp { // it leans on the turns before it, and so does this one
 			reading.History, reading.FollowUp = history[max(0, len(history)-maxHistory):], true
-			reading.Revisable = sqlOf(history[:len(history)-1])
+			reading.Revisable, reading.Instead = sqlOf(history), true
 		}
 		if pointing.MatchString(words.Fold(rewritten)) {
 			reading.carry(slices.DeleteFunc(slices.Clone(last.Focus), func(c link.Condition) bool { return strings.Contains(c.SQL, replaced) }), false)
@@ -117,6 +109,24 @@ func Read(text string, history []Turn, linker Linker) Reading {
 		}
 	}
 	return reading
+}
+
+// afterUnanswered reads a question that leans on one that got no answer: "they" are then not the things of an answer before it.
+func afterUnanswered(q *link.Question, history []Turn, linker Linker) (reading Reading, ok bool) {
+	last := history[len(history)-1]
+	if rewritten, _ := rewrite(q.Text, last.Question, linker); rewritten != "" {
+		return Reading{Question: linker(rewritten), Understood: []string{rewritten}}, true
+	}
+	// An option of a clarification repeats its question.
+	if strings.HasPrefix(q.Text, last.Question) || !pointsBack(words.Fold(q.Text), q) {
+		return reading, false
+	}
+	both := howMany.ReplaceAllString(strings.TrimRight(last.Question, "?.! "), "Which") + "? " + q.Text
+	if reading.Question = linker(both); last.FollowUp {
+		reading = Read(both, history[:len(history)-1], linker)
+	}
+	reading.Understood = append([]string{both}, reading.Understood...)
+	return reading, true
 }
 
 // Revised notes that the answer is an edit of the last one, and so takes all its meaning and its doubts.

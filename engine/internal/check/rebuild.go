@@ -144,7 +144,7 @@ func (b *fromBuilder) isStray(source *query.Source, others bool) bool {
 	if slices.ContainsFunc(b.conditions, func(c condition) bool { return slices.Contains(c.sources, source) }) {
 		return false
 	}
-	return len(b.scope.Find(func(e *expr) bool { return e.Calls("count_star") })) == 0
+	return !countsAllRows(b.scope)
 }
 
 // isRead reports whether a source gives a column to anything but a join.

@@ -29,14 +29,16 @@ func (d *draft) narrow(w *wish) bool {
 			added.text = "(" + added.text + " OR " + d.column(table, column).text + " IS NULL)"
 		}
 		onSame := func(old part) bool { return old.column == column && old.expr != nil }
-		switch {
+		switch others := slices.DeleteFunc(slices.Clone(d.where), onSame); {
+		case w.instead && (w.also || len(d.where)-len(others) > 1): // in place of which?
+			return false
 		case w.also:
 			if !d.widen(added, onSame) {
 				return false
 			}
 			continue
 		case w.instead || w.only && c.operator == "=":
-			d.where = slices.DeleteFunc(d.where, onSame)
+			d.where = others
 		}
 		d.where = append(d.where, added)
 	}

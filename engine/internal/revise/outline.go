@@ -27,9 +27,9 @@ type outline struct {
 }
 
 var (
-	// Any other sign, such as - % < or $, may change what a number means.
-	plainText = regexp.MustCompile(`^[\pL\pN\s.,?!'’"“”_]*$`)
-	token     = regexp.MustCompile(`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\pL+`)
+	// A sign such as - % < or $ may change what a number means.
+	oddSign = regexp.MustCompile(`[^\pL\d\s.,?!'’"“”_]|\D\.\d`)
+	token   = regexp.MustCompile(`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\pL+`)
 )
 
 func tokens(text string) (all []string) {
@@ -65,7 +65,7 @@ func outlineOf(q *link.Question) (o *outline, ok bool) {
 	}
 	o.text = " " + strings.Join(said, " ") + " "
 	o.mergeOwners()
-	return o, plainText.MatchString(rest)
+	return o, !oddSign.MatchString(rest)
 }
 
 // recalls reports whether a word only calls the last answer's things what an earlier question did, as in "these people".

@@ -83,7 +83,7 @@ func readWish(q *link.Question) (*wish, bool) {
 	if !ok || len(q.Periods)+len(q.Terms) > 0 {
 		return nil, false
 	}
-	w := &wish{refers: referring.MatchString(o.text)}
+	w := &wish{refers: referring.MatchString(o.text), instead: q.Instead}
 	for _, c := range cues() {
 		o.replace(c.pattern, func(match []string) string {
 			ok = ok && c.take(w, o, match)

@@ -25,7 +25,7 @@ func attachedName(path string) string {
 }
 
 func attachedTable(location kg.Location) string {
-	return attachedName(location.Files[0]) + "." + quotePath(location.Object...)
+	return attachedName(location.Files[0]) + "." + source.QuotePath(location.Object...)
 }
 
 // databaseFiles are those that DuckDB opens to read the database at path.

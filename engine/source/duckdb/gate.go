@@ -80,7 +80,7 @@ func (r *reader) find(path []string) (*kg.Table, error) {
 	if len(path) == 2 && strings.EqualFold(path[0], "main") {
 		path = path[1:]
 	}
-	if table := r.tables[strings.ToLower(quotePath(path...))]; table != nil {
+	if table := r.tables[strings.ToLower(source.QuotePath(path...))]; table != nil {
 		return table, nil
 	}
 	if len(path) == 1 && strings.ContainsAny(name, `./\:`) || len(path) > 2 {

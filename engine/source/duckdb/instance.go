@@ -73,14 +73,6 @@ func literalList(texts []string) string {
 	return "[" + strings.Join(literals, ", ") + "]"
 }
 
-func quotePath(path ...string) string {
-	quoted := make([]string, len(path))
-	for i, name := range path {
-		quoted[i] = source.DoubleQuote(name)
-	}
-	return strings.Join(quoted, ".")
-}
-
 func quoteList(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {

@@ -35,7 +35,7 @@ type reader struct {
 func newReader(options Options, tables []*kg.Table, extraPaths ...string) *reader {
 	r := &reader{options: options, tables: map[string]*kg.Table{}, views: map[*kg.Table]bool{}}
 	for _, table := range tables {
-		r.tables[strings.ToLower(quotePath(table.Path()...))] = table
+		r.tables[strings.ToLower(source.QuotePath(table.Path()...))] = table
 	}
 	r.start = sync.OnceValues(func() (*attachments, error) {
 		paths := extraPaths
@@ -144,7 +144,7 @@ func (r *reader) expose(ctx context.Context, db *sql.DB, tables []*kg.Table) err
 			continue
 		}
 		create := fmt.Sprintf("CREATE VIEW IF NOT EXISTS memory.%s AS SELECT %s FROM %s",
-			quotePath(table.Path()...), quoteList(table.ColumnNames()), r.relation(table))
+			source.QuotePath(table.Path()...), quoteList(table.ColumnNames()), r.relation(table))
 		if table.Schema != "" {
 			create = "CREATE SCHEMA IF NOT EXISTS memory." + source.DoubleQuote(table.Schema) + "; " + create
 		}

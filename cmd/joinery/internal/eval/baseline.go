@@ -70,7 +70,7 @@ func (b *baseline) describeSchema(ctx context.Context) error {
 			columns = append(columns, plainOrQuoted(column.Name)+" "+column.Type)
 		}
 		system += fmt.Sprintf("\nCREATE TABLE %s (%s);\n/* %d rows:\n", plainOrQuoted(table.Name), strings.Join(columns, ", "), baselineRows)
-		result, err := b.engine.Query(ctx, engine.QueryRequest{SQL: "SELECT * FROM " + quote(table.Path()...), Limit: baselineRows, Unchecked: true})
+		result, err := b.engine.Query(ctx, engine.QueryRequest{SQL: "SELECT * FROM " + engine.QuoteName(table.Path()...), Limit: baselineRows, Unchecked: true})
 		if err != nil {
 			return err
 		}
@@ -93,5 +93,5 @@ func plainOrQuoted(name string) string {
 	if plainName.MatchString(name) {
 		return name
 	}
-	return quote(name)
+	return engine.QuoteName(name)
 }

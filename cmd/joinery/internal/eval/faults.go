@@ -95,7 +95,7 @@ func wrongJoinColumn(sql string, g *kg.Graph, sameParent bool) string {
 	if other < 0 {
 		return ""
 	}
-	return sql[:at[4]] + quote(table.Columns[other].Name) + sql[at[5]:]
+	return sql[:at[4]] + engine.QuoteName(table.Columns[other].Name) + sql[at[5]:]
 }
 
 func lostJoinCondition(sql string, _ *kg.Graph) string {
@@ -122,7 +122,7 @@ func fanOut(sql string, g *kg.Graph) string {
 	parent, alias := g.Table(unquote(match[1])), cmp.Or(match[2], match[1])
 	for _, r := range g.Touching(parent.Name) {
 		if r.RefTable == parent.Name && r.Cardinality == kg.ManyToOne && len(r.Columns) == 1 && !strings.Contains(strings.ToLower(sql), strings.ToLower(r.Table)) {
-			return fmt.Sprintf("%s JOIN %s AS extra ON extra.%s = %s.%s%s", match[0], quote(g.Table(r.Table).Path()...), quote(r.Columns[0]), alias, quote(r.RefColumns[0]), sql[len(match[0]):])
+			return fmt.Sprintf("%s JOIN %s AS extra ON extra.%s = %s.%s%s", match[0], engine.QuoteName(g.Table(r.Table).Path()...), engine.QuoteName(r.Columns[0]), alias, engine.QuoteName(r.RefColumns[0]), sql[len(match[0]):])
 		}
 	}
 	return ""

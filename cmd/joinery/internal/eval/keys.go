@@ -93,19 +93,11 @@ func scramble(ctx context.Context, e *engine.Engine, dir string) error {
 	for _, table := range g.Tables {
 		var columns []string
 		for _, column := range table.Columns {
-			columns = append(columns, quote(column.Name)+" AS "+meaningless(column.Name, table.Name))
+			columns = append(columns, engine.QuoteName(column.Name)+" AS "+meaningless(column.Name, table.Name))
 		}
-		if _, err := e.Export(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+quote(table.Path()...), filepath.Join(dir, table.Name+".parquet")); err != nil {
+		if _, err := e.Export(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+engine.QuoteName(table.Path()...), filepath.Join(dir, table.Name+".parquet")); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func quote(path ...string) string {
-	quoted := make([]string, len(path))
-	for i, name := range path {
-		quoted[i] = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-	}
-	return strings.Join(quoted, ".")
 }
