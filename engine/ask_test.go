@@ -148,6 +148,8 @@ func TestAFollowUpKeepsTheRowsAndFiguresThatTheModelDrops(t *testing.T) {
 	const unordered = " FROM customers WHERE customer_id NOT IN (SELECT customer_id FROM orders)"
 	for _, c := range []struct{ earlier, next, draft, want string }{
 		{prices + " WHERE price < 6", "Also include the ones that cost over 40", prices + " WHERE price < 6 AND price > 40", prices + " WHERE price < 6 OR price > 40"},
+		{"SELECT status FROM orders GROUP BY 1", "What did they each take in shipping fees?", "SELECT sum(shipping_fee) FROM orders", "SELECT status, sum(shipping_fee) FROM orders GROUP BY 1"},
+		{"SELECT name FROM products", "Show also the price paid.", "SELECT price FROM products", "SELECT price, name FROM products"},
 		{"SELECT count(*) FROM customers", "How about those who never placed an order?", "SELECT name" + unordered, "SELECT count(*)" + unordered},
 	} {
 		f.wantRows(f.ask(engine.Question{Text: c.next, History: f.after(c.earlier)}, c.draft), c.want)

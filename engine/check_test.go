@@ -15,6 +15,8 @@ import (
 // warehouse adds to the shop what the shop is too tidy to have.
 const warehouse = `
 CREATE TABLE depots AS FROM (VALUES (11, 'Northgate', 'Austria'), (12, 'Quayside', 'France'), (13, 'Old Mill', 'Germany'), (14, 'Old Mill', 'France')) t(depot_id, name, country);
+CREATE TABLE halls (ref INTEGER PRIMARY KEY, name VARCHAR, seats INTEGER);
+INSERT INTO halls VALUES (901, 'Corn Exchange', 450), (902, 'Guildhall', 120), (903, 'Boathouse', 120);
 CREATE TABLE shipments AS SELECT 70000 + n AS shipment_id, CASE WHEN n % 40 = 0 THEN 9999 ELSE 5001 + n * 7 % 200 END AS order_id,
 	11 + n % 4 AS origin_depot_id, CASE WHEN n % 9 > 0 THEN 11 + n % 3 END AS destination_depot_id,
 	(n * 37 % 140)::VARCHAR AS weight, strftime(DATE '2024-01-13' + n::INT, '%d/%m/%Y') AS sent, 1704067200 + n * 86400 AS scanned_at,

@@ -46,6 +46,7 @@ func TestAFollowUpThatOnlyAdjustsTheAnswerNeedsNoModel(t *testing.T) {
 		{british, "Which ones have at least 12 orders?", "SELECT name FROM " + ordersEach + " WHERE country = 'United Kingdom' AND n >= 12"},
 		{active, "Which have no orders?", "SELECT name FROM " + ordersEach + " WHERE n = 0 AND name IN (" + active + ")"},
 		{active, "How many orders does each have?", "SELECT name, n FROM " + ordersEach + " WHERE name IN (" + active + ")"},
+		{"SELECT customer_id FROM orders", "Which customer names do not?", "SELECT customer_id, name FROM customers ANTI JOIN orders USING (customer_id)"},
 		{active, "Exclude France", active + " AND country IS DISTINCT FROM 'France'"},
 		{active + ";" + active + " AND country = 'France'", "Show the others", active + " AND country IS DISTINCT FROM 'France'"},
 		{british + ";" + active, "Which are in both?", british + " AND is_active"},

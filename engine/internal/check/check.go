@@ -47,11 +47,11 @@ type rule func(a *analysis, s *scope)
 
 // The rules for SQL that the engine accepts, in the order in which their repairs are best made.
 var soundnessRules = []rule{
-	quotedColumns, unsupportedJoins, emptyJoins, unsupportedMembership, missingJoinConditions, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, divideCalls, wholeDivision,
+	quotedColumns, unsupportedJoins, emptyJoins, unsupportedMembership, missingJoinConditions, echoedEnd, wrongRole, reversedLink, twinColumns, manyRowScalars, singlePrecision, divideCalls, wholeDivision,
 	textComparisons, spellingVariants, missingValues, guessedKeys, unmatchedPatterns, bareDays, datesOutOfRange, nullsInNotIn,
 	equalsNull, missingOuterJoins, unmatchedCounted, carriedConditions, unwidened, lostFigure, definedTerms, periods, forgottenValues, forgottenFlags, countedLookups, uncountedChildren, bothValues, lostAlternative,
-	needlessJoins, unaskedFilters, unaskedExclusion, unaskedLimit, wrongBounds, missingGroups, missingRanking, sortDirection, keyAsQuantity, missingCount, uncountedValues, missingStatistics, echoedValue, idleFrom, countsOfOne, summedForCounted, distinctCounts, linesForUnits,
-	unlabelledGroups, unshownColumns, unnamedKeys, unshownRanking, unshownEarlier,
+	needlessJoins, unaskedFilters, unaskedExclusion, unaskedLimit, wrongBounds, eachOfEarlier, missingGroups, missingRanking, groupedExtremes, extremesOfAll, sortDirection, keyAsQuantity, missingCount, uncountedValues, missingStatistics, echoedValue, idleFrom, countsOfOne, summedForCounted, countedForStored, distinctCounts, linesForUnits,
+	unlabelledGroups, unshownDetails, unshownColumns, unshownKey, unnamedKeys, unshownRanking, unshownEarlier,
 	countedThing, fanOut, idleRowsCounted, sharedNames, repeatedRows, lostRows,
 }
 

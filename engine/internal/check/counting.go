@@ -172,8 +172,42 @@ func countsOfOne(a *analysis, s *scope) {
 	for _, count := range s.Find(func(e *expr) bool { return e.Calls("count", "count_star") }) {
 		ofKey := count.Distinct && slices.ContainsFunc(keys, func(key *expr) bool { return a.Same(key, count.Args[0]) })
 		if ofKey || byOwnKey && len(a.repeaters(s, nil, keys)) == 0 {
-			a.warn("not_computed", "%s is 1 for every group, since the groups are too fine.", a.text(count))
+			found := issue{code: "not_computed", severity: Warning, message: fmt.Sprintf("%s is 1 for every group, since the groups are too fine.", a.text(count))}
+			if !ofKey {
+				a.coarsen(s, keys, &found)
+			}
+			a.report(found)
 		}
+	}
+}
+
+// coarsen leaves the counted things themselves out of the groups, if the question names what else they are grouped by.
+func (a *analysis) coarsen(s *scope, keys []*expr, found *issue) {
+	isFinest := func(e *expr) bool {
+		return a.stored(e) != nil && len(a.repeaters(s, []*query.Source{a.stored(e).Source}, nil)) == 0
+	}
+	kept, shown := slices.DeleteFunc(slices.Clone(keys), isFinest), slices.DeleteFunc(slices.Clone(s.Select), isFinest)
+	unnamed := func(key *expr) bool { return a.stored(key) == nil || a.saysTable(a.stored(key).Table) < 1 }
+	if !a.Question.ForEach || len(kept) == 0 || slices.ContainsFunc(kept, unnamed) || slices.ContainsFunc(shown, func(item *expr) bool { return item.Alias != "" }) {
+		return
+	}
+	groups := strings.Join(a.texts(kept), ", ")
+	found.edits = edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + strings.Join(a.texts(shown), ", ")}, {Span: s.Clauses[sqlast.GroupClause], Text: "GROUP BY " + groups}}
+	found.repair = fmt.Sprintf("Grouped by %s alone.", groups)
+}
+
+// countedForStored finds rows counted where the number that is asked for is stored in them: how many seats a hall has.
+func countedForStored(a *analysis, s *scope) {
+	if !a.answers(s) || len(s.Sources) != 1 || len(s.Select) != 1 || !s.Select[0].Calls("count_star") || s.Where == nil || len(s.GroupBy) > 0 || a.isCounted(s.Sources[0].Table) {
+		return
+	}
+	named := a.Question.After("many")
+	if named == nil || named.Column == nil || named.Table != s.Sources[0].Table || !named.Column.Kind.IsNumber() || a.usesColumn(named.Column) {
+		return
+	}
+	if phrase := words.Phrase(named.Column.Name); phrase != words.Singular(phrase) && phrase == strings.Join(a.Question.Counted, " ") {
+		column, _ := a.reach(s, named)
+		a.mend("column_unused", replace(s.Select[0], "SUM("+column+")"), "Added up %s, which the question names, in place of counting rows.", column)
 	}
 }
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"joinery/engine/internal/sqlast"
 	"joinery/kg"
 	"joinery/kg/link"
+	"joinery/kg/words"
 )
 
 // earlierFor is the SQL that a follow-up points at, if the scope is the one that gives the answer.
@@ -58,6 +60,25 @@ func unwidened(a *analysis, s *scope) {
 	a.report(found)
 }
 
+var eachOfThem = regexp.MustCompile(`\b(?:they each|each of th|each one)`)
+
+// eachOfEarlier finds one figure in all, where a follow-up asks for one for each of the things that the last answer listed.
+func eachOfEarlier(a *analysis, s *scope) {
+	earlier := a.earlierFor(s)
+	if earlier == nil || !a.Question.ForEach || len(s.GroupBy) > 0 || len(s.Aggregates()) == 0 || s.Limit != nil || s.Distinct || len(earlier.Root.Select) == 0 {
+		return
+	}
+	listed := earlier.stored(earlier.Root.Select[0])
+	if listed == nil || len(earlier.Root.Select) > 1 && listed.Column != a.Graph.Label(listed.Table) || a.Question.After("each", "per") != nil && !eachOfThem.MatchString(words.Fold(a.Question.Text)) {
+		return
+	}
+	column, missing := a.reach(s, &link.Name{Table: listed.Table, Column: listed.Column})
+	a.complete(s, missing, groupBy(s, column), issue{
+		code: "context_lost", severity: Warning, message: fmt.Sprintf("The question asks for a figure for each %s, but the SQL gives one in all.", column),
+		repair: fmt.Sprintf("Grouped by %s, which the last answer listed.", column),
+	})
+}
+
 // unshownEarlier keeps what the last answer showed beside what a follow-up asks about it: years without the names that they belong to say nothing.
 func unshownEarlier(a *analysis, s *scope) {
 	earlier := a.earlierFor(s)
@@ -88,11 +109,7 @@ func unshownEarlier(a *analysis, s *scope) {
 			if figure := item.Name + "(" + column + ")"; totals && sameRows && a.Question.Adds && !a.calls(item.Name) {
 				a.mend("context_lost", a.show(s, figure), "Showed %s, as the last answer did.", figure)
 			}
-		case a.shows(s, ref.Column):
-		case len(keys) == 0 && totals:
-			if a.Question.ForEach && len(earlier.Root.Select) == 1 && s.Limit == nil && a.Question.After("each", "per") == nil {
-				a.mend("context_lost", groupBy(s, column), "Grouped by %s, which the last answer listed.", column)
-			}
+		case a.shows(s, ref.Column) || len(keys) == 0 && totals:
 		case len(keys) == 0 || slices.Contains(a.Determined(s, nil, keys), source):
 			a.mend("context_lost", a.show(s, column), "Showed %s, as the last answer did.", column)
 		}
@@ -110,7 +127,9 @@ func carriedConditions(a *analysis, s *scope) {
 	}
 	for _, carried := range a.Question.Carried {
 		table := a.Graph.Table(carried.Table)
-		if table == nil || a.usesColumn(table.Column(carried.Column)) && a.hasLiteralsOf(carried.SQL) && a.hasToken("WHERE") {
+		// A thing that was looked up by its name may be reached by any of its keys.
+		byName := strings.Contains(carried.SQL, "SELECT") && strings.Contains(carried.SQL, "'") && a.usesSameKey(kg.ColumnRef{Table: carried.Table, Column: carried.Column})
+		if table == nil || (byName || a.usesColumn(table.Column(carried.Column))) && a.hasLiteralsOf(carried.SQL) && a.hasToken("WHERE") {
 			continue
 		}
 		// A filter of its own on that column, with a value from the question, replaces the earlier one.

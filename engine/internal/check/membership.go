@@ -3,21 +3,30 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
 	"joinery/kg"
 )
 
+// lookedIn is the subquery of "x IN (SELECT ...)" or "x = (SELECT ...)", or nil for any other expression.
+func (a *analysis) lookedIn(e *expr) *scope {
+	subquery := e
+	if e.Is("=") {
+		subquery = e.Args[1]
+	}
+	if inner := a.Inner(subquery); inner != nil && len(e.Args) > 0 && len(inner.Select) == 1 {
+		return inner
+	}
+	return nil
+}
+
 // memberships calls visit for each "column IN (SELECT column ...)" of a scope.
 func (a *analysis) memberships(s *scope, visit func(outer, inner *query.Ref)) {
-	for _, e := range s.Find(func(e *expr) bool { return e.Kind == sqlast.SubqueryExpr && len(e.Args) == 1 || e.Is("=") }) {
-		sought, subquery := e.Args[0], e
-		if e.Is("=") {
-			subquery = e.Args[1]
-		}
-		if inner := a.Inner(subquery); inner != nil && len(inner.Select) == 1 && a.stored(sought) != nil && a.stored(inner.Select[0]) != nil {
-			visit(a.stored(sought), a.stored(inner.Select[0]))
+	for _, e := range s.Find(func(e *expr) bool { return a.lookedIn(e) != nil }) {
+		if outer, inner := a.stored(e.Args[0]), a.stored(a.lookedIn(e).Select[0]); outer != nil && inner != nil {
+			visit(outer, inner)
 		}
 	}
 }
@@ -90,12 +99,8 @@ func (a *analysis) realign(outer, inner *query.Ref, leaked bool, found *issue) {
 // into a join to t. The conditions then meet the rest of the query on the same rows of the bridge.
 func lookupsByMissingKeys(a *analysis, s *scope) {
 	for _, conjunct := range s.Where.Conjuncts() {
-		subquery := conjunct
-		if conjunct.Is("=") {
-			subquery = conjunct.Args[1]
-		}
-		inner := a.Inner(subquery)
-		if inner == nil || len(conjunct.Args) == 0 || a.Ref(conjunct.Args[0]) == nil || !a.Ref(conjunct.Args[0]).Unknown {
+		inner := a.lookedIn(conjunct)
+		if inner == nil || a.Ref(conjunct.Args[0]) == nil || !a.Ref(conjunct.Args[0]).Unknown {
 			continue
 		}
 		plain := len(inner.Sources) == 1 && inner.Sources[0].Table != nil && inner.Where != nil && inner.Limit == nil && len(inner.GroupBy)+len(inner.Aggregates()) == 0
@@ -153,6 +158,13 @@ func countedLookups(a *analysis, s *scope) {
 
 // mismatchedMembership casts a key that is text on one side of IN and a number on the other.
 func mismatchedMembership(a *analysis, s *scope) {
+	for _, e := range s.Find(func(e *expr) bool { return a.lookedIn(e) != nil }) {
+		item := a.lookedIn(e).Select[0]
+		if outer, inner := a.stored(e.Args[0]), a.stored(item.Uncast()); item.Kind == sqlast.CastExpr && outer != nil && inner != nil && outer.Column.Kind.IsNumber() &&
+			inner.Column.Form == kg.NumberAsText && strings.Contains(a.failure.Error(), "compare") {
+			a.mend("stored_as_text", replace(item, strings.Replace(a.asNumber(), "%s", a.text(inner.Expr), 1)), "Read %s as a number.", inner.Stored())
+		}
+	}
 	a.memberships(s, func(outer, inner *query.Ref) {
 		for _, sides := range [][2]*query.Ref{{outer, inner}, {inner, outer}} {
 			if sides[0].Column.Form == kg.NumberAsText && sides[1].Column.Kind.IsNumber() {

@@ -91,28 +91,3 @@ func twinColumns(a *analysis, s *scope) {
 		}
 	}
 }
-
-// reversedLink finds what "has" friends sought at the far end of the links, in friend_id rather than user_id.
-func reversedLink(a *analysis, s *scope) {
-	look := func(ref *query.Ref) {
-		if a.Question == nil || ref.Column == nil || ref.Expr == nil || ref.Source.Table == nil {
-			return
-		}
-		r, role := a.Graph.Reference(ref.Stored()), words.OfName(ref.Column.Name)
-		if r == nil || !link.IsFarEnd(r) {
-			return
-		}
-		between := slices.DeleteFunc(a.Graph.Between(r.Table, r.RefTable), func(other *kg.Relationship) bool { return other == r || other.Table != r.Table })
-		said := words.OfName(a.Question.Text)
-		passive := strings.HasSuffix(role[0], "ed") && slices.Contains(said, role[0])
-		has := slices.ContainsFunc(said, func(word string) bool { return word == "has" || word == "have" || word == "with" || word == "without" })
-		if len(between) == 1 && has && !passive && !a.usesColumn(ref.Table.Column(between[0].Columns[0])) {
-			a.mend("wrong_role", replace(ref.Expr, a.qualified(ref.Source, between[0].Columns[0])), "Joined on %s, the side that has the link.", between[0])
-		}
-	}
-	for _, equality := range s.Equalities {
-		look(equality.Left)
-		look(equality.Right)
-	}
-	a.memberships(s, func(_, inner *query.Ref) { look(inner) })
-}

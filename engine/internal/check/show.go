@@ -92,6 +92,39 @@ func unshownColumns(a *analysis, s *scope) {
 	}
 }
 
+// unshownKey shows the key of the things listed, where the question asks for their id and its column is called something else.
+func unshownKey(a *analysis, s *scope) {
+	if !a.answers(s) || !a.Question.Stems["id"] || len(a.Question.Numbers) > 0 || s.Distinct || len(s.GroupBy) == 0 && len(s.Aggregates()) > 0 {
+		return
+	}
+	first := a.stored(s.Select[0])
+	showsKey := slices.ContainsFunc(s.Select, func(item *expr) bool {
+		return a.stored(item) != nil && words.HasSuffix(words.Glued(a.stored(item).Column.Name), "id") || item.Kind == sqlast.StarExpr
+	})
+	if first == nil || first.Source.Table == nil || showsKey || len(first.Table.PrimaryKey) != 1 || a.usesColumn(first.Table.Column(first.Table.PrimaryKey[0])) && len(s.Sources) == 1 {
+		return
+	}
+	if keys := a.GroupKeys(s); !a.shows(s, first.Table.Column(first.Table.PrimaryKey[0])) && (len(keys) == 0 || slices.Contains(a.Determined(s, nil, keys), first.Source)) {
+		key := a.qualified(first.Source, first.Table.PrimaryKey[0])
+		a.mend("column_unused", a.show(s, key), "Showed %s, which the question asks for.", key)
+	}
+}
+
+// unshownDetails shows whole rows where the question asks for the details of things, and for no column in particular.
+func unshownDetails(a *analysis, s *scope) {
+	if !a.answers(s) || !slices.ContainsFunc(words.Stems("details information info"), func(stem string) bool { return a.Question.Stems[stem] }) || s.Distinct || len(s.GroupBy) > 0 {
+		return
+	}
+	first := a.stored(s.Select[0])
+	if first == nil || first.Source.Table == nil || a.saysTable(first.Table) < 1 || slices.ContainsFunc(s.Select, func(item *expr) bool {
+		ref := a.stored(item)
+		return ref == nil || ref.Source != first.Source || item.Alias != "" || a.isNamed(ref.Column) && a.Question.Requests(ref.Column.Name)
+	}) || slices.ContainsFunc(s.OrderBy, func(key sqlast.Order) bool { return key.Expr.IsLiteral() }) {
+		return
+	}
+	a.mend("column_unused", edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + a.Dialect.Ident(first.Source.Name) + ".*"}}, "Showed every column of %s, as the question asks for its details.", first.Table.Name)
+}
+
 // unshownRanking shows the figure by which rows are ranked, so that the ranking can be judged.
 func unshownRanking(a *analysis, s *scope) {
 	if !a.answers(s) || len(s.OrderBy) == 0 || s.Distinct || s.Select[0].Kind == sqlast.StarExpr {

@@ -91,6 +91,10 @@ var cues = sync.OnceValue(func() []cue {
 			w.group = o.thing(match[1])
 			return first && w.group.Table != nil && !w.sorts && w.top == 0
 		}),
+		phrase(`\bfrom (?:the )?(TAB)\b`, func(w *wish, o *outline, match []string) bool {
+			w.tables = append(w.tables, o.thing(match[1]).Table)
+			return len(w.conditions) > 0
+		}),
 		flag(`\beach\b`, func(w *wish) { w.each = true }),
 		flag(`\b(?:just|only)\b`, func(w *wish) { w.only = true }),
 		flag(`\b(?:also|too|as well|include|add)\b`, func(w *wish) { w.also = true }),
