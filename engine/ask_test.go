@@ -149,6 +149,7 @@ func TestAFollowUpKeepsTheRowsAndFiguresThatTheModelDrops(t *testing.T) {
 	for _, c := range []struct{ earlier, next, draft, want string }{
 		{prices + " WHERE price < 6", "Also include the ones that cost over 40", prices + " WHERE price < 6 AND price > 40", prices + " WHERE price < 6 OR price > 40"},
 		{"SELECT status FROM orders GROUP BY 1", "What did they each take in shipping fees?", "SELECT sum(shipping_fee) FROM orders", "SELECT status, sum(shipping_fee) FROM orders GROUP BY 1"},
+		{"SELECT country FROM customers GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1", "How many customers live there?", "SELECT count(*) FROM customers", "SELECT count(*) FROM customers GROUP BY country ORDER BY 1 DESC LIMIT 1"},
 		{"SELECT name FROM products", "Show also the price paid.", "SELECT price FROM products", "SELECT price, name FROM products"},
 		{"SELECT count(*) FROM customers", "How about those who never placed an order?", "SELECT name" + unordered, "SELECT count(*)" + unordered},
 	} {
@@ -176,6 +177,7 @@ func TestAnEllipsisReplacesOneThingInTheLastQuestion(t *testing.T) {
 		{"How many orders were placed in January 2024?", "and in February?", "How many orders were placed in February 2024?"},
 		{"How many customers are in France?", "What about Germany?", "How many customers are in Germany?"},
 		{"How many orders were placed in 2024?", "And last month?", "How many orders were placed in last month?"},
+		{"What is in order 5001?", "What about order 5002?", "What is in order 5002?"},
 		{"Who are the top 3 customers?", "top 5", "Who are the top 5 customers?"},
 		{"Which products have a price under 10?", "How about a price of at least 20?", "Which products have a price at least 20?"},
 		{"What is the total shipping fee per status?", "And per customer?", "What is the total shipping fee per customer?"},

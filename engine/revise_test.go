@@ -38,6 +38,7 @@ func TestAFollowUpThatOnlyAdjustsTheAnswerNeedsNoModel(t *testing.T) {
 	f := shopAnd(t, "UPDATE customers SET country = NULL WHERE customer_id = 1;")
 	for _, c := range []struct{ earlier, next, want string }{
 		{british, "How many are there?", "SELECT count(*) FROM (" + british + ")"},
+		{"SELECT country FROM customers", "How many are there?", "SELECT count(DISTINCT country) FROM customers"},
 		{british, "Sort them by name, descending", british + " ORDER BY name DESC"},
 		{british, "What are their ids?", "SELECT name, customer_id FROM customers WHERE country = 'United Kingdom'"},
 		{british, "Also show those from Austria", "SELECT name FROM customers WHERE country IN ('United Kingdom', 'Austria')"},

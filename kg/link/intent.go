@@ -45,7 +45,7 @@ type Intent struct {
 }
 
 var (
-	countPattern = regexp.MustCompile(`\b(?:how many|^count(?: the)?(?: number of)?|(?:^(?:what is|what s|find|give|give me|show|return|tell me|list|compute|calculate)|and) the (?:total )?(?:number|count) of) (.*)`)
+	countPattern = regexp.MustCompile(`\b(?:how many|^count(?: the)?(?: number of)?|(?:^(?:what is|what s|what about|how about|find|give|give me|show|return|tell me|list|compute|calculate)|and) the (?:total )?(?:number|count) of) (.*)`)
 	// A ranking "by number of" something counts it too, though not as its whole answer.
 	countedPattern  = regexp.MustCompile(`\b(?:how many|count(?: the)?(?: number)?(?: of)?|number of) (.*)`)
 	boundPattern    = regexp.MustCompile(`\bat (?:the )?(?:least|most) (?:\d|one|two|three|four|five|a\b|once|twice)|\bthan one\b|\b(?:first|last) (?:and (?:middle|last) )?names?\b|\b(?:highest|lowest|largest|smallest|oldest|youngest|most|least) to (?:the )?\w+`)

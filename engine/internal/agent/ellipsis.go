@@ -19,6 +19,7 @@ var (
 	topCount    = regexp.MustCompile(`(?i)\b(?:top|bottom|first) \d+\b`)
 	superlative = regexp.MustCompile(`(?i)\b(?:most|least|\w{3,}est|maximum|minimum|average|total)\b`)
 	number      = regexp.MustCompile(`\b\d+(?:\.\d+)?\b`)
+	numbered    = regexp.MustCompile(`\b\pL+ \d+\b`)
 	// comparison and breakdown are the parts of a question that a follow-up can restate whole.
 	comparison = regexp.MustCompile(`(?i)\b(?:before|after|above|below|over|under|(?:more|less|fewer|greater) than|at (?:least|most)|exactly) (?:\d+(?:\.\d+)?|one|two|three|this|that|(?:the )?average)\b`)
 	breakdown  = regexp.MustCompile(`(?i)\b(?:per|for each) [\pL_]+(?: [\pL_]+)?\s*[?.!]*$`)
@@ -110,6 +111,9 @@ func substitute(text string, before *link.Question, linker Linker) (rewritten, r
 		old = superlative.FindAllString(last, -1)
 	case is(number.FindString(novelty)):
 		old = number.FindAllString(last, -1)
+	case is(numbered.FindString(novelty)):
+		kind, _, _ := strings.Cut(novelty, " ")
+		old = slices.DeleteFunc(numbered.FindAllString(last, -1), func(phrase string) bool { return !strings.EqualFold(strings.Fields(phrase)[0], kind) })
 	}
 	if len(old) != 1 || !strings.Contains(last, old[0]) {
 		return "", ""

@@ -47,7 +47,7 @@ type Reading struct {
 var (
 	// pointing words refer to the things of the last answer.
 	pointing = regexp.MustCompile(`\b(?:they|them|their|theirs|those|these|it|its|he|him|his|she|her|hers|ones|which one|^(?:which|how many) ha(?:s|ve|d)|each have|the one|that one|this \w+|the above|the same|` +
-		`(?:of|for|in|from|is|was|does|did|about|with|by|at|to|on) that|^only|^just|^(?:(?:show|list|give)(?: me)? )?also|(?:do|does|did|have|has|are|is)(?: not|n t)$|^(?:order|sort|group|break|split|limit|filter|keep|exclude|remove))\b`)
+		`(?:live|work|stay|happen|go|went|held|sold|made|\w{3,}ed)s? there$|(?:of|for|in|from|is|was|does|did|about|with|by|at|to|on) that|^only|^just|^(?:(?:show|list|give)(?: me)? )?also|(?:do|does|did|have|has|are|is)(?: not|n t)$|^(?:order|sort|group|break|split|limit|filter|keep|exclude|remove))\b`)
 	// widening asks for rows beyond the last answer's, and alternative for others in their place.
 	widening    = regexp.MustCompile(`\b(?:also include|include|else|other|others|overall|in total|altogether|everyone|both)\b|\b(?:of|for|among|across) all(?: the)? \w+$`)
 	alternative = regexp.MustCompile(`^(?:and )?(?:what|how) about\b|\binstead\b`)

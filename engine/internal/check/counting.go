@@ -19,7 +19,12 @@ func countsAllRows(s *scope) bool {
 // missingCount counts a list of the very things whose number the question asks for.
 func missingCount(a *analysis, s *scope) {
 	q := a.Question
-	if !a.answers(s) || !q.Count || q.Each || q.Extreme || len(s.Sources) != 1 || !a.isCounted(s.Sources[0].Table) || len(s.Select) != 1 || s.Distinct || len(s.OrderBy)+len(s.GroupBy) > 0 || s.Limit != nil {
+	if !a.answers(s) || !q.Count || q.Each || q.Extreme || len(s.Select) != 1 || s.Distinct || len(s.OrderBy)+len(s.GroupBy) > 0 || s.Limit != nil {
+		return
+	}
+	if !slices.ContainsFunc(s.Sources, func(source *query.Source) bool {
+		return a.isCounted(source.Table) && len(a.repeaters(s, []*query.Source{source}, nil)) == 0 && (len(s.Sources) == 1 || slices.Contains(a.Sources(s.Select[0]), source))
+	}) {
 		return
 	}
 	if ref := a.stored(s.Select[0]); s.Select[0].Kind == sqlast.StarExpr || ref != nil && (ref.Column.Kind == kg.Text || a.Graph.IsKey(ref.Table, ref.Column.Name)) {

@@ -73,6 +73,12 @@ func eachOfEarlier(a *analysis, s *scope) {
 		return
 	}
 	column, missing := a.reach(s, &link.Name{Table: listed.Table, Column: listed.Column})
+	// Of several keys to the things listed, the one that the SQL filters by is meant.
+	for _, ref := range s.Refs {
+		if own, _ := a.ends(ref); missing != nil && own != nil && own.RefTable == listed.Table.Name {
+			column, missing = a.qualified(ref.Source, ref.Column.Name), nil
+		}
+	}
 	a.complete(s, missing, groupBy(s, column), issue{
 		code: "context_lost", severity: Warning, message: fmt.Sprintf("The question asks for a figure for each %s, but the SQL gives one in all.", column),
 		repair: fmt.Sprintf("Grouped by %s, which the last answer listed.", column),

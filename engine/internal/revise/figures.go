@@ -60,6 +60,11 @@ func (d *draft) count(w *wish) bool {
 	if d.limit == "" {
 		d.order = nil
 	}
+	// After a list of countries, "how many are there?" is not the number of those who live in them.
+	if only := d.items[0].column; len(d.items) == 1 && only != nil && only.Kind == kg.Text && !d.listsSubject() && d.limit == "" && len(d.groups) == 0 && w.counted == nil {
+		d.items, d.distinct = []part{{text: "COUNT(DISTINCT " + d.items[0].text + ")", figure: true}}, false
+		return true
+	}
 	switch {
 	case w.counted != nil && !d.listsSubject():
 		return false
