@@ -76,8 +76,8 @@ func echoedEnd(a *analysis, s *scope) {
 				found.edits = turned
 			} else if s == a.Root && a.picksByName(conjunct, parent) && !a.usesColumn(key.Table.Column(other.Columns[0])) {
 				found.guess = true // one join stood for both ends, so it does not say at which the name is
-				found.edits = append(turned, replace(conjunct, fmt.Sprintf("%s IN (SELECT %s FROM %s WHERE %s)",
-					a.qualified(key.Source, key.Column.Name), a.Dialect.Ident(own.RefColumns[0]), a.Dialect.Table(parent), a.byTableNames(s, conjunct)))...)
+				found.edits = slices.Concat(turned, replace(conjunct, fmt.Sprintf("%s IN (SELECT %s FROM %s WHERE %s)",
+					a.qualified(key.Source, key.Column.Name), a.Dialect.Ident(own.RefColumns[0]), a.Dialect.Table(parent), a.byTableNames(s, conjunct))))
 			} else {
 				continue
 			}

@@ -18,12 +18,13 @@ func (d *draft) narrow(w *wish) bool {
 			return false
 		}
 		added := d.column(table, column)
-		if c.operator == "=" && len(literals) > 1 {
-			added.text += " IN (" + strings.Join(literals, ", ") + ")"
-		} else if len(literals) > 1 {
-			added.text += " NOT IN (" + strings.Join(literals, ", ") + ")"
-		} else {
-			added.text += " " + c.operator + " " + literals[0]
+		switch list := strings.Join(literals, ", "); {
+		case len(literals) == 1:
+			added.text += " " + c.operator + " " + list
+		case c.operator == "=":
+			added.text += " IN (" + list + ")"
+		default:
+			added.text += " NOT IN (" + list + ")"
 		}
 		if c.operator == "<>" && (column.Nulls > 0 || !joined) { // to leave out one value is not to leave out the missing ones
 			added.text = "(" + added.text + " OR " + d.column(table, column).text + " IS NULL)"
