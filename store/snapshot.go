@@ -33,6 +33,7 @@ const (
 	memTables        = 2
 	// Badger cannot open read-only on Windows, so readers take turns there.
 	sharedReading = runtime.GOOS != "windows"
+	readLock      = "read"
 )
 
 // The parts of a snapshot. Each is stored as numbered chunks under its name, and ends in a checksum.
@@ -56,7 +57,7 @@ func (s *Store) open(generation string, readOnly bool) (*badger.DB, error) {
 // Load reads the stored graph and names its generation. The snapshot is nil if there is none.
 func (s *Store) Load(ctx context.Context, withEvidence bool) (*kg.Snapshot, string, error) {
 	if !sharedReading {
-		unlock, err := s.Lock(ctx, "read")
+		unlock, err := s.Lock(ctx, readLock)
 		if err != nil {
 			return nil, "", err
 		}
@@ -165,12 +166,7 @@ func (s *Store) Save(snapshot *kg.Snapshot) (string, error) {
 		_ = os.RemoveAll(filepath.Join(s.dir, generation))
 		return "", s.cannotWrite(err)
 	}
-	entries, _ := os.ReadDir(s.dir)
-	for _, entry := range entries {
-		if name := entry.Name(); name != generation && strings.HasPrefix(name, generationPrefix) || strings.HasPrefix(name, unfinishedPrefix) {
-			_ = os.RemoveAll(filepath.Join(s.dir, name)) // what cannot go now goes at the next save
-		}
-	}
+	s.sweep(generation)
 	return generation, nil
 }
 

@@ -124,6 +124,31 @@ func TestSaveLeavesNothingOfThePreviousGraph(t *testing.T) {
 	}
 }
 
+func TestAGenerationIsNotDeletedUnderItsReader(t *testing.T) {
+	if !sharedReading {
+		t.Skip("readers take turns here")
+	}
+	s := newStore(t)
+	old := save(t, s, numbered(1, 1000))
+	reader, err := s.open(filepath.Base(old), true)
+	must(t, err)
+	saved := make(chan error, 1)
+	go func() { _, err := s.Save(numbered(2, 1000)); saved <- err }()
+	for generation := filepath.Base(old); generation == filepath.Base(old) && len(saved) == 0; {
+		generation, err = s.Generation()
+		must(t, err)
+	}
+	expectStored(t, s, numbered(2, 1000))
+	time.Sleep(50 * time.Millisecond) // for a save that does not wait to delete it
+	if _, err := os.Stat(old); err != nil {
+		t.Errorf("it went while it was open: %v", err)
+	}
+	must(t, errors.Join(reader.Close(), <-saved))
+	if _, err := os.Stat(old); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("it stayed after its reader left: %v", err)
+	}
+}
+
 func TestNewerFormatIsRefused(t *testing.T) {
 	s := newStore(t)
 	must(t, replaceFile(filepath.Join(s.Dir(), headFile), fmt.Appendf(nil, `{"format":%d,"generation":{"other":"shape"}}`, Format+1), 0o600))
