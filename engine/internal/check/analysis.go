@@ -150,6 +150,11 @@ func (a *analysis) conjunct(e *expr, changes ...sqlast.Edit) string {
 	return text
 }
 
+// fromWhere is the FROM and WHERE of a scope, less the conjuncts that drop lists, for a subquery over the same rows.
+func (a *analysis) fromWhere(s *scope, drop ...*expr) string {
+	return a.Text(s.Clauses[sqlast.FromClause]) + a.rewriteWhere(s, drop, nil).Text
+}
+
 // rewriteWhere keeps the conjuncts of WHERE that drop does not list, with the changes made in them, and adds more.
 func (a *analysis) rewriteWhere(s *scope, drop []*expr, changes edits, more ...string) sqlast.Edit {
 	var conjuncts []string

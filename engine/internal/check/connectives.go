@@ -72,7 +72,7 @@ func bothValues(a *analysis, s *scope) {
 	}
 	whole := s.Through(sqlast.OffsetClause)
 	for i, side := range sides {
-		sides[i] = sqlast.ApplyWithin(a.SQL, whole, sqlast.Edit{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + strings.Join(shared, ", ")}, a.rewriteWhere(s, drop, nil, side))
+		sides[i] = sqlast.ApplyWithin(a.SQL, whole, selectOnly(s, shared...), a.rewriteWhere(s, drop, nil, side))
 	}
 	a.mend("both_values", edits{{Span: whole, Text: strings.Join(sides, " INTERSECT ")}}, "Looked for what has a row for each of the two conditions.")
 }

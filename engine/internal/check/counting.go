@@ -29,7 +29,7 @@ func missingCount(a *analysis, s *scope) {
 	}
 	if ref := a.stored(s.Select[0]); s.Select[0].Kind == sqlast.StarExpr || ref != nil && (ref.Column.Kind == kg.Text || a.Graph.IsKey(ref.Table, ref.Column.Name)) {
 		a.report(issue{
-			code: "not_computed", edits: edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT COUNT(*)"}}, repair: "Counted the rows, as the question asks how many there are.",
+			code: "not_computed", edits: edits{selectOnly(s, "COUNT(*)")}, repair: "Counted the rows, as the question asks how many there are.",
 		})
 	}
 }
@@ -44,7 +44,7 @@ func uncountedValues(a *analysis, s *scope) {
 	case q.ForEach && len(s.GroupBy) == 1 && !s.Distinct:
 		a.mend("not_computed", edits{sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", COUNT(*)")}, "Counted the rows of each group, as the question asks.")
 	case !q.ForEach && q.Distinct && s.Distinct && len(s.GroupBy) == 0:
-		a.mend("not_computed", edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT COUNT(DISTINCT " + a.text(s.Select[0]) + ")"}}, "Counted the different values, as the question asks.")
+		a.mend("not_computed", edits{selectOnly(s, "COUNT(DISTINCT "+a.text(s.Select[0])+")")}, "Counted the different values, as the question asks.")
 	}
 }
 
@@ -197,7 +197,7 @@ func (a *analysis) coarsen(s *scope, keys []*expr, found *issue) {
 		return
 	}
 	groups := strings.Join(a.texts(kept), ", ")
-	found.edits = edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + strings.Join(a.texts(shown), ", ")}, {Span: s.Clauses[sqlast.GroupClause], Text: "GROUP BY " + groups}}
+	found.edits = edits{selectOnly(s, a.texts(shown)...), {Span: s.Clauses[sqlast.GroupClause], Text: "GROUP BY " + groups}}
 	found.repair = fmt.Sprintf("Grouped by %s alone.", groups)
 }
 

@@ -41,7 +41,7 @@ func lostFigure(a *analysis, s *scope) {
 	}
 	if len(figures) > 0 {
 		list := strings.Join(figures, ", ")
-		a.mend("context_lost", edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + list}}, "Gave %s, as the last answer did.", list)
+		a.mend("context_lost", edits{selectOnly(s, list)}, "Gave %s, as the last answer did.", list)
 	}
 }
 

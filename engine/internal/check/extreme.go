@@ -49,7 +49,7 @@ func extremesOfAll(a *analysis, s *scope) {
 		if !ok || len(others) == 0 || ownFilter || len(inner.GroupBy) > 0 || a.count("%sSELECT count(*) %s", with, from) != 0 {
 			return
 		}
-		among := a.Text(s.Clauses[sqlast.FromClause]) + a.rewriteWhere(s, []*expr{conjunct}, nil).Text
+		among := a.fromWhere(s, conjunct)
 		if column := a.text(conjunct.Args[0]); a.count("%sSELECT count(%s) %s", with, column, among) > 0 {
 			a.report(issue{
 				code: "empty_result", edits: replace(conjunct, fmt.Sprintf("%s = (SELECT %s(%[1]s) %[3]s)", column, inner.Select[0].Name, among)),

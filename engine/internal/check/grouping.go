@@ -90,9 +90,9 @@ func ungroupedColumns(a *analysis, s *scope) {
 	case onlySorted && len(keys) == 0 && s.Limit == nil:
 		a.mend("grouping", edits{{Span: s.Clauses[sqlast.OrderClause]}}, "Left out the ORDER BY of a single row.")
 	case len(keys) == 0 && a.answers(s) && a.Question.Count && !a.Question.Each && !a.Question.Extreme && len(aggregates) == 1 && slices.Contains(s.Select, aggregates[0]):
-		a.mend("grouping", edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + a.text(aggregates[0])}}, "Kept only the count that the question asks for.")
+		a.mend("grouping", edits{selectOnly(s, a.text(aggregates[0]))}, "Kept only the count that the question asks for.")
 	case extreme && len(keys) == 0 && a.answers(s) && !a.Question.Each && !a.Question.Singular && s.Having == nil && len(s.OrderBy) == 0:
-		rows, measure := a.Text(s.Clauses[sqlast.FromClause])+a.rewriteWhere(s, nil, nil).Text, a.text(aggregates[0].Args[0])
+		rows, measure := a.fromWhere(s), a.text(aggregates[0].Args[0])
 		a.mend("grouping", append(replace(aggregates[0], measure), a.rewriteWhere(s, nil, nil, measure+" = (SELECT "+a.text(aggregates[0])+" "+rows+")")),
 			"Listed every row that has %s.", a.text(aggregates[0]))
 	case !harmless && extreme && a.isDuckDB() && (len(keys) > 0 || a.Question == nil || !a.Question.Each):

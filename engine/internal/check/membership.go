@@ -22,13 +22,22 @@ func (a *analysis) lookedIn(e *expr) *scope {
 	return nil
 }
 
-// memberships calls visit for each "column IN (SELECT column ...)" of a scope.
-func (a *analysis) memberships(s *scope, visit func(outer, inner *query.Ref)) {
+// lookups calls visit for each "column IN (SELECT item ...)" of a scope, whatever the item is.
+func (a *analysis) lookups(s *scope, visit func(outer *query.Ref, item *expr)) {
 	for _, e := range s.Find(func(e *expr) bool { return a.lookedIn(e) != nil }) {
-		if outer, inner := a.stored(e.Args[0]), a.stored(a.lookedIn(e).Select[0]); outer != nil && inner != nil {
-			visit(outer, inner)
+		if outer := a.stored(e.Args[0]); outer != nil {
+			visit(outer, a.lookedIn(e).Select[0])
 		}
 	}
+}
+
+// memberships calls visit for each "column IN (SELECT column ...)" of a scope.
+func (a *analysis) memberships(s *scope, visit func(outer, inner *query.Ref)) {
+	a.lookups(s, func(outer *query.Ref, item *expr) {
+		if inner := a.stored(item); inner != nil {
+			visit(outer, inner)
+		}
+	})
 }
 
 // unsupportedMembership finds a key sought among values that identify something else.
@@ -158,13 +167,12 @@ func countedLookups(a *analysis, s *scope) {
 
 // mismatchedMembership casts a key that is text on one side of IN and a number on the other.
 func mismatchedMembership(a *analysis, s *scope) {
-	for _, e := range s.Find(func(e *expr) bool { return a.lookedIn(e) != nil }) {
-		item := a.lookedIn(e).Select[0]
-		if outer, inner := a.stored(e.Args[0]), a.stored(item.Uncast()); item.Kind == sqlast.CastExpr && outer != nil && inner != nil && outer.Column.Kind.IsNumber() &&
+	a.lookups(s, func(outer *query.Ref, item *expr) {
+		if inner := a.stored(item.Uncast()); item.Kind == sqlast.CastExpr && inner != nil && outer.Column.Kind.IsNumber() &&
 			inner.Column.Form == kg.NumberAsText && strings.Contains(a.failure.Error(), "compare") {
 			a.mend("stored_as_text", replace(item, strings.Replace(a.asNumber(), "%s", a.text(inner.Expr), 1)), "Read %s as a number.", inner.Stored())
 		}
-	}
+	})
 	a.memberships(s, func(outer, inner *query.Ref) {
 		for _, sides := range [][2]*query.Ref{{outer, inner}, {inner, outer}} {
 			if sides[0].Column.Form == kg.NumberAsText && sides[1].Column.Kind.IsNumber() {

@@ -28,6 +28,11 @@ func (a *analysis) show(s *scope, column string) edits {
 	return changes
 }
 
+// selectOnly replaces the select list.
+func selectOnly(s *scope, items ...string) sqlast.Edit {
+	return sqlast.Edit{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + strings.Join(items, ", ")}
+}
+
 // groupBy gives a scope's one row of figures for each value of a column instead.
 func groupBy(s *scope, column string) edits {
 	return edits{sqlast.Insert(s.Select[0].Span.Start, column+", "), sqlast.Insert(s.Through(sqlast.WhereClause).End, " GROUP BY "+column)}
@@ -101,10 +106,13 @@ func unshownKey(a *analysis, s *scope) {
 	showsKey := slices.ContainsFunc(s.Select, func(item *expr) bool {
 		return a.stored(item) != nil && words.HasSuffix(words.Glued(a.stored(item).Column.Name), "id") || item.Kind == sqlast.StarExpr
 	})
-	if first == nil || first.Source.Table == nil || showsKey || len(first.Table.PrimaryKey) != 1 || a.usesColumn(first.Table.Column(first.Table.PrimaryKey[0])) && len(s.Sources) == 1 {
+	if first == nil || first.Source.Table == nil || showsKey || len(first.Table.PrimaryKey) != 1 {
 		return
 	}
-	if keys := a.GroupKeys(s); !a.shows(s, first.Table.Column(first.Table.PrimaryKey[0])) && (len(keys) == 0 || slices.Contains(a.Determined(s, nil, keys), first.Source)) {
+	if column := first.Table.Column(first.Table.PrimaryKey[0]); a.shows(s, column) || a.usesColumn(column) && len(s.Sources) == 1 {
+		return
+	}
+	if keys := a.GroupKeys(s); len(keys) == 0 || slices.Contains(a.Determined(s, nil, keys), first.Source) {
 		key := a.qualified(first.Source, first.Table.PrimaryKey[0])
 		a.mend("column_unused", a.show(s, key), "Showed %s, which the question asks for.", key)
 	}
@@ -122,7 +130,7 @@ func unshownDetails(a *analysis, s *scope) {
 	}) || slices.ContainsFunc(s.OrderBy, func(key sqlast.Order) bool { return key.Expr.IsLiteral() }) {
 		return
 	}
-	a.mend("column_unused", edits{{Span: s.Clauses[sqlast.SelectClause], Text: "SELECT " + a.Dialect.Ident(first.Source.Name) + ".*"}}, "Showed every column of %s, as the question asks for its details.", first.Table.Name)
+	a.mend("column_unused", edits{selectOnly(s, a.Dialect.Ident(first.Source.Name)+".*")}, "Showed every column of %s, as the question asks for its details.", first.Table.Name)
 }
 
 // unshownRanking shows the figure by which rows are ranked, so that the ranking can be judged.
