@@ -9,8 +9,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"joinery/engine/source/server"
 )
@@ -74,7 +73,7 @@ func (c *Client) prepare(ctx context.Context) (session string, err error) {
 	for range 2 {
 		c.mu.Lock()
 		if c.session == session { // there is none yet, or it has ended
-			c.session = uuid.NewString()
+			c.session = uuid.New().String()
 		}
 		session = c.session
 		c.mu.Unlock()
@@ -96,7 +95,7 @@ func (c *Client) Execute(ctx context.Context, sql string, receive func(batch []b
 	if err != nil {
 		return err
 	}
-	operation := uuid.NewString()
+	operation := uuid.New().String()
 	err = c.call(ctx, "ExecutePlan", c.request(session).with(3, plan(sql)).withText(6, operation), func(reply message) error {
 		if batch := reply.get(2).get(2); batch != nil {
 			return receive(batch)
