@@ -3,12 +3,17 @@ linters:
   enable:
     - bodyclose
     - errorlint
+    - gocognit
     - gocritic
+    - lll
     - misspell
     - nilerr
     - revive
     - unconvert
     - unparam
+  settings:
+    lll:
+      line-length: 140
 formatters:
   enable:
     - gofmt

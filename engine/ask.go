@@ -1,194 +1,88 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-	"time"
 
-	"joinery/engine/internal/agent"
-	"joinery/engine/internal/sqlast"
-	"joinery/engine/source"
-	"joinery/kg"
-	"joinery/kg/link"
-	"joinery/kg/words"
+	"joinery/engine/internal/ask"
+	"joinery/engine/internal/workspace"
 	"joinery/llm"
 )
 
-// asking is the work on one question.
-type asking struct {
-	*Engine
-	view     *view
-	question Question
-	progress Progress
-	answer   *Answer
-}
+type (
+	// Question is a question in plain language.
+	Question = ask.Question
+	// Answer is the reply to a question.
+	Answer = ask.Answer
+	// Status is how a question ended.
+	Status = ask.Status
+	// Return says whether an answer is rows, a sentence, or both.
+	Return = ask.Return
+	// Step is one thing tried on the way to an answer.
+	Step = ask.Step
+	// Choice is what an option of a clarification means.
+	Choice = ask.Choice
+	// Usage is what an answer cost.
+	Usage = llm.Usage
+	// Turn is an earlier question of a conversation, with what a follow-up may refer to.
+	Turn = workspace.Turn
+	// Conversation is a stored sequence of turns. It holds no rows.
+	Conversation = workspace.Conversation
+)
+
+// The statuses. Doubtful has rows, but an error or warning remains. Clarify has Options to choose from. Chat needed no query.
+const (
+	Answered = ask.Answered
+	Doubtful = ask.Doubtful
+	Clarify  = ask.Clarify
+	Declined = ask.Declined
+	Chat     = ask.Chat
+	Failed   = ask.Failed
+)
+
+// The return modes. ReturnAuto, the default, words the rows only if the question asks why, or to compare or summarise.
+const (
+	ReturnAuto = ask.ReturnAuto
+	ReturnRows = ask.ReturnRows
+	ReturnText = ask.ReturnText
+	ReturnBoth = ask.ReturnBoth
+)
+
+// ReturnModes lists the return modes.
+var ReturnModes = ask.ReturnModes
+
+// MaxQuestionLength is the most characters in a question.
+const MaxQuestionLength = workspace.MaxQuestionLength
+
+func (e *Engine) asker() ask.Asker { return ask.Asker{Workspace: e.workspace, Model: e.model} }
 
 // Ask answers a question. It always returns an answer; if its status is Failed, it also returns the error.
 func (e *Engine) Ask(ctx context.Context, question Question) (*Answer, error) {
-	started := time.Now()
-	a := &asking{Engine: e, question: question, progress: question.Progress.or(e.options.Progress), answer: newAnswer(question)}
-	err := a.ask(ctx)
-	if err != nil {
-		a.answer.Status, a.answer.Error = Failed, FailureOf(err)
-	}
-	a.answer.Usage.Seconds = time.Since(started).Seconds()
-	return a.answer, err
+	return e.asker().Ask(ctx, question)
 }
 
-func (a *asking) ask(ctx context.Context) (err error) {
-	text := strings.TrimSpace(a.question.Text)
-	if err := checkQuestion(text); err != nil {
-		return err
-	}
-	if !slices.Contains(ReturnModes, cmp.Or(a.question.Return, ReturnAuto)) {
-		return invalid("the return mode is auto, rows, text or both, not %q", a.question.Return)
-	}
-	sqlast.Warm()
-	stopLoading := a.loadModelIfSlow(ctx)
-	a.view, err = a.acquire(ctx, a.progress)
-	if stopLoading(); err != nil {
-		return err
-	}
-	defer a.view.release()
-	if a.verifiedSQL(text) == "" {
-		if route := agent.Classify(text, a.view.graph, len(a.question.History) > 0); route.Kind != agent.Data {
-			return a.converse(route)
-		}
-	}
-	a.progress.say(Linking, "Finding the tables and values")
-	conclusion := ""
-	if parts := agent.Plan(text, a.link); a.question.Investigate {
-		conclusion, err = a.investigate(ctx, text)
-	} else if len(parts) > 1 && a.verifiedSQL(text) == "" {
-		return a.answerParts(ctx, parts)
-	} else {
-		err = a.answerOne(ctx, text, a.question.History)
-	}
-	if err != nil {
-		return err
-	}
-	return a.word(ctx, conclusion)
+// Warm has the model read the part of the prompt that every question shares, so that
+// the first answer is as quick as later ones. Call it while the person is still typing.
+func (e *Engine) Warm(ctx context.Context) error { return e.asker().Warm(ctx) }
+
+// Continue asks a question with a stored conversation as its history, and adds the answer's turn to it.
+func (e *Engine) Continue(ctx context.Context, name string, question Question) (*Answer, error) {
+	return e.asker().Continue(ctx, name, question)
 }
 
-func (a *asking) link(text string) *link.Question { return a.view.linker().Link(text, a.today()) }
-
-// answerOne answers a question that one query can.
-func (a *asking) answerOne(ctx context.Context, text string, history []Turn) (err error) {
-	reading := agent.Read(text, history, a.link)
-	if a.question.AppendHistory {
-		reading = agent.Reading{Question: a.link(text), History: history}
-		for _, turn := range history {
-			reading.Given, reading.FollowUp = reading.Given+" "+turn.Question+" "+turn.SQL, true
-		}
-	}
-	if a.question.Unverified {
-		reading.Examples = slices.DeleteFunc(reading.Examples, func(example kg.Verified) bool { return sameQuestion(example.Question, text) })
-	}
-	var best attempt
-	if sql := a.verifiedSQL(reading.Text); sql != "" {
-		best = a.runVerified(ctx, sql)
-	} else if revised, ok := a.revise(ctx, &reading); ok {
-		best = revised
-	} else {
-		best, err = a.draft(ctx, reading)
-	}
-	a.answer.Understood = append(a.answer.Understood, reading.Understood...)
-	for _, period := range reading.Periods {
-		a.answer.Understood = append(a.answer.Understood, period.String())
-	}
-	if err != nil {
-		return err
-	}
-	return a.adopt(ctx, best, reading)
+// Conversation reads a stored conversation. One that does not exist yet is empty.
+func (e *Engine) Conversation(name string) (Conversation, error) {
+	return e.workspace.Conversation(name)
 }
 
-func (a *asking) verifiedSQL(text string) string {
-	knowledge := a.view.graph.Knowledge
-	at := slices.IndexFunc(knowledge.Verified, func(v kg.Verified) bool { return sameQuestion(v.Question, text) })
-	if at < 0 || a.question.Unverified {
-		return ""
-	}
-	return link.Dated(knowledge.Verified[at], a.today(), knowledge.Calendar).SQL
+// Conversations lists the stored conversations, latest first.
+func (e *Engine) Conversations() ([]Conversation, error) { return e.workspace.Conversations() }
+
+// AddTurn appends a turn to a stored conversation.
+func (e *Engine) AddTurn(ctx context.Context, name string, turn Turn) error {
+	return e.workspace.AddTurn(ctx, name, turn)
 }
 
-// runVerified still checks the SQL against the data, which may have changed since a person vouched for it.
-func (a *asking) runVerified(ctx context.Context, sql string) attempt {
-	a.progress.say(Running, "Running the verified SQL")
-	var run attempt
-	run.Result, run.report, run.err = a.execute(ctx, a.view, a.checker(a.view, nil), QueryRequest{SQL: sql, Limit: a.question.Limit})
-	run.Findings = append(run.Findings, Finding{Code: "verified", Severity: Note, Message: "This SQL was verified for this question, so no model was asked."})
-	a.answer.Steps = append(a.answer.Steps, Step{Kind: "verified", SQL: sql, Outcome: run.outcome()})
-	return run
-}
-
-// adopt makes an attempt the answer.
-func (a *asking) adopt(ctx context.Context, best attempt, reading agent.Reading) error {
-	answer := a.answer
-	answer.Turn = Turn{Question: reading.Text, FollowUp: reading.FollowUp}
-	if best.declined != "" {
-		answer.Status, answer.Text, answer.Result = Declined, best.declined, newResult("")
-		return nil
-	}
-	if answer.Result = best.Result; best.err != nil {
-		if errors.As(best.err, new(*source.QueryError)) && len(answer.Steps) > 0 && answer.Steps[len(answer.Steps)-1].Kind == "draft" {
-			return fmt.Errorf("the model wrote no SQL that runs; try other words, or a larger model: %w", best.err)
-		}
-		return best.err
-	}
-	if ambiguity := best.report.Ambiguity; ambiguity != nil {
-		answer.Status, answer.Result, answer.Text = Clarify, newResult(""), fmt.Sprintf("Which %s do you mean?", words.Noun(ambiguity.Word))
-		for _, column := range ambiguity.Choices {
-			answer.Options = append(answer.Options, fmt.Sprintf("%s (using %s)", reading.Text, column.Column))
-			answer.Choices = append(answer.Choices, Choice{Word: words.Noun(ambiguity.Word), Column: column})
-		}
-		return nil
-	}
-	if reading.Shaky {
-		answer.Findings = append(answer.Findings, Finding{Code: "earlier_part", Severity: Warning, Message: "This is about the rows of the last answer, which was in doubt."})
-	}
-	if answer.Status = Answered; InDoubt(answer.Findings) {
-		answer.Status = Doubtful
-	}
-	answer.Turn = a.turn(ctx, a.view, reading.Text, answer.Result)
-	answer.Turn.FollowUp = reading.FollowUp
-	return nil
-}
-
-// answerParts answers each part as a follow-up of those before. The answer's rows are the last part's, and Steps hold them all.
-func (a *asking) answerParts(ctx context.Context, parts []string) error {
-	history := slices.Clone(a.question.History)
-	var doubts []Finding
-	var sentences []string
-	for i, part := range parts {
-		a.progress.send(Event{Stage: Linking, Message: part, Done: i, Total: len(parts)})
-		if err := a.answerOne(ctx, part, history); err != nil || a.answer.SQL == "" {
-			return err
-		}
-		result := a.answer.Result
-		a.answer.Steps = append(a.answer.Steps, Step{Kind: "part", Detail: part, SQL: result.SQL, Outcome: string(a.answer.Status), Result: &result})
-		if a.answer.Status == Doubtful && i < len(parts)-1 {
-			doubts = append(doubts, Finding{Code: "earlier_part", Severity: Warning, Message: fmt.Sprintf("The answer to %q is in doubt.", part)})
-		}
-		if err := a.word(ctx, ""); err != nil {
-			return err
-		}
-		history, sentences, a.answer.Text = append(history, a.answer.Turn), append(sentences, a.answer.Text), ""
-	}
-	if a.answer.Text = strings.TrimSpace(strings.Join(sentences, " ")); doubts != nil {
-		a.answer.Status, a.answer.Findings = Doubtful, append(doubts, a.answer.Findings...)
-	}
-	return nil
-}
-
-// Chat calls the model and counts the cost.
-func (a *asking) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
-	reply, err := a.model.Chat(ctx, request)
-	if err == nil {
-		a.answer.Usage.Add(reply)
-	}
-	return reply, err
+// TurnFor makes a turn of SQL that a person wrote or corrected, so that follow-ups can refer to its rows.
+func (e *Engine) TurnFor(ctx context.Context, question string, result *Result) (Turn, error) {
+	return e.workspace.With(ctx, func(v *workspace.View) (Turn, error) { return ask.TurnFor(ctx, v, question, *result), nil })
 }

@@ -2,16 +2,11 @@ package engine
 
 import (
 	"context"
-	"strings"
-	"unicode/utf8"
 
 	"joinery/engine/internal/prompt"
+	"joinery/engine/internal/workspace"
 	"joinery/kg"
-	"joinery/kg/link"
 )
-
-// MaxQuestionLength is the most characters in a question.
-const MaxQuestionLength = 4000
 
 // Context is what the model would be told for a question.
 type Context struct {
@@ -27,17 +22,17 @@ type Context struct {
 
 // Context links a question to the graph and builds its prompt, without calling a model.
 func (e *Engine) Context(ctx context.Context, question string) (*Context, error) {
-	v, err := e.acquire(ctx, nil)
+	v, err := e.workspace.Acquire(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer v.release()
-	linked, err := e.linkQuestion(v, question)
+	defer v.Release()
+	linked, err := v.Link(question)
 	if err != nil {
 		return nil, err
 	}
-	p := v.prompts().Build(prompt.Input{Question: linked})
-	result := &Context{Joins: orEmpty(p.Joins), Values: orEmpty(p.Values), Prompt: p.String(), Tokens: prompt.Tokens(p.String())}
+	p := v.Prompts().Build(prompt.Input{Question: linked})
+	result := &Context{Joins: workspace.OrEmpty(p.Joins), Values: workspace.OrEmpty(p.Values), Prompt: p.String(), Tokens: prompt.Tokens(p.String())}
 	for _, table := range p.Tables {
 		result.Tables = append(result.Tables, table.Name)
 	}
@@ -46,33 +41,14 @@ func (e *Engine) Context(ctx context.Context, question string) (*Context, error)
 
 // Starters are questions that the data can answer, drawn from the graph.
 func (e *Engine) Starters(ctx context.Context) ([]string, error) {
-	v, err := e.acquire(ctx, nil)
+	v, err := e.workspace.Acquire(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	defer v.release()
+	defer v.Release()
 	starters := []string{}
-	for _, example := range v.prompts().Starters() {
+	for _, example := range v.Prompts().Starters() {
 		starters = append(starters, example.Question)
 	}
 	return starters, nil
-}
-
-func (e *Engine) linkQuestion(v *view, question string) (*link.Question, error) {
-	if err := checkQuestion(question); err != nil {
-		return nil, err
-	}
-	return v.linker().Link(strings.TrimSpace(question), e.today()), nil
-}
-
-func checkQuestion(question string) error {
-	switch length := utf8.RuneCountInString(question); {
-	case strings.TrimSpace(question) == "":
-		return invalid("the question is empty")
-	case length > MaxQuestionLength:
-		return invalid("the question has %d characters, and the limit is %d", length, MaxQuestionLength)
-	case !utf8.ValidString(question):
-		return invalid("the question is not valid UTF-8")
-	}
-	return nil
 }

@@ -7,23 +7,22 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"os"
-	"path/filepath"
-	"sync"
 	"time"
 
+	"joinery/engine/internal/execute"
+	"joinery/engine/internal/workspace"
 	"joinery/llm"
 	"joinery/store"
 )
 
 // The defaults of Options.
 const (
-	DefaultLimit           = 200
-	DefaultTimeout         = 60 * time.Second
-	DefaultPromptBudget    = 3000
-	DefaultCutoff          = 50
-	DefaultDiscoveryBudget = 5 * time.Minute
+	DefaultLimit           = execute.DefaultLimit
+	DefaultTimeout         = workspace.DefaultTimeout
+	DefaultPromptBudget    = workspace.DefaultPromptBudget
+	DefaultCutoff          = workspace.DefaultCutoff
+	DefaultDiscoveryBudget = workspace.DefaultDiscoveryBudget
 )
 
 // AllRows is the limit that returns a whole result.
@@ -61,41 +60,27 @@ type Options struct {
 	Progress Progress
 }
 
+func (o Options) workspace() workspace.Options {
+	return workspace.Options{
+		Sources: o.Sources, Include: o.Include, Exclude: o.Exclude, Store: o.Store, Config: o.Config,
+		DiscoveryBudget: o.DiscoveryBudget, Timeout: o.Timeout, PromptBudget: o.PromptBudget, Cutoff: o.Cutoff,
+		MemoryLimit: o.MemoryLimit, SpillLimit: o.SpillLimit, Today: o.Today, Progress: o.Progress,
+	}
+}
+
 // Engine answers questions about one set of sources.
 type Engine struct {
-	options Options
-	store   *store.Store
-	model   llm.Model
-	// server is nil for local files. Only it holds credentials.
-	server serverSource
-
-	// loading admits one goroutine at a time to replace the view.
-	loading chan struct{}
-	mu      sync.Mutex
-	view    *view
-	retired sync.WaitGroup
+	workspace *workspace.Workspace
+	model     llm.Model
 }
 
 // Open prepares an engine. The graph is loaded, or discovered, by the first call that needs it.
 func Open(options Options) (*Engine, error) {
-	config, err := openConfig(&options)
+	w, config, err := workspace.Open(options.workspace())
 	if err != nil {
 		return nil, err
 	}
-	var server serverSource
-	if options.Sources, server, err = resolveSources(options, config); err != nil {
-		return nil, err
-	}
-	if options.Store = cmp.Or(options.Store, os.Getenv("JOINERY_STORE")); options.Store == "" {
-		if options.Store, err = store.DefaultRoot(); err != nil {
-			return nil, fmt.Errorf("no place for the store, so name one with --store: %w", err)
-		}
-	}
-	if options.Store, err = filepath.Abs(options.Store); err != nil {
-		return nil, err
-	}
-	options.Timeout, options.PromptBudget = cmp.Or(options.Timeout, DefaultTimeout), cmp.Or(options.PromptBudget, DefaultPromptBudget)
-	e := &Engine{options: options, server: server, store: store.For(options.Store, options.Sources), model: options.Model, loading: make(chan struct{}, 1)}
+	e := &Engine{workspace: w, model: options.Model}
 	if e.model == nil {
 		e.model = newOllama(options, config)
 	}
@@ -104,7 +89,7 @@ func Open(options Options) (*Engine, error) {
 
 // Ollama gives the client that an engine with these options would use. It needs no sources.
 func Ollama(options Options) (*llm.Ollama, error) {
-	config, err := openConfig(&options)
+	config, err := workspace.OpenConfig(new(options.workspace()))
 	if err != nil {
 		return nil, err
 	}
@@ -112,44 +97,21 @@ func Ollama(options Options) (*llm.Ollama, error) {
 }
 
 func newOllama(options Options, config *store.Config) *llm.Ollama {
-	return llm.NewOllama(llm.OllamaOptions{Model: cmp.Or(options.ModelName, os.Getenv("JOINERY_MODEL"), config.Model), Timeout: options.ModelTimeout})
-}
-
-// openConfig makes the knowledge file's path absolute, and reads it. One that was named must exist.
-func openConfig(options *Options) (config *store.Config, err error) {
-	if options.Config != "" {
-		if _, err := os.Stat(options.Config); err != nil {
-			return nil, fmt.Errorf("%w: %w", store.ErrConfig, err)
-		}
-	}
-	if options.Config, err = filepath.Abs(cmp.Or(options.Config, store.ConfigName)); err != nil {
-		return nil, err
-	}
-	return readConfig(options.Config)
-}
-
-func readConfig(path string) (*store.Config, error) {
-	config, err := store.ReadConfig(path)
-	if os.IsNotExist(err) {
-		return &store.Config{}, nil
-	}
-	return config, err
+	name := cmp.Or(options.ModelName, os.Getenv("JOINERY_MODEL"), config.Model)
+	return llm.NewOllama(llm.OllamaOptions{Model: name, Timeout: options.ModelTimeout})
 }
 
 // Sources are those opened, with absolute paths and without credentials.
-func (e *Engine) Sources() []string { return e.options.Sources }
+func (e *Engine) Sources() []string { return e.workspace.Sources() }
 
 // StoreDir is the folder that holds these sources' graph, caches and conversations.
-func (e *Engine) StoreDir() string { return e.store.Dir() }
+func (e *Engine) StoreDir() string { return e.workspace.StoreDir() }
 
 // ConfigPath is the knowledge file, which may not exist yet.
-func (e *Engine) ConfigPath() string { return e.options.Config }
+func (e *Engine) ConfigPath() string { return e.workspace.ConfigPath() }
 
 // Close waits for calls in progress, and releases the sources.
 func (e *Engine) Close() error {
-	e.replaceView(nil)
-	e.retired.Wait()
+	e.workspace.Close()
 	return nil
 }
-
-func (e *Engine) today() time.Time { return cmp.Or(e.options.Today, time.Now()) }

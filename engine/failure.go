@@ -1,70 +1,18 @@
 package engine
 
-import (
-	"context"
-	"errors"
-	"fmt"
+import "joinery/engine/internal/failure"
 
-	"joinery/engine/internal/sqlast"
-	"joinery/engine/source"
-	"joinery/llm"
-	"joinery/store"
-)
+// Failure is an error with a stable code.
+type Failure = failure.Failure
 
 // The codes of a Failure that callers commonly act on.
 const (
-	CodeInvalid   = "invalid_request"
-	CodeRefused   = "refused"
-	CodeSQL       = "sql_error"
-	CodeCancelled = "cancelled"
-	CodeTimeout   = "timeout"
+	CodeInvalid   = failure.CodeInvalid
+	CodeRefused   = failure.CodeRefused
+	CodeSQL       = failure.CodeSQL
+	CodeCancelled = failure.CodeCancelled
+	CodeTimeout   = failure.CodeTimeout
 )
 
-// Failure is an error with a stable code.
-type Failure struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
-func (f *Failure) Error() string { return f.Message }
-
-func invalid(format string, args ...any) error {
-	return &Failure{CodeInvalid, fmt.Sprintf(format, args...)}
-}
-
-var failureCodes = []struct {
-	cause error
-	code  string
-}{
-	{source.ErrRefused, CodeRefused},
-	{sqlast.ErrNotAQuery, CodeRefused},
-	{sqlast.ErrTooLarge, CodeRefused},
-	{context.Canceled, CodeCancelled},
-	{context.DeadlineExceeded, CodeTimeout},
-	{source.ErrUnavailable, "source_unavailable"},
-	{llm.ErrNoServer, "no_ollama"},
-	{llm.ErrNoModel, "no_model"},
-	{llm.ErrCloud, "cloud_model"},
-	{llm.ErrPromptTooLong, "prompt_too_long"},
-	{store.ErrConfig, "config"},
-	{store.ErrDamaged, "store_damaged"},
-	{store.ErrNewer, "store_newer"},
-}
-
 // FailureOf gives the code of any error that an Engine returns.
-func FailureOf(err error) *Failure {
-	var failure *Failure
-	var query *source.QueryError
-	switch {
-	case errors.As(err, &failure):
-		return &Failure{failure.Code, err.Error()}
-	case errors.As(err, &query):
-		return &Failure{CodeSQL, err.Error()}
-	}
-	for _, known := range failureCodes {
-		if errors.Is(err, known.cause) {
-			return &Failure{known.code, err.Error()}
-		}
-	}
-	return &Failure{"failed", err.Error()}
-}
+func FailureOf(err error) *Failure { return failure.Of(err) }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"joinery/engine"
-	"joinery/engine/sample"
+	"joinery/engine/sample/testshop"
 	"joinery/llm"
 )
 
@@ -27,7 +27,7 @@ type fixture struct {
 }
 
 // shopAnd is the shop, with what more SQL makes.
-func shopAnd(t *testing.T, more string) *fixture { return newFixture(t, sample.ShopSQL+more) }
+func shopAnd(t *testing.T, more string) *fixture { return newFixture(t, testshop.ShopSQL+more) }
 
 func newFixture(t *testing.T, setUp string) *fixture {
 	t.Helper()

@@ -14,6 +14,8 @@ import (
 type Graph struct {
 	Schema
 	Knowledge Knowledge `json:"-"`
+	// Terms are the metrics, conditions and groupings that a query may name, people's first.
+	Terms []Term `json:"-"`
 	// Stale lists the entries of the knowledge that name nothing in the data.
 	Stale []string `json:"stale,omitempty"`
 	// DiscoveredAt is set for a server's graph, which does not follow its data as that of files does.
@@ -36,6 +38,7 @@ func New(schema Schema, written map[string]Written, knowledge Knowledge) *Graph 
 	}
 	g.applyWritten(written)
 	g.applyNotes()
+	g.applyTerms(schema.Metrics)
 	g.applyDecisions(schema)
 	for _, r := range g.Relationships {
 		g.touching[r.Table] = append(g.touching[r.Table], r)

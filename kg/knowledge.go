@@ -12,13 +12,15 @@ import (
 // Knowledge is what people have said about their data.
 type Knowledge struct {
 	// Context is free text for the model.
-	Context   string
-	Tables    map[string]TableNotes
-	Terms     []Term
-	Confirmed []Link
-	Rejected  []Link
-	Verified  []Verified
-	Calendar  Calendar
+	Context string
+	Tables  map[string]TableNotes
+	Terms   []Term
+	// RemovedMetrics are proposed metrics that are not wanted.
+	RemovedMetrics []string
+	Confirmed      []Link
+	Rejected       []Link
+	Verified       []Verified
+	Calendar       Calendar
 }
 
 // Notes are a description and other names for a table or column.
@@ -31,16 +33,6 @@ type Notes struct {
 type TableNotes struct {
 	Notes   `yaml:",inline"`
 	Columns map[string]Notes `json:"columns,omitempty"`
-}
-
-// Term is a named metric or condition, such as "revenue" or "active customer".
-type Term struct {
-	Name     string   `json:"name"`
-	Synonyms []string `json:"synonyms,omitempty"`
-	Meaning  string   `json:"meaning,omitempty"`
-	Table    string   `json:"table,omitempty"`
-	// SQL is an expression or condition over the columns of Table.
-	SQL string `json:"sql,omitempty"`
 }
 
 // Verified is a question with SQL that a person vouches for.

@@ -109,7 +109,7 @@ func (n *network) search(starts []int, revisits int, prefer Preference, visit fu
 		open = slices.Insert(open, at, t)
 	}
 	for _, start := range starts {
-		push(&trail{hop: hop{to: start}})
+		push(&trail{to: start})
 	}
 	type arrival struct {
 		at int

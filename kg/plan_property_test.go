@@ -20,7 +20,7 @@ var anyGraph = rapid.Custom(func(t *rapid.T) *kg.Graph {
 	for i := range rapid.IntRange(0, 14).Draw(t, "relationships") {
 		table := rapid.SampledFrom(schema.Tables)
 		schema.Relationships = append(schema.Relationships, &kg.Relationship{
-			Link:        kg.Link{Table: table.Draw(t, "child").Name, Columns: []string{fmt.Sprint("key", i)}, RefTable: table.Draw(t, "parent").Name, RefColumns: []string{"id"}},
+			Table: table.Draw(t, "child").Name, Columns: []string{fmt.Sprint("key", i)}, RefTable: table.Draw(t, "parent").Name, RefColumns: []string{"id"},
 			Cardinality: rapid.SampledFrom([]kg.Cardinality{kg.ManyToOne, kg.OneToOne}).Draw(t, "cardinality"),
 			Confidence:  rapid.Float64Range(0, 1).Draw(t, "confidence"),
 		})

@@ -17,6 +17,8 @@ type Schema struct {
 	Relationships []*Relationship `json:"relationships"`
 	// Candidates are weaker guesses that wait for a person.
 	Candidates []*Relationship `json:"candidates"`
+	// Metrics are those that discovery proposes. A Graph has them in Terms.
+	Metrics []Term `json:"metrics,omitempty"`
 }
 
 // Origin says where a key or description came from.
@@ -48,7 +50,8 @@ type Table struct {
 	PrimaryKey []string  `json:"primary_key"`
 	KeyOrigin  Origin    `json:"primary_key_origin,omitempty"`
 	Columns    []*Column `json:"columns"`
-	View       bool      `json:"view,omitempty"`
+	Grain
+	View bool `json:"view,omitempty"`
 	// Sampled says that the profile comes from part of the rows, so it proves nothing absent or unique.
 	Sampled  bool     `json:"sampled,omitempty"`
 	Location Location `json:"location"`
@@ -183,6 +186,7 @@ const (
 	EpochMillis  Form = "epoch milliseconds"
 	EpochMicros  Form = "epoch microseconds"
 	DateAsText   Form = "date as text"
+	DateAsNumber Form = "date as number" // such as 20240131
 	NumberAsText Form = "number as text"
 	Flag         Form = "flag"
 	Prose        Form = "prose"
@@ -194,6 +198,7 @@ type Column struct {
 	Type     string `json:"type"`
 	Kind     Kind   `json:"kind"`
 	Nullable bool   `json:"nullable"`
+	Role     Role   `json:"role,omitempty"`
 	Meaning
 	// Fields are those of a struct, or of the structs in a list.
 	Fields []Field `json:"fields,omitempty"`

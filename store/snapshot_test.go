@@ -30,7 +30,7 @@ func newStore(t testing.TB) *Store { return For(t.TempDir(), []string{"/data"}) 
 func numbered(number, size int) *kg.Snapshot {
 	name := fmt.Sprint("table-", number)
 	return &kg.Snapshot{
-		Schema: kg.Schema{Tables: []*kg.Table{{Name: name}}}, Cutoff: number,
+		Tables: []*kg.Table{{Name: name}}, Cutoff: number,
 		Values:   &kg.ValueIndex{Columns: []kg.ColumnRef{{Table: name}}, Offsets: []byte(name), Entries: strings.Repeat(name, size/len(name))},
 		Evidence: &kg.Evidence{Matched: map[string]float64{name: 1}},
 	}
@@ -77,7 +77,7 @@ func TestGraphSurvivesSavingAndLoading(t *testing.T) {
 		column := kg.ColumnRef{Table: tables[0].Name, Column: tables[0].Columns[0].Name}
 		link := kg.Link{Table: column.Table, Columns: []string{column.Column}}
 		snapshot := &kg.Snapshot{
-			Schema:       kg.Schema{Tables: tables, Relationships: []*kg.Relationship{{Link: link, Matched: rapid.Float64Range(0, 1).Draw(r, "matched")}}},
+			Tables: tables, Relationships: []*kg.Relationship{{Link: link, Matched: rapid.Float64Range(0, 1).Draw(r, "matched")}},
 			DiscoveredAt: time.Unix(0, rapid.Int64Min(0).Draw(r, "time")).UTC(), Hidden: []kg.ColumnRef{column},
 			Values:   kg.NewValueIndex([]kg.ColumnRef{column}, map[kg.ColumnRef][]string{column: append(tables[0].Columns[0].Values, "a b")}),
 			Evidence: &kg.Evidence{Sketches: map[kg.ColumnRef]kg.Sketch{column: {Hashes: someOf(rapid.Uint32()).Draw(r, "hashes")}}},

@@ -15,25 +15,26 @@ import (
 func (b *bench) standard(spec specification) error {
 	data, err := b.generate(fmt.Sprintf("%s-%g", spec.generator, b.scale), func(dir string) string {
 		// The tables are generated into a file, since a large scale does not fit in memory.
-		script := fmt.Sprintf("ATTACH %s AS generated; USE generated; CALL %s(sf = %g);", source.SingleQuote(filepath.Join(b.scratch, "generated.duckdb")), spec.generator, b.scale)
+		var script strings.Builder
+		script.WriteString(fmt.Sprintf("ATTACH %s AS generated; USE generated; CALL %s(sf = %g);", source.SingleQuote(filepath.Join(b.scratch, "generated.duckdb")), spec.generator, b.scale))
 		for table := range spec.primaryKeys {
-			script += fmt.Sprintf("COPY %s TO %s;", table, parquetPath(dir, table))
+			script.WriteString(fmt.Sprintf("COPY %s TO %s;", table, parquetPath(dir, table)))
 		}
-		return script + "\n"
+		return script.String() + "\n"
 	})
 	if err != nil {
 		return err
 	}
-	summarize := ""
+	var summarize strings.Builder
 	for table := range spec.primaryKeys {
-		summarize += "SUMMARIZE FROM " + parquetPath(data, table) + "\n"
+		summarize.WriteString("SUMMARIZE FROM " + parquetPath(data, table) + "\n")
 	}
 	printHeading(fmt.Sprintf("%s at scale %g, in Parquet", spec.name, b.scale), "discover, keys included", "DuckDB's SUMMARIZE", "Ratio", "refresh, nothing changed")
 	discovery, err := b.overCLI(data, discoverOperation)
 	if err != nil {
 		return err
 	}
-	plain, err := b.cold(summarize, b.plainduck)
+	plain, err := b.cold(summarize.String(), b.plainduck)
 	if err != nil {
 		return err
 	}

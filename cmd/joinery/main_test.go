@@ -16,7 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"joinery/engine"
-	"joinery/engine/sample"
+	"joinery/engine/sample/testshop"
 	"joinery/engine/source"
 	"joinery/llm/ollamatest"
 )
@@ -50,7 +50,7 @@ func newWorkplace(t *testing.T) *workplace {
 
 func newShop(t *testing.T) *workplace {
 	w := newWorkplace(t)
-	must(t, sample.WriteShop(t.Context(), w.path("data")))
+	must(t, testshop.WriteShop(t.Context(), w.path("data")))
 	return w
 }
 

@@ -1,4 +1,4 @@
-// Package sample generates the small shop that the demo, the docs and the tests use.
+// Package sample generates the small shop that the demo and the docs use.
 package sample
 
 import (
@@ -23,9 +23,11 @@ var ShopSQL string
 var ShopTables = []string{"categories", "products", "customers", "orders", "order_items", "carts"}
 
 // WriteShop writes the shop as one Parquet file a table. It overwrites nothing.
-func WriteShop(ctx context.Context, dir string) error {
-	script := ShopSQL
-	for _, table := range ShopTables {
+func WriteShop(ctx context.Context, dir string) error { return Write(ctx, dir, ShopSQL, ShopTables) }
+
+// Write runs a script, and writes the named tables as one Parquet file each. It overwrites nothing.
+func Write(ctx context.Context, dir, script string, tables []string) error {
+	for _, table := range tables {
 		path := filepath.Join(dir, table+".parquet")
 		if _, err := os.Lstat(path); err == nil {
 			return fmt.Errorf("%s: %w", path, os.ErrExist)

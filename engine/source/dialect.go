@@ -110,16 +110,17 @@ func (d *Dialect) Equal(leftAlias string, left *kg.Column, rightAlias string, ri
 
 // From spells the tables and joins of a route that starts at the table, without the keyword FROM.
 func (d *Dialect) From(g *kg.Graph, start string, route kg.Route) string {
-	clause := d.Table(g.Table(start))
+	var clause strings.Builder
+	clause.WriteString(d.Table(g.Table(start)))
 	for _, step := range route.Steps {
 		joined, alias := d.Table(g.Table(step.To)), d.Table(g.Table(step.To))
 		if step.From == step.To {
 			alias = d.Ident(g.Table(step.To).BareName() + "_2")
 			joined += " AS " + alias
 		}
-		clause += " JOIN " + joined + " ON " + d.JoinCondition(g, step, d.Table(g.Table(step.From)), alias)
+		clause.WriteString(" JOIN " + joined + " ON " + d.JoinCondition(g, step, d.Table(g.Table(step.From)), alias))
 	}
-	return clause
+	return clause.String()
 }
 
 // Value spells a value of a column, given as the profile holds it.

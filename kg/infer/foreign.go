@@ -193,10 +193,8 @@ func (p proposal) certainlyContained() bool {
 
 func (p proposal) relationship() *kg.Relationship {
 	r := &kg.Relationship{
-		Link: kg.Link{
-			Table: p.child.table.Name, Columns: []string{p.child.column.Name},
-			RefTable: p.parent.table.Name, RefColumns: []string{p.parent.column.Name},
-		},
+		Table: p.child.table.Name, Columns: []string{p.child.column.Name},
+		RefTable: p.parent.table.Name, RefColumns: []string{p.parent.column.Name},
 		Origin: kg.Inferred, Matched: 1,
 	}
 	r.Cardinality = Cardinality(r.Link, p.child.table, p.parent.table)

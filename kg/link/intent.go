@@ -88,7 +88,7 @@ func readIntent(text string) Intent {
 		intent.Top = max(intent.Top, slices.Index(NumberWords, match[1]+match[2]))
 	}
 	intent.Alternatives = strings.Contains(boundingOr.ReplaceAllString(folded, ""), " or ")
-	for _, word := range strings.Fields(statisticsPattern.FindString(folded)) {
+	for word := range strings.FieldsSeq(statisticsPattern.FindString(folded)) {
 		if function := statistics[word]; function != "" {
 			intent.Statistics = append(intent.Statistics, function)
 		}
@@ -97,7 +97,7 @@ func readIntent(text string) Intent {
 	intent.ForEach, intent.Adds = has("each", "per", "every", "corresponding"), has("also", "too")
 	intent.Count = countPattern.MatchString(folded)
 	if match := countedPattern.FindStringSubmatch(folded); match != nil {
-		for _, word := range strings.Fields(match[1]) {
+		for word := range strings.FieldsSeq(match[1]) {
 			if words.IsFiller(word) && len(intent.Counted) > 0 {
 				break
 			}

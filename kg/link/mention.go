@@ -221,14 +221,14 @@ func key(phrase []word) string {
 }
 
 func spell(phrase []word) string {
-	text := ""
+	var text strings.Builder
 	for i, w := range phrase {
 		if first, _ := utf8.DecodeRuneInString(w.text); i > 0 && !words.Unspaced(first) {
-			text += " "
+			text.WriteString(" ")
 		}
-		text += w.text
+		text.WriteString(w.text)
 	}
-	return text
+	return text.String()
 }
 
 // HasValueIn reports whether the question mentions a value of the column.

@@ -126,7 +126,7 @@ func HasSuffix(word string, suffixes ...string) bool {
 // Set makes a lookup table of the space-separated words in list.
 func Set(list string) map[string]bool {
 	set := map[string]bool{}
-	for _, word := range strings.Fields(list) {
+	for word := range strings.FieldsSeq(list) {
 		set[word] = true
 	}
 	return set

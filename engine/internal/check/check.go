@@ -99,10 +99,9 @@ func contain(tell func(cause any)) {
 
 // Explain turns the engine's refusal of SQL into a finding, with a fix if repairs give one. It gives none if the SQL is not to blame.
 func (c *Checker) Explain(ctx context.Context, sql string, failure error) []Finding {
-	var rejected *source.QueryError
 	if errors.Is(failure, source.ErrRefused) {
 		return []Finding{{Code: "refused", Severity: Error, Message: failure.Error()}}
-	} else if !errors.As(failure, &rejected) {
+	} else if _, ok := errors.AsType[*source.QueryError](failure); !ok {
 		return nil
 	}
 	finding := Finding{Code: "invalid_sql", Severity: Error, Message: failure.Error()}

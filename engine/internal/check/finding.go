@@ -1,35 +1,18 @@
-// Package check holds SQL against the graph, the data and the question. It
-// turns what it sees into findings, and mends what it can without a model.
+// Package check holds SQL against the graph, the data and the question.
 package check
 
-import "slices"
+import "joinery/engine/internal/finding"
 
-// Severity is how much a finding matters.
-type Severity string
-
-// An Error means that the result is wrong, a Warning that it may be, and a Note is worth knowing.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-	Note    Severity = "note"
+// The types of a finding.
+type (
+	Finding  = finding.Finding
+	Severity = finding.Severity
+	Repair   = finding.Repair
 )
 
-// Finding is something noticed in SQL.
-type Finding struct {
-	Code     string   `json:"code"`
-	Severity Severity `json:"severity"`
-	Message  string   `json:"message"`
-	// Fix is the whole corrected SQL, where there is one.
-	Fix string `json:"fix,omitempty"`
-}
-
-// InDoubt reports whether there is an error or warning among the findings.
-func InDoubt(findings []Finding) bool {
-	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity != Note })
-}
-
-// Repair is a change made to SQL.
-type Repair struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
+// The severities.
+const (
+	Error   = finding.Error
+	Warning = finding.Warning
+	Note    = finding.Note
+)

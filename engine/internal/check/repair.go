@@ -37,7 +37,7 @@ func (c *Checker) Repair(ctx context.Context, sql string) (repaired Repaired) {
 			break
 		}
 		repaired.SQL, tried[next] = next, true
-		if repair := (Repair{found.code, found.repair}); !found.interim && !slices.Contains(repaired.Repairs, repair) {
+		if repair := (Repair{Code: found.code, Message: found.repair}); !found.interim && !slices.Contains(repaired.Repairs, repair) {
 			repaired.Repairs = append(repaired.Repairs, repair)
 			if found.guess {
 				repaired.Doubts = append(repaired.Doubts, Finding{Code: "guessed_repair", Severity: Warning, Message: "This repair is a guess: " + found.repair})

@@ -70,14 +70,14 @@ func (s *sample) isUnique(names []string) bool {
 	}
 	seen := map[string]bool{}
 	for _, row := range s.rows {
-		key := ""
+		var key strings.Builder
 		for _, position := range positions {
-			key += source.Text(row[position]) + "\x00"
+			key.WriteString(source.Text(row[position]) + "\x00")
 		}
-		if seen[key] {
+		if seen[key.String()] {
 			return false
 		}
-		seen[key] = true
+		seen[key.String()] = true
 	}
 	return true
 }

@@ -87,19 +87,20 @@ func (b *Builder) question(q *link.Question, shown []*kg.Table, withNames bool) 
 	for _, condition := range q.Carried {
 		found.add("", condition.SQL)
 	}
-	text := q.Text + found.String()
+	var text strings.Builder
+	text.WriteString(q.Text + found.String())
 	for _, period := range q.Periods {
 		subject := "the date"
 		if column, table := q.DateColumn(coreNames(q)); column != nil {
 			subject = b.qualified(table, column.Name)
 		}
-		text += fmt.Sprintf("\n%q means %s >= '%s' AND %[2]s < '%[4]s'", period.Phrase, subject, period.Start, period.End)
+		text.WriteString(fmt.Sprintf("\n%q means %s >= '%s' AND %[2]s < '%[4]s'", period.Phrase, subject, period.Start, period.End))
 	}
 	for _, term := range q.Terms {
-		text += fmt.Sprintf("\n%q means %s", term.Name, strings.TrimSpace(term.Meaning+" "+term.SQL))
+		text.WriteString(fmt.Sprintf("\n%q means %s", term.Name, strings.TrimSpace(term.Meaning+" "+term.SQL)))
 		if term.Table != "" {
-			text += " in " + term.Table
+			text.WriteString(" in " + term.Table)
 		}
 	}
-	return text
+	return text.String()
 }

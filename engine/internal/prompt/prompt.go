@@ -157,11 +157,11 @@ func coreNames(q *link.Question) []string {
 
 // focusedTables repeats, just before the question, the tables that it most likely needs.
 func (b *Builder) focusedTables(q *link.Question) string {
-	text := ""
+	var text strings.Builder
 	for _, table := range q.Tables[:min(q.Core, maxFocusedTables)] {
-		text += b.fittedLine(table, q, false, 0) + "\n"
+		text.WriteString(b.fittedLine(table, q, false, 0) + "\n")
 	}
-	return text
+	return text.String()
 }
 
 // Starters are questions that the graph's most central tables can answer.

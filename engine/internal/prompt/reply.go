@@ -26,8 +26,8 @@ var (
 // ReadSQL takes the statement out of a reply, whatever fences and prose surround it. It is empty if there is none.
 func ReadSQL(reply string) string {
 	blocks := fenced.FindAllStringSubmatch(reply, -1)
-	for i := len(blocks) - 1; i >= 0; i-- { // a model that corrects itself ends with its answer
-		if sql := firstStatement(blocks[i][1], false); sql != "" {
+	for _, block := range slices.Backward(blocks) { // a model that corrects itself ends with its answer
+		if sql := firstStatement(block[1], false); sql != "" {
 			return sql
 		}
 	}
@@ -77,12 +77,12 @@ func ReadRefusal(reply string) string {
 // Likelihood is the natural logarithm of the model's probability for the SQL in its reply,
 // leaving out any prose, spacing, and the names that it made up after AS. It is 0 if the server does not say.
 func Likelihood(reply llm.Reply) float64 {
-	written := ""
+	var written strings.Builder
 	for _, token := range reply.Tokens {
-		written += token.Text
+		written.WriteString(token.Text)
 	}
 	sql := ReadSQL(reply.Text)
-	start := strings.Index(written, sql)
+	start := strings.Index(written.String(), sql)
 	if start < 0 {
 		return 0
 	}

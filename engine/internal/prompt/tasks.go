@@ -35,7 +35,8 @@ func RowsText(rows source.Rows, limit int) string {
 	for _, column := range rows.Columns {
 		names = append(names, oneLine(column.Name, maxCellRunes))
 	}
-	text := strings.Join(names, " | ")
+	var text strings.Builder
+	text.WriteString(strings.Join(names, " | "))
 	for _, row := range rows.Rows[:min(limit, len(rows.Rows))] {
 		cells := make([]string, len(row))
 		for i, cell := range row {
@@ -43,14 +44,14 @@ func RowsText(rows source.Rows, limit int) string {
 				cells[i] = "NULL"
 			}
 		}
-		text += "\n" + strings.Join(cells, " | ")
+		text.WriteString("\n" + strings.Join(cells, " | "))
 	}
 	if len(rows.Rows) == 0 {
-		return text + "\n(no rows)"
+		return text.String() + "\n(no rows)"
 	} else if len(rows.Rows) > limit || rows.Truncated {
-		return text + "\n(more rows are not shown)"
+		return text.String() + "\n(more rows are not shown)"
 	}
-	return text
+	return text.String()
 }
 
 // Investigate opens the tool loop. Without native tool calls, the tools are described in the text.
@@ -82,20 +83,21 @@ var (
 
 // FiguresHold reports whether every figure of a sentence is in the rows, perhaps rounded, or in the question.
 func FiguresHold(sentence, question string, rows source.Rows) bool {
-	known := question + " " + strconv.Itoa(len(rows.Rows))
+	var known strings.Builder
+	known.WriteString(question + " " + strconv.Itoa(len(rows.Rows)))
 	for _, row := range rows.Rows {
 		for _, cell := range row {
-			known += " " + source.Text(cell)
+			known.WriteString(" " + source.Text(cell))
 		}
 	}
 	written := figure.FindAllString(sentence, -1)
-	for _, word := range strings.Fields(strings.ToLower(sentence)) {
-		if value := slices.Index(figureWords, strings.Trim(word, ".,;:")); value > 1 && !strings.Contains(strings.ToLower(known), figureWords[value]) {
+	for word := range strings.FieldsSeq(strings.ToLower(sentence)) {
+		if value := slices.Index(figureWords, strings.Trim(word, ".,;:")); value > 1 && !strings.Contains(strings.ToLower(known.String()), figureWords[value]) {
 			written = append(written, strconv.Itoa(value))
 		}
 	}
-	stored := figure.FindAllString(known, -1)
-	return !slices.ContainsFunc(largeWord.FindAllString(sentence, -1), func(word string) bool { return !strings.Contains(known, word) }) &&
+	stored := figure.FindAllString(known.String(), -1)
+	return !slices.ContainsFunc(largeWord.FindAllString(sentence, -1), func(word string) bool { return !strings.Contains(known.String(), word) }) &&
 		!slices.ContainsFunc(written, func(text string) bool {
 			return !slices.ContainsFunc(stored, func(value string) bool { return spells(text, value) })
 		})

@@ -78,20 +78,21 @@ func (d *draft) String() string {
 	for _, condition := range d.where {
 		where = append(where, condition.text)
 	}
-	sql := d.with + "SELECT "
+	var sql strings.Builder
+	sql.WriteString(d.with + "SELECT ")
 	if d.distinct {
-		sql += "DISTINCT "
+		sql.WriteString("DISTINCT ")
 	}
-	sql += strings.Join(items, ", ") + " " + d.from
+	sql.WriteString(strings.Join(items, ", ") + " " + d.from)
 	for _, clause := range [][2]string{
 		{"WHERE", strings.Join(where, " AND ")}, {"GROUP BY", strings.Join(d.groups, ", ")}, {"HAVING", strings.Join(d.having, " AND ")},
 		{"ORDER BY", strings.Join(d.order, ", ")}, {"LIMIT", d.limit},
 	} {
 		if clause[1] != "" {
-			sql += " " + clause[0] + " " + clause[1]
+			sql.WriteString(" " + clause[0] + " " + clause[1])
 		}
 	}
-	return sql
+	return sql.String()
 }
 
 func appendNew(list []string, more ...string) []string {

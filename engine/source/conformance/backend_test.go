@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"joinery/engine"
-	"joinery/engine/sample"
+	"joinery/engine/sample/testshop"
 	"joinery/engine/source"
 )
 
@@ -48,7 +48,7 @@ var scratch string
 func TestMain(m *testing.M) {
 	var err error
 	if scratch, err = os.MkdirTemp("", "joinery-conformance"); err == nil {
-		err = sample.WriteShop(context.Background(), shopDir())
+		err = testshop.WriteShop(context.Background(), shopDir())
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -64,7 +64,7 @@ func shopDir() string { return filepath.Join(scratch, "shop") }
 // perTable fills a statement in with each shop table's name and file.
 func perTable(formats ...string) func() ([]string, error) {
 	return func() (statements []string, _ error) {
-		for _, table := range sample.ShopTables {
+		for _, table := range testshop.ShopTables {
 			for _, format := range formats {
 				statements = append(statements, strings.NewReplacer("NAME", table, "FILE", filepath.Join(shopDir(), table+".parquet")).Replace(format))
 			}
@@ -139,7 +139,7 @@ func openShop(t *testing.T, address string) *engine.Engine {
 }
 
 func shopOptions() engine.Options {
-	return engine.Options{Include: sample.ShopTables, Store: filepath.Join(scratch, "shop-store")}
+	return engine.Options{Include: testshop.ShopTables, Store: filepath.Join(scratch, "shop-store")}
 }
 
 // openGuarded sees staff without its salary, archive.staff and kinds, but not the vault.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"joinery/engine/sample"
+	"joinery/engine/sample/testshop"
 	"joinery/engine/source"
 	"joinery/engine/source/clickhouse"
 	"joinery/engine/source/duckdb"
@@ -186,10 +186,10 @@ func withPostgres(address string, use func(*pgx.Conn) error) error {
 func postgresShop() (statements []string, err error) {
 	statements = []string{"DROP SCHEMA IF EXISTS public, archive, keyed CASCADE", "CREATE SCHEMA public", "CREATE TYPE item AS (product text, quantity int)"}
 	err = withDuckDB("", func(db *sql.DB) error {
-		if _, err := db.Exec(sample.ShopSQL); err != nil {
+		if _, err := db.Exec(testshop.ShopSQL); err != nil {
 			return err
 		}
-		for _, table := range sample.ShopTables {
+		for _, table := range testshop.ShopTables {
 			var columns, rows string
 			err := db.QueryRow(fmt.Sprintf(`SELECT (SELECT string_agg(column_name || ' ' || if(column_type LIKE 'STRUCT%%', 'item[]', column_type), ', ') FROM (DESCRIBE %s)),
 				(SELECT to_json(list(t))::VARCHAR FROM %[1]s AS t)`, table)).Scan(&columns, &rows)

@@ -11,16 +11,6 @@ import (
 	"joinery/kg"
 )
 
-// Dialect is DuckDB's SQL.
-var Dialect = &source.Dialect{
-	Name:           "DuckDB",
-	Quote:          source.DoubleQuote,
-	Literal:        source.SingleQuote,
-	AsText:         "CAST(%s AS VARCHAR)",
-	ApproxDistinct: "approx_count_distinct(%s)",
-	Unnest:         "CROSS JOIN UNNEST(%[1]s) AS u(%[2]s)",
-}
-
 // Options say which files to read and with what resources.
 type Options struct {
 	// Paths are absolute files, folders and globs.

@@ -165,8 +165,7 @@ func (d *delimited) parse(send func([]row) bool) (lenient bool, err error) {
 		}
 		lenient = true
 	}
-	var mistake *csv.ParseError
-	if errors.As(err, &mistake) {
+	if mistake, ok := errors.AsType[*csv.ParseError](err); ok {
 		err = unbalancedQuote(mistake.StartLine)
 	}
 	return lenient, err

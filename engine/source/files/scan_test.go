@@ -21,7 +21,7 @@ func TestScan(t *testing.T) {
 	}
 	for given, want := range map[string]string{". a.csv": "a.csv c.JSON.gz", "?.*": "a.csv", "*.txt": "b.txt", "b.txt": "b.txt", "*.none": ""} {
 		var paths, names []string
-		for _, path := range strings.Fields(given) {
+		for path := range strings.FieldsSeq(given) {
 			paths = append(paths, filepath.Join(dir, path))
 		}
 		found, err := Scan(paths, filepath.Join(dir, "store"))

@@ -22,21 +22,6 @@ import (
 	"joinery/kg"
 )
 
-// Dialect is PostgreSQL's SQL.
-var Dialect = &source.Dialect{
-	Name:           "PostgreSQL",
-	Quote:          source.DoubleQuote,
-	Literal:        source.SingleQuote,
-	DividesWhole:   true,
-	FoldsCase:      true,
-	AsText:         "CAST(%s AS TEXT)",
-	ApproxDistinct: "count(DISTINCT %s)",
-	Unnest:         "CROSS JOIN LATERAL unnest(%[1]s) AS %[2]s",
-	Sample:         "(SELECT * FROM %[1]s TABLESAMPLE SYSTEM (%[2]s) REPEATABLE (1))",
-	WholeRows:      1_000_000,
-	Hints:          "Dividing two integers drops the fraction, so multiply by 1.0 first. Use EXTRACT(YEAR FROM d) for part of a date.",
-}
-
 var syntax = &server.Syntax{
 	Quote: source.DoubleQuote,
 	TableFunctions: server.NewWords(`unnest generate_series generate_subscripts string_to_table regexp_split_to_table regexp_matches

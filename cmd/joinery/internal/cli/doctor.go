@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,15 +40,15 @@ func (a *app) doctorCommand() *cobra.Command {
 			a.diagnoseModel(ctx, record)
 			a.diagnoseData(ctx, record)
 			return a.print(document, func() error {
-				text := ""
+				var text strings.Builder
 				for _, check := range document.Checks {
 					verdict := "FAIL"
 					if check.OK {
 						verdict = "ok"
 					}
-					text += fmt.Sprintf("%-4s  %-6s  %s\n", verdict, check.Name, render.Lines(check.Message))
+					text.WriteString(fmt.Sprintf("%-4s  %-6s  %s\n", verdict, check.Name, render.Lines(check.Message)))
 				}
-				_, err := fmt.Fprint(a.stdout, text)
+				_, err := fmt.Fprint(a.stdout, text.String())
 				return err
 			})
 		}),

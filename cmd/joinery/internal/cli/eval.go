@@ -75,17 +75,17 @@ func (a *app) printScores(scores *eval.Scores) error {
 			err = errors.Join(err, render.Rows(a.stdout, table, a.flags.format))
 		}
 	}
-	text := ""
+	var text strings.Builder
 	for _, skipped := range scores.Skipped {
-		text += "Skipped " + skipped + "\n"
+		text.WriteString("Skipped " + skipped + "\n")
 	}
 	if c := scores.Comparison; c != nil {
-		text += fmt.Sprintf("Of %d items in both runs, %d were gained and %d lost.\n", c.Shared, len(c.Gained), len(c.Lost))
+		text.WriteString(fmt.Sprintf("Of %d items in both runs, %d were gained and %d lost.\n", c.Shared, len(c.Gained), len(c.Lost)))
 		for _, item := range c.Lost {
-			text += "Lost: " + item + "\n"
+			text.WriteString("Lost: " + item + "\n")
 		}
 	}
-	_, writeErr := fmt.Fprint(a.stdout, render.Lines(text))
+	_, writeErr := fmt.Fprint(a.stdout, render.Lines(text.String()))
 	return errors.Join(err, writeErr)
 }
 

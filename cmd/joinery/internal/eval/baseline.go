@@ -63,13 +63,14 @@ func (b *baseline) describeSchema(ctx context.Context) error {
 	if err != nil || b.system != "" {
 		return err
 	}
-	system := "Write one DuckDB SQL query that answers the user's question about this database. Reply with only the SQL.\n"
+	var system strings.Builder
+	system.WriteString("Write one DuckDB SQL query that answers the user's question about this database. Reply with only the SQL.\n")
 	for _, table := range g.Tables {
 		var columns []string
 		for _, column := range table.Columns {
 			columns = append(columns, plainOrQuoted(column.Name)+" "+column.Type)
 		}
-		system += fmt.Sprintf("\nCREATE TABLE %s (%s);\n/* %d rows:\n", plainOrQuoted(table.Name), strings.Join(columns, ", "), baselineRows)
+		system.WriteString(fmt.Sprintf("\nCREATE TABLE %s (%s);\n/* %d rows:\n", plainOrQuoted(table.Name), strings.Join(columns, ", "), baselineRows))
 		result, err := b.engine.Query(ctx, engine.QueryRequest{SQL: "SELECT * FROM " + engine.QuoteName(table.Path()...), Limit: baselineRows, Unchecked: true})
 		if err != nil {
 			return err
@@ -79,11 +80,11 @@ func (b *baseline) describeSchema(ctx context.Context) error {
 			for _, cell := range row {
 				cells = append(cells, fmt.Sprintf("%.*s", baselineCellRunes, engine.CellText(cell)))
 			}
-			system += strings.Join(cells, "\t") + "\n"
+			system.WriteString(strings.Join(cells, "\t") + "\n")
 		}
-		system += "*/\n"
+		system.WriteString("*/\n")
 	}
-	b.system = system
+	b.system = system.String()
 	return nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"joinery/engine"
-	"joinery/engine/sample"
+	"joinery/engine/sample/testshop"
 	"joinery/llm"
 )
 
@@ -40,7 +40,7 @@ func TestSomeChoiceOfColumnsMustEqualTheGold(t *testing.T) {
 
 func TestARunCountsOutcomesResumesAndCompares(t *testing.T) {
 	dir := t.TempDir()
-	if err := sample.WriteShop(t.Context(), filepath.Join(dir, "set", "shop", "data")); err != nil {
+	if err := testshop.WriteShop(t.Context(), filepath.Join(dir, "set", "shop", "data")); err != nil {
 		t.Fatal(err)
 	}
 	const joined = "SELECT SUM(quantity) FROM order_items AS i JOIN orders AS o ON i.order_id = o.order_id WHERE o.status = 'returned'"

@@ -54,11 +54,12 @@ func (p *page) markdownHeader(titles ...string) {
 }
 
 func (p *page) markdownRow(cells ...string) {
-	row := "|"
+	var row strings.Builder
+	row.WriteString("|")
 	for _, cell := range cells {
-		row += " " + markdownText(cell) + " |"
+		row.WriteString(" " + markdownText(cell) + " |")
 	}
-	p.line("%s", row)
+	p.line("%s", row.String())
 }
 
 func markdownText(text string) string { return markdownSpecial.ReplaceAllString(Safe(text), `\$0`) }

@@ -1,4 +1,4 @@
-// Package shoptest gives the tests of front ends an engine over the sample shop.
+// Package shoptest gives the tests of front ends an engine over the tests' shop.
 package shoptest
 
 import (
@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"joinery/engine"
-	"joinery/engine/sample"
+	"joinery/engine/sample/testshop"
 	"joinery/llm"
 )
 
@@ -40,7 +40,7 @@ func Absent(context.Context, llm.Request) (llm.Reply, error) { return llm.Reply{
 func Options(t testing.TB, model llm.Func) engine.Options {
 	dir := t.TempDir()
 	options := engine.Options{Sources: []string{filepath.Join(dir, "shop")}, Store: filepath.Join(dir, "store"), Config: filepath.Join(dir, "joinery.yaml"), Model: model}
-	Must(t, sample.WriteShop(t.Context(), options.Sources[0]))
+	Must(t, testshop.WriteShop(t.Context(), options.Sources[0]))
 	Must(t, os.WriteFile(options.Config, nil, 0o600))
 	return options
 }

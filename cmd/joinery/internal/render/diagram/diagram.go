@@ -27,7 +27,7 @@ type Diagram struct {
 
 // Of is a whole graph, without the candidates.
 func Of(g *kg.Graph) Diagram {
-	return Diagram{Schema: kg.Schema{Tables: g.Tables, Relationships: g.Relationships}, Detail: Columns}
+	return Diagram{Tables: g.Tables, Relationships: g.Relationships, Detail: Columns}
 }
 
 // Only keeps the named tables, and the links among them.

@@ -17,13 +17,12 @@ import (
 // pair is a child table whose column points at a parent's key.
 func pair(child, column, parent string) Diagram {
 	link := kg.Link{Table: child, Columns: []string{column}, RefTable: parent, RefColumns: []string{"id"}}
-	return Diagram{Detail: Columns, Schema: kg.Schema{
+	return Diagram{Detail: Columns,
 		Tables: []*kg.Table{
 			{Name: child, Columns: []*kg.Column{{Name: column, Type: "INTEGER", Nulls: 1}}},
 			{Name: parent, PrimaryKey: []string{"id"}, Columns: []*kg.Column{{Name: "id", Type: "INTEGER"}, {Name: "unit price", Type: "DECIMAL(9,2)"}}},
 		},
-		Relationships: []*kg.Relationship{{Link: link, Cardinality: kg.ManyToOne, Matched: 1}},
-	}}
+		Relationships: []*kg.Relationship{{Link: link, Cardinality: kg.ManyToOne, Matched: 1}}}
 }
 
 func written(t rapid.TB, write func(io.Writer) error) string {
@@ -115,7 +114,7 @@ func TestDetailAndOnlyChooseWhatIsDrawn(t *testing.T) {
 }
 
 func TestAPictureOfTooManyTablesIsRefused(t *testing.T) {
-	d := Diagram{Schema: kg.Schema{Tables: slices.Repeat([]*kg.Table{{Name: "t"}}, MaxSVGTables+1)}}
+	d := Diagram{Tables: slices.Repeat([]*kg.Table{{Name: "t"}}, MaxSVGTables+1)}
 	if err := d.SVG(io.Discard); err == nil || !strings.Contains(err.Error(), "at most") {
 		t.Error(err)
 	}

@@ -1,4 +1,4 @@
-package engine
+package learn
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"joinery/engine/internal/workspace"
 	"joinery/kg"
 	"joinery/store"
 )
@@ -21,12 +22,12 @@ type Imported struct {
 
 // ImportDBT copies the descriptions and relationship tests of a dbt schema file into the
 // knowledge file. What the knowledge file already says is kept.
-func (e *Engine) ImportDBT(ctx context.Context, path string) (*Imported, error) {
+func ImportDBT(ctx context.Context, w *workspace.Workspace, path string) (*Imported, error) {
 	tables, links, err := store.ReadDBT(path)
 	if err != nil {
 		return nil, err
 	}
-	g, err := e.Graph(ctx)
+	g, err := w.Graph(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +38,7 @@ func (e *Engine) ImportDBT(ctx context.Context, path string) (*Imported, error) 
 		return nil
 	}
 	imported := &Imported{Skipped: []string{}}
-	return imported, e.edit(ctx, func(editor *store.Editor) {
+	return imported, w.Edit(ctx, func(editor *store.Editor) {
 		describe := func(path []string, current kg.Meaning, notes kg.Notes) {
 			if notes.Description != "" && current.DescribedBy != kg.User {
 				setNotes(editor, path, notes)

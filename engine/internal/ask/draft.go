@@ -1,4 +1,4 @@
-package engine
+package ask
 
 import (
 	"cmp"
@@ -10,6 +10,9 @@ import (
 
 	"joinery/engine/internal/agent"
 	"joinery/engine/internal/check"
+	"joinery/engine/internal/execute"
+	"joinery/engine/internal/finding"
+	"joinery/engine/internal/progress"
 	"joinery/engine/internal/prompt"
 	"joinery/engine/source"
 	"joinery/kg"
@@ -25,7 +28,7 @@ const (
 
 // attempt is one draft after its repairs, run and checked.
 type attempt struct {
-	Result
+	execute.Result
 	report check.Report
 	reply  llm.Reply
 	err    error
@@ -33,8 +36,8 @@ type attempt struct {
 	declined string
 }
 
-func (t attempt) doubts() []Finding {
-	return slices.DeleteFunc(slices.Clone(t.Findings), func(f Finding) bool { return f.Severity == Note })
+func (t attempt) doubts() []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(t.Findings), func(f finding.Finding) bool { return f.Severity == finding.Note })
 }
 
 func (t attempt) outcome() string {
@@ -43,7 +46,7 @@ func (t attempt) outcome() string {
 		return "declined"
 	case t.err != nil:
 		return "failed: " + t.err.Error()
-	case InDoubt(t.Findings):
+	case finding.InDoubt(t.Findings):
 		return "in doubt: " + t.doubts()[0].Message
 	}
 	return fmt.Sprintf("%d rows", len(t.Rows.Rows))
@@ -51,22 +54,22 @@ func (t attempt) outcome() string {
 
 // draft has the model write SQL until a draft passes the checks, and otherwise gives the best of them.
 func (a *asking) draft(ctx context.Context, reading agent.Reading) (attempt, error) {
-	checker := a.checker(a.view, reading.Question)
+	checker := execute.Checker(a.view, reading.Question)
 	input := prompt.Input{Question: reading.Question}
 	for _, turn := range reading.History {
 		input.History = append(input.History, kg.Verified{Question: turn.Question, SQL: turn.SQL})
 	}
-	grounded := reading.FollowUp || !reading.English || a.view.linker().Grounded(reading.Question)
+	grounded := reading.FollowUp || !reading.English || a.view.Linker().Grounded(reading.Question)
 	var attempts []attempt
 	for len(attempts) < maxDrafts {
-		a.progress.say(Writing, "Writing SQL")
-		reply, err := a.Chat(ctx, a.view.prompts().Build(input).Request())
+		a.listener.Say(progress.Writing, "Writing SQL")
+		reply, err := a.Chat(ctx, a.view.Prompts().Build(input).Request())
 		if errors.Is(err, llm.ErrPromptTooLong) && len(attempts) > 0 {
 			break
 		} else if err != nil {
 			return attempt{}, err
 		}
-		a.progress.say(Running, "Checking and running it")
+		a.listener.Say(progress.Running, "Checking and running it")
 		current := a.try(ctx, checker, reply)
 		current.weigh(attempts)
 		a.answer.Steps = append(a.answer.Steps, Step{Kind: "draft", Detail: input.Retry.String(), SQL: prompt.ReadSQL(reply.Text), Outcome: current.outcome()})
@@ -77,7 +80,7 @@ func (a *asking) draft(ctx context.Context, reading agent.Reading) (attempt, err
 		if current.err != nil && !errors.As(current.err, &rejected) || current.declined != "" && len(attempts) == 0 || !grounded || current.report.Ambiguity != nil {
 			return current, nil
 		}
-		if current.err == nil && current.declined == "" && !InDoubt(current.Findings) {
+		if current.err == nil && current.declined == "" && !finding.InDoubt(current.Findings) {
 			return current, nil
 		}
 		if attempts = append(attempts, current); len(attempts) >= maxDoubtfulDrafts && bestOf(attempts).err == nil {
@@ -100,7 +103,7 @@ func nextRetry(attempts []attempt) prompt.Retry {
 
 func (a *asking) try(ctx context.Context, checker *check.Checker, reply llm.Reply) attempt {
 	sql := prompt.ReadSQL(reply.Text)
-	current := attempt{Result: newResult(sql), reply: reply}
+	current := attempt{Result: execute.NewResult(sql), reply: reply}
 	switch reason := prompt.ReadRefusal(reply.Text); {
 	case sql == "" && reason != "":
 		current.declined = "The data cannot answer this. " + reason
@@ -110,7 +113,7 @@ func (a *asking) try(ctx context.Context, checker *check.Checker, reply llm.Repl
 	case sql == "":
 		current.err = &source.QueryError{Message: "the model's reply had no SQL query"}
 	default:
-		current.Result, current.report, current.err = a.execute(ctx, a.view, checker, QueryRequest{SQL: sql, Limit: a.question.Limit, Repair: true})
+		current.Result, current.report, current.err = execute.Run(ctx, a.view, checker, execute.Request{SQL: sql, Limit: a.question.Limit, Repair: true})
 		if errors.Is(current.err, source.ErrRefused) {
 			current.declined = "The model wrote SQL that was " + current.err.Error()
 		}
@@ -123,10 +126,10 @@ func (a *asking) try(ctx context.Context, checker *check.Checker, reply llm.Repl
 func (t *attempt) ungrounded() {
 	const reason = "No table, column or value matches the question's words"
 	var rejected *source.QueryError
-	if errors.As(t.err, &rejected) || len(t.Repairs) > 0 || InDoubt(t.Findings) {
+	if errors.As(t.err, &rejected) || len(t.Repairs) > 0 || finding.InDoubt(t.Findings) {
 		t.declined = reason + ", so the data does not seem to answer it."
 	}
-	t.Findings = append(t.Findings, Finding{Code: "ungrounded", Severity: Warning, Message: reason + ", so the model chose the tables alone."})
+	t.Findings = append(t.Findings, finding.Finding{Code: "ungrounded", Severity: finding.Warning, Message: reason + ", so the model chose the tables alone."})
 }
 
 // bestOf votes on the results of doubtful drafts, and prefers fewer doubts, and then the earlier.
@@ -153,7 +156,7 @@ const unsureBelow = -6.0
 func (t *attempt) weigh(earlier []attempt) {
 	agreed := slices.ContainsFunc(earlier, func(other attempt) bool { return other.err == nil && t.sameRows(other) })
 	if t.err == nil && !agreed && prompt.Likelihood(t.reply) < unsureBelow {
-		t.Findings = append(t.Findings, Finding{Code: "model_unsure", Severity: Warning, Message: "The model was unsure of this SQL."})
+		t.Findings = append(t.Findings, finding.Finding{Code: "model_unsure", Severity: finding.Warning, Message: "The model was unsure of this SQL."})
 	}
 }
 

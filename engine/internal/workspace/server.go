@@ -1,4 +1,4 @@
-package engine
+package workspace
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"joinery/engine/internal/progress"
 	"joinery/engine/source"
 	"joinery/engine/source/clickhouse"
 	"joinery/engine/source/postgres"
@@ -42,12 +43,12 @@ func newServer(url string) (serverSource, error) {
 }
 
 // markAge dates a server's graph, and says so if it is old.
-func (e *Engine) markAge(v *view, progress Progress) {
-	if e.server == nil {
+func (w *Workspace) markAge(v *View, listener progress.Listener) {
+	if w.server == nil {
 		return
 	}
-	if v.graph.DiscoveredAt = v.snapshot.DiscoveredAt; time.Since(v.graph.DiscoveredAt) > oldGraph {
-		progress.say(Notice, DescribeAge(v.graph.DiscoveredAt))
+	if v.Graph.DiscoveredAt = v.Snapshot.DiscoveredAt; time.Since(v.Graph.DiscoveredAt) > oldGraph {
+		listener.Say(progress.Notice, DescribeAge(v.Graph.DiscoveredAt))
 	}
 }
 

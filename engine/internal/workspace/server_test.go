@@ -1,4 +1,4 @@
-package engine
+package workspace
 
 import (
 	"fmt"
@@ -8,11 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"joinery/engine/internal/failure"
+	"joinery/engine/internal/progress"
 	"joinery/kg"
 )
 
 func clearServerEnvironment(t *testing.T) {
-	for _, name := range strings.Fields("PGHOST PGPORT PGUSER PGDATABASE PGSERVICE PGSSLMODE CLICKHOUSE_USER CLICKHOUSE_PASSWORD") {
+	for name := range strings.FieldsSeq("PGHOST PGPORT PGUSER PGDATABASE PGSERVICE PGSSLMODE CLICKHOUSE_USER CLICKHOUSE_PASSWORD") {
 		t.Setenv(name, "")
 	}
 }
@@ -31,10 +33,10 @@ func TestAServersNameHasNoSecret(t *testing.T) {
 	} {
 		// The name is written to joinery.yaml, so it must open the same graph.
 		for _, given := range []string{url, want} {
-			e, err := Open(Options{Sources: []string{given}, Store: t.TempDir()})
+			w, _, err := Open(Options{Sources: []string{given}, Store: t.TempDir()})
 			if err != nil {
 				t.Errorf("%s: %v", given, err)
-			} else if got := e.relativeSources()[0]; got != want {
+			} else if got := w.RelativeSources()[0]; got != want {
 				t.Errorf("%s is called %s", given, got)
 			}
 		}
@@ -49,7 +51,7 @@ func TestABadURLIsRefusedWithoutBeingQuoted(t *testing.T) {
 		{"clickhouse://ana:s3cret%@127.0.0.1"}, {"clickhouse://127.0.0.1?pasword=s3cret"}, {"sc://ana:s3cret@127.0.0.1"}, {"sc://127.0.0.1/;s3cret"},
 		{"sc://127.0.0.1;token=s3cret"}, {"postgres://ana:s3cret@127.0.0.1/shop", "orders.csv"}, {"sc://127.0.0.1/;token=s3cret", "sc://127.0.0.1:1"},
 	} {
-		if _, err := Open(Options{Sources: sources, Store: t.TempDir()}); err == nil || FailureOf(err).Code != CodeInvalid || strings.Contains(err.Error(), "s3cret") {
+		if _, _, err := Open(Options{Sources: sources, Store: t.TempDir()}); err == nil || failure.Of(err).Code != failure.CodeInvalid || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%v: %v", sources, err)
 		}
 	}
@@ -70,11 +72,11 @@ func TestAReplyFromSomethingElseIsAClearErrorWithoutThePassword(t *testing.T) {
 		other := httptest.NewServer(reply)
 		host := other.Listener.Addr().String()
 		for _, url := range []string{"clickhouse://ana:s3cret@" + host, "sc://" + host + "/;token=s3cret"} {
-			e, err := Open(Options{Sources: []string{url}, Store: t.TempDir()})
+			w, _, err := Open(Options{Sources: []string{url}, Store: t.TempDir()})
 			if err == nil {
-				_, err = e.Graph(t.Context())
+				_, err = w.Graph(t.Context())
 			}
-			if err == nil || FailureOf(err).Code != "source_unavailable" || !strings.Contains(err.Error(), host) || strings.Contains(err.Error(), "s3cret") {
+			if err == nil || failure.Of(err).Code != "source_unavailable" || !strings.Contains(err.Error(), host) || strings.Contains(err.Error(), "s3cret") {
 				t.Errorf("%s, %s: %v", name, url, err)
 			}
 		}
@@ -88,14 +90,14 @@ func TestOnlyAnOldGraphOfAServerDrawsANotice(t *testing.T) {
 		age     time.Duration
 		notices int
 	}{{"sc://127.0.0.1", time.Hour, 0}, {"sc://127.0.0.1", 3 * oldGraph, 1}, {"files", 3 * oldGraph, 0}} {
-		e, err := Open(Options{Sources: []string{c.source}, Store: t.TempDir()})
+		w, _, err := Open(Options{Sources: []string{c.source}, Store: t.TempDir()})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var notices []string
-		v := &view{graph: &kg.Graph{}, snapshot: &kg.Snapshot{DiscoveredAt: time.Now().Add(-c.age)}}
-		e.markAge(v, func(event Event) { notices = append(notices, event.Message) })
-		if len(notices) != c.notices || c.notices > 0 && !strings.Contains(notices[0], "3 weeks ago") || v.graph.DiscoveredAt.IsZero() != (c.source == "files") {
+		v := &View{Graph: &kg.Graph{}, Snapshot: &kg.Snapshot{DiscoveredAt: time.Now().Add(-c.age)}}
+		w.markAge(v, func(event progress.Event) { notices = append(notices, event.Message) })
+		if len(notices) != c.notices || c.notices > 0 && !strings.Contains(notices[0], "3 weeks ago") || v.Graph.DiscoveredAt.IsZero() != (c.source == "files") {
 			t.Errorf("%+v: %v", c, notices)
 		}
 	}

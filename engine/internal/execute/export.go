@@ -1,4 +1,4 @@
-package engine
+package execute
 
 import (
 	"context"
@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"joinery/engine/internal/failure"
+	"joinery/engine/internal/workspace"
 	"joinery/engine/source"
 	"joinery/engine/source/duckdb"
 	"joinery/engine/source/files"
@@ -20,22 +22,17 @@ var exportFormats = []string{files.CSV, files.Parquet, files.Workbook}
 
 // Export runs SQL read-only and writes its whole result to a .csv, .parquet or
 // .xlsx file. The file appears complete or not at all, and is never a source.
-func (e *Engine) Export(ctx context.Context, sql, path string) (rows int64, err error) {
-	v, err := e.acquire(ctx, nil)
-	if err != nil {
-		return 0, err
-	}
-	defer v.release()
-	return e.export(ctx, v, source.Request{SQL: sql}, path)
+func Export(ctx context.Context, v *workspace.View, sql, path string) (rows int64, err error) {
+	return export(ctx, v, source.Request{SQL: sql}, path)
 }
 
 // startExport writes a request's output, if it has one, while the caller checks the SQL.
-func (e *Engine) startExport(ctx context.Context, v *view, sql string, request QueryRequest) (finish func() (rows int64, err error)) {
+func startExport(ctx context.Context, v *workspace.View, sql string, request Request) (finish func() (rows int64, err error)) {
 	var work errgroup.Group
 	var rows int64
 	if request.Output != "" {
 		work.Go(func() (err error) {
-			rows, err = e.export(ctx, v, source.Request{SQL: sql, MaxRows: max(0, request.Limit)}, request.Output)
+			rows, err = export(ctx, v, source.Request{SQL: sql, MaxRows: max(0, request.Limit)}, request.Output)
 			return err
 		})
 	}
@@ -45,8 +42,8 @@ func (e *Engine) startExport(ctx context.Context, v *view, sql string, request Q
 	}
 }
 
-func (e *Engine) export(ctx context.Context, v *view, request source.Request, path string) (rows int64, err error) {
-	if err := e.CheckExportPath(path); err != nil {
+func export(ctx context.Context, v *workspace.View, request source.Request, path string) (rows int64, err error) {
+	if err := CheckExportPath(v.Sources(), path); err != nil {
 		return 0, err
 	}
 	scratch, err := os.MkdirTemp(filepath.Dir(path), ".joinery-export-")
@@ -58,9 +55,9 @@ func (e *Engine) export(ctx context.Context, v *view, request source.Request, pa
 	if err != nil {
 		return 0, err
 	}
-	ctx, cancel := e.withTimeout(ctx)
+	ctx, cancel := v.WithTimeout(ctx)
 	defer cancel()
-	if rows, err = duckdb.Export(ctx, v.reader, request, exportFormat(path), draft); err != nil {
+	if rows, err = duckdb.Export(ctx, v.Reader, request, exportFormat(path), draft); err != nil {
 		return 0, err
 	}
 	if replaced, err := os.Stat(path); err == nil {
@@ -72,17 +69,17 @@ func (e *Engine) export(ctx context.Context, v *view, request source.Request, pa
 }
 
 // CheckExportPath says why Export would not write to a path, so that a caller can find out before slow work.
-func (e *Engine) CheckExportPath(path string) error {
+func CheckExportPath(sources []string, path string) error {
 	if !slices.Contains(exportFormats, exportFormat(path)) {
-		return invalid("cannot write %s: its name must end in .%s", path, strings.Join(exportFormats, ", ."))
+		return failure.Invalid("cannot write %s: its name must end in .%s", path, strings.Join(exportFormats, ", ."))
 	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	if target, err := os.Stat(path); err == nil && !target.Mode().IsRegular() {
-		return invalid("cannot write %s: it is not an ordinary file", path)
+		return failure.Invalid("cannot write %s: it is not an ordinary file", path)
 	}
-	if files.Contains(e.options.Sources, path) {
+	if files.Contains(sources, path) {
 		return source.Refuse("%s is one of the sources, which are never written: choose another path", path)
 	}
 	return nil

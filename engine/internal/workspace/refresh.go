@@ -1,4 +1,4 @@
-package engine
+package workspace
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"joinery/engine/internal/discover"
+	"joinery/engine/internal/progress"
 	"joinery/engine/source"
 	"joinery/kg"
 	"joinery/store"
@@ -27,7 +28,7 @@ const refreshLock = "refresh"
 type RefreshRequest struct {
 	// Full ignores what is stored, and so also replaces a damaged graph.
 	Full     bool
-	Progress Progress
+	Progress progress.Listener
 }
 
 // Report says what a refresh found.
@@ -48,77 +49,77 @@ type Report struct {
 }
 
 // Refresh discovers the sources, reading only the tables that changed, or all of a server's. If it fails, the previous graph stays.
-func (e *Engine) Refresh(ctx context.Context, request RefreshRequest) (*Report, error) {
+func (w *Workspace) Refresh(ctx context.Context, request RefreshRequest) (*Report, error) {
 	started := time.Now()
-	s, err := e.readSetup(ctx)
+	s, err := w.readSetup(ctx)
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := e.store.Lock(ctx, refreshLock)
+	unlock, err := w.store.Lock(ctx, refreshLock)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	previous, _, err := e.store.Load(ctx, !request.Full)
+	previous, _, err := w.store.Load(ctx, !request.Full)
 	if err != nil && (!request.Full || !errors.Is(err, store.ErrDamaged)) {
 		return nil, err
 	}
-	next, profiled, full := previous, []string{}, request.Full || e.server != nil
+	next, profiled, full := previous, []string{}, request.Full || w.server != nil
 	// A file that could not be read may have been only locked, so it is always tried again.
 	if full || !s.describes(previous) || len(previous.Unreadable) > 0 {
-		if next, profiled, err = e.discover(ctx, s, previous, full, request.Progress.or(e.options.Progress)); err != nil {
+		if next, profiled, err = w.discover(ctx, s, previous, full, request.Progress.Or(w.options.Progress)); err != nil {
 			return nil, err
 		}
 	}
 	g := s.graph(next)
 	report := &Report{
 		Tables: len(g.Tables), Relationships: len(g.Relationships), Candidates: len(g.Candidates), Profiled: profiled,
-		Changes: orEmpty(next.Unreported), Notes: orEmpty(next.Notes), Unreadable: orEmpty(next.Unreadable), Stale: orEmpty(g.Stale),
+		Changes: OrEmpty(next.Unreported), Notes: OrEmpty(next.Notes), Unreadable: OrEmpty(next.Unreadable), Stale: OrEmpty(g.Stale),
 	}
 	for _, table := range g.Tables {
 		report.Columns += len(table.Columns)
 	}
 	if next != previous || len(next.Unreported) > 0 {
 		next.Unreported = nil
-		_, err = e.store.Save(next)
+		_, err = w.store.Save(next)
 	}
 	report.Seconds = time.Since(started).Seconds()
 	return report, err
 }
 
 // catchUp discovers on behalf of a call that found the graph missing or out of date.
-func (e *Engine) catchUp(ctx context.Context, s *setup, progress Progress) (*kg.Snapshot, string, error) {
-	unlock, err := e.store.Lock(ctx, refreshLock)
+func (w *Workspace) catchUp(ctx context.Context, s *setup, listener progress.Listener) (*kg.Snapshot, string, error) {
+	unlock, err := w.store.Lock(ctx, refreshLock)
 	if err != nil {
 		return nil, "", err
 	}
 	defer unlock()
-	previous, generation, err := e.store.Load(ctx, true)
+	previous, generation, err := w.store.Load(ctx, true)
 	if err != nil || s.describes(previous) { // another process got there first
 		return previous, generation, err
 	}
-	next, profiled, err := e.discover(ctx, s, previous, false, progress)
+	next, profiled, err := w.discover(ctx, s, previous, false, listener)
 	if err != nil {
 		return nil, "", err
 	}
 	if previous != nil && len(profiled) > 0 {
-		progress.say(Notice, "Brought up to date: "+strings.Join(profiled, ", "))
+		listener.Say(progress.Notice, "Brought up to date: "+strings.Join(profiled, ", "))
 	}
 	for _, note := range slices.Concat(next.Notes, next.Unreadable) {
 		if previous == nil || !slices.Contains(previous.Notes, note) && !slices.Contains(previous.Unreadable, note) {
-			progress.say(Notice, note.Subject+": "+note.Message)
+			listener.Say(progress.Notice, note.Subject+": "+note.Message)
 		}
 	}
-	generation, err = e.store.Save(next)
+	generation, err = w.store.Save(next)
 	next.Evidence = nil
 	return next, generation, err
 }
 
-func (e *Engine) discover(ctx context.Context, s *setup, previous *kg.Snapshot, full bool, progress Progress) (*kg.Snapshot, []string, error) {
+func (w *Workspace) discover(ctx context.Context, s *setup, previous *kg.Snapshot, full bool, listener progress.Listener) (*kg.Snapshot, []string, error) {
 	before := cmp.Or(previous, &kg.Snapshot{Cutoff: DefaultCutoff})
 	catalog, err := s.source.Catalog(ctx, source.CatalogRequest{
 		Previous: before.Tables, Full: full, Selection: s.selection,
-		Progress: func(message string) { progress.say(Discovering, message) },
+		Progress: func(message string) { listener.Say(progress.Discovering, message) },
 	})
 	if err != nil {
 		return nil, nil, err
@@ -128,8 +129,10 @@ func (e *Engine) discover(ctx context.Context, s *setup, previous *kg.Snapshot, 
 	}
 	options := discover.Options{
 		Cutoff: cmp.Or(s.cutoff, before.Cutoff), Confirmed: s.config.Relationships.Confirmed,
-		Budget: cmp.Or(e.options.DiscoveryBudget, DefaultDiscoveryBudget), Timeout: e.options.Timeout,
-		Progress: func(message string, done, total int) { progress.send(Event{Discovering, message, done, total}) },
+		Budget: cmp.Or(w.options.DiscoveryBudget, DefaultDiscoveryBudget), Timeout: w.options.Timeout,
+		Progress: func(message string, done, total int) {
+			listener.Send(progress.Event{Stage: progress.Discovering, Message: message, Done: done, Total: total})
+		},
 	}
 	if !full && options.Cutoff == before.Cutoff {
 		options.Reusable = previous
@@ -142,13 +145,13 @@ func (e *Engine) discover(ctx context.Context, s *setup, previous *kg.Snapshot, 
 		return nil, nil, noTables(next.Unreadable)
 	}
 	next.Stamp, next.Settings, next.DiscoveredAt = s.stamp, s.settings(), time.Now().UTC()
-	if e.server != nil && len(profiled) < len(next.Tables) {
+	if w.server != nil && len(profiled) < len(next.Tables) {
 		next.DiscoveredAt = before.DiscoveredAt // the graph is as old as its oldest table
 	}
 	if previous != nil {
 		next.Unreported = slices.Concat(previous.Unreported, kg.Diff(previous.Schema, next.Schema))
 	}
-	return next, profiled, e.purgeHidden(ctx, s, previous, next)
+	return next, profiled, w.purgeHidden(ctx, s, previous, next)
 }
 
 func checkSize(catalog *source.Catalog) error {
@@ -167,15 +170,15 @@ func checkSize(catalog *source.Catalog) error {
 }
 
 func noTables(unreadable []kg.Note) error {
-	causes := ""
+	var causes strings.Builder
 	for _, note := range unreadable {
-		causes += "\n" + note.Subject + ": " + note.Message
+		causes.WriteString("\n" + note.Subject + ": " + note.Message)
 	}
-	return fmt.Errorf("%w: no table could be read%s", source.ErrUnavailable, causes)
+	return fmt.Errorf("%w: no table could be read%s", source.ErrUnavailable, causes.String())
 }
 
-// orEmpty makes a nil list encode as [] rather than null.
-func orEmpty[T any](list []T) []T {
+// OrEmpty makes a nil list encode as [] rather than null.
+func OrEmpty[T any](list []T) []T {
 	if list == nil {
 		return []T{}
 	}

@@ -1,7 +1,10 @@
-package engine
+package ask
 
 import (
 	"joinery/engine/internal/agent"
+	"joinery/engine/internal/execute"
+	"joinery/engine/internal/failure"
+	"joinery/engine/internal/progress"
 	"joinery/kg"
 	"joinery/llm"
 )
@@ -50,27 +53,27 @@ type Question struct {
 	Unverified bool
 	// AppendHistory only shows the model the earlier turns, without resolving what the question refers to. It is the baseline for follow-ups.
 	AppendHistory bool
-	Progress      Progress
+	Progress      progress.Listener
 }
 
 // Answer is the reply to a question.
 type Answer struct {
 	Status Status `json:"status"`
-	Result
+	execute.Result
 	Text string `json:"text"`
 	// Understood says how a follow-up or a period such as "last month" was read.
 	Understood []string `json:"understood"`
 	// Options are the readings to choose from. Each is a question to ask in place of this one.
 	Options []string `json:"options"`
 	// Choices are what the Options mean, for Remember.
-	Choices []Choice `json:"choices,omitempty"`
-	Steps   []Step   `json:"steps"`
-	Usage   Usage    `json:"usage"`
+	Choices []Choice  `json:"choices,omitempty"`
+	Steps   []Step    `json:"steps"`
+	Usage   llm.Usage `json:"usage"`
 	// Farewell says that the person took their leave.
 	Farewell bool `json:"farewell,omitempty"`
 	// Turn is what a later question needs to know of this one.
-	Turn  Turn     `json:"turn"`
-	Error *Failure `json:"error,omitempty"`
+	Turn  Turn             `json:"turn"`
+	Error *failure.Failure `json:"error,omitempty"`
 }
 
 // Step is one thing tried on the way to an answer.
@@ -82,16 +85,7 @@ type Step struct {
 	// Outcome says what came of it.
 	Outcome string `json:"outcome"`
 	// Result is that of a part of a question with several.
-	Result *Result `json:"result,omitempty"`
-}
-
-// Usage is what an answer cost.
-type Usage struct {
-	Model        string  `json:"model"`
-	ModelCalls   int     `json:"model_calls"`
-	PromptTokens int     `json:"prompt_tokens"`
-	OutputTokens int     `json:"output_tokens"`
-	Seconds      float64 `json:"seconds"`
+	Result *execute.Result `json:"result,omitempty"`
 }
 
 // Turn is an earlier question of a conversation, with what a follow-up may refer to.
@@ -104,11 +98,5 @@ type Choice struct {
 }
 
 func newAnswer(question Question) *Answer {
-	return &Answer{Result: newResult(""), Understood: []string{}, Options: []string{}, Steps: []Step{}, Turn: Turn{Question: question.Text}}
-}
-
-// Add counts one reply from the model.
-func (u *Usage) Add(reply llm.Reply) {
-	u.Model, u.ModelCalls = reply.Model, u.ModelCalls+1
-	u.PromptTokens, u.OutputTokens = u.PromptTokens+reply.PromptTokens, u.OutputTokens+reply.OutputTokens
+	return &Answer{Result: execute.NewResult(""), Understood: []string{}, Options: []string{}, Steps: []Step{}, Turn: Turn{Question: question.Text}}
 }

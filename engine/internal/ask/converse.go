@@ -1,10 +1,11 @@
-package engine
+package ask
 
 import (
 	"fmt"
 	"strings"
 
 	"joinery/engine/internal/agent"
+	"joinery/engine/internal/workspace"
 	"joinery/kg"
 )
 
@@ -12,7 +13,7 @@ const maxTablesListed = 40
 
 // converse replies, from the graph alone, to what is not a question about the data.
 func (a *asking) converse(route agent.Route) error {
-	answer, g := a.answer, a.view.graph
+	answer, g := a.answer, a.view.Graph
 	answer.Status = Chat
 	switch route.Kind {
 	case agent.Greeting:
@@ -30,7 +31,7 @@ func (a *asking) converse(route agent.Route) error {
 	case agent.DescribeTable:
 		answer.Status, answer.Text = Answered, describeTable(g, route.Tables[0])
 	case agent.RelateTables:
-		routes, err := a.view.routes(route.Tables[0].Name, route.Tables[1].Name)
+		routes, err := a.view.Routes(route.Tables[0].Name, route.Tables[1].Name)
 		if answer.Status, answer.Text = Answered, describeRoutes(routes); len(routes) > 0 {
 			answer.Joins = routes[0].Joins
 		}
@@ -40,7 +41,7 @@ func (a *asking) converse(route agent.Route) error {
 }
 
 func (a *asking) invitation() string {
-	if starters := a.view.prompts().Starters(); len(starters) > 0 {
+	if starters := a.view.Prompts().Starters(); len(starters) > 0 {
 		return "Ask about your data, for example: " + starters[0].Question
 	}
 	return "Ask about your data."
@@ -68,7 +69,7 @@ func describeTable(g *kg.Graph, table *kg.Table) string {
 	return strings.Join(lines, "\n")
 }
 
-func describeRoutes(routes []Route) string {
+func describeRoutes(routes []workspace.Route) string {
 	if len(routes) == 0 {
 		return "No relationships connect these tables."
 	}

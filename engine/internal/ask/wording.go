@@ -1,4 +1,4 @@
-package engine
+package ask
 
 import (
 	"cmp"
@@ -7,7 +7,9 @@ import (
 	"regexp"
 	"strings"
 
+	"joinery/engine/internal/progress"
 	"joinery/engine/internal/prompt"
+	"joinery/engine/source"
 )
 
 const rowsInPlainWording = 5
@@ -26,7 +28,7 @@ func (a *asking) word(ctx context.Context, sentence string) error {
 		return nil
 	}
 	if sentence == "" {
-		a.progress.say(Wording, "Wording the answer")
+		a.listener.Say(progress.Wording, "Wording the answer")
 		reply, err := a.Chat(ctx, prompt.Wording(answer.Turn.Question, answer.Rows))
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -47,12 +49,12 @@ func (a *asking) word(ctx context.Context, sentence string) error {
 }
 
 // plainWording reads the first rows out.
-func plainWording(rows Rows) string {
+func plainWording(rows source.Rows) string {
 	var lines []string
 	for _, row := range rows.Rows[:min(len(rows.Rows), rowsInPlainWording)] {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = rows.Columns[i].Name + ": " + cmp.Or(CellText(cell), "none")
+			cells[i] = rows.Columns[i].Name + ": " + cmp.Or(source.Text(cell), "none")
 		}
 		lines = append(lines, strings.Join(cells, ", "))
 	}

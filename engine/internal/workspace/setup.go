@@ -1,4 +1,4 @@
-package engine
+package workspace
 
 import (
 	"context"
@@ -23,32 +23,32 @@ type setup struct {
 	config         *store.Config
 	source         source.Source
 	selection      source.Selection
-	written        map[string]kg.Written
+	Written        map[string]kg.Written
 	cutoff         int
 	stamp          string
 	knowledgeStamp string
 }
 
-func (e *Engine) readSetup(ctx context.Context) (*setup, error) {
-	s := &setup{cutoff: e.options.Cutoff, knowledgeStamp: e.knowledgeStamp()}
+func (w *Workspace) readSetup(ctx context.Context) (*setup, error) {
+	s := &setup{cutoff: w.options.Cutoff, knowledgeStamp: w.knowledgeStamp()}
 	var err error
-	if s.config, err = readConfig(e.options.Config); err != nil {
+	if s.config, err = ReadConfig(w.options.Config); err != nil {
 		return nil, err
 	}
-	s.source = e.newSource(s.config)
+	s.source = w.newSource(s.config)
 	if s.stamp, err = s.source.Stamp(ctx); err != nil {
 		return nil, err
 	}
-	hidden, err := e.hiddenPatterns(s.config)
+	hidden, err := w.hiddenPatterns(s.config)
 	if err != nil {
 		return nil, err
 	}
 	s.selection = source.Selection{Include: s.config.Include, Exclude: s.config.Exclude, Hidden: hidden}
-	if len(e.options.Include) > 0 {
-		s.selection.Include = e.options.Include
+	if len(w.options.Include) > 0 {
+		s.selection.Include = w.options.Include
 	}
-	s.selection.Exclude = slices.Concat(s.selection.Exclude, e.options.Exclude)
-	return s, e.store.Read(store.Memory, writtenDocument, &s.written)
+	s.selection.Exclude = slices.Concat(s.selection.Exclude, w.options.Exclude)
+	return s, w.store.Read(store.Memory, writtenDocument, &s.Written)
 }
 
 // settings sums up the choices that change what discovery finds.
@@ -74,5 +74,20 @@ func (s *setup) hasUnmeasuredLink(snapshot *kg.Snapshot) bool {
 }
 
 func (s *setup) graph(snapshot *kg.Snapshot) *kg.Graph {
-	return kg.New(snapshot.Schema, s.written, s.config.Knowledge())
+	return kg.New(snapshot.Schema, s.Written, s.config.Knowledge())
+}
+
+// RememberWritten keeps what a model wrote about a table.
+func (w *Workspace) RememberWritten(ctx context.Context, table string, written kg.Written) error {
+	unlock, err := w.store.Lock(ctx, writtenDocument)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	all := map[string]kg.Written{}
+	if err := w.store.Read(store.Memory, writtenDocument, &all); err != nil {
+		return err
+	}
+	all[table] = written
+	return w.store.Write(store.Memory, writtenDocument, all)
 }

@@ -1,9 +1,10 @@
-package engine
+package workspace
 
 import (
 	"path/filepath"
 	"slices"
 
+	"joinery/engine/internal/failure"
 	"joinery/engine/source"
 	"joinery/engine/source/duckdb"
 	"joinery/store"
@@ -17,22 +18,22 @@ func resolveSources(options Options, config *store.Config) ([]string, serverSour
 		given, base = config.Sources, filepath.Dir(options.Config)
 	}
 	if len(given) == 0 {
-		return nil, nil, invalid("no data: name a file or folder with --data, or list sources in %s", store.ConfigName)
+		return nil, nil, failure.Invalid("no data: name a file or folder with --data, or list sources in %s", store.ConfigName)
 	}
 	if slices.ContainsFunc(given, isURL) {
 		if len(given) > 1 {
-			return nil, nil, invalid("a server is a graph of its own: it cannot be combined with files or with another server")
+			return nil, nil, failure.Invalid("a server is a graph of its own: it cannot be combined with files or with another server")
 		}
 		server, err := newServer(given[0])
 		if err != nil {
-			return nil, nil, invalid("%v", err)
+			return nil, nil, failure.Invalid("%v", err)
 		}
 		return []string{server.Identity()}, server, nil
 	}
 	resolved := make([]string, len(given))
 	for i, path := range given {
 		if path == "" {
-			return nil, nil, invalid("a source's path is empty")
+			return nil, nil, failure.Invalid("a source's path is empty")
 		}
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(base, path)
@@ -45,21 +46,21 @@ func resolveSources(options Options, config *store.Config) ([]string, serverSour
 	return resolved, nil, nil
 }
 
-func (e *Engine) newSource(config *store.Config) source.Source {
-	if e.server != nil {
-		return e.server
+func (w *Workspace) newSource(config *store.Config) source.Source {
+	if w.server != nil {
+		return w.server
 	}
 	return duckdb.New(duckdb.Options{
-		Paths: e.options.Sources, CacheDir: e.store.CacheDir(), Store: e.options.Store, Settings: config.Files,
-		MemoryLimit: e.options.MemoryLimit, SpillLimit: e.options.SpillLimit,
+		Paths: w.options.Sources, CacheDir: w.store.CacheDir(), Store: w.options.Store, Settings: config.Files,
+		MemoryLimit: w.options.MemoryLimit, SpillLimit: w.options.SpillLimit,
 	})
 }
 
-// relativeSources spells the sources for the knowledge file: relative to it, where they lie beneath it.
-func (e *Engine) relativeSources() []string {
-	spelt := slices.Clone(e.Sources())
+// RelativeSources spells the sources for the knowledge file: relative to it, where they lie beneath it.
+func (w *Workspace) RelativeSources() []string {
+	spelt := slices.Clone(w.Sources())
 	for i, path := range spelt {
-		if relative, err := filepath.Rel(filepath.Dir(e.options.Config), path); err == nil && e.server == nil && filepath.IsLocal(relative) {
+		if relative, err := filepath.Rel(filepath.Dir(w.options.Config), path); err == nil && w.server == nil && filepath.IsLocal(relative) {
 			spelt[i] = filepath.ToSlash(relative)
 		}
 	}

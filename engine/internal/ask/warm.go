@@ -1,4 +1,4 @@
-package engine
+package ask
 
 import (
 	"context"
@@ -12,21 +12,21 @@ const slowGraph = 100 * time.Millisecond
 
 // Warm has the model read the part of the prompt that every question shares, so that
 // the first answer is as quick as later ones. Call it while the person is still typing.
-func (e *Engine) Warm(ctx context.Context) error {
-	v, err := e.acquire(ctx, nil)
+func (asker Asker) Warm(ctx context.Context) error {
+	v, err := asker.Workspace.Acquire(ctx, nil)
 	if err != nil {
 		return err
 	}
-	request := v.prompts().Prefix()
-	v.release()
-	_, err = e.model.Chat(ctx, request)
+	request := v.Prompts().Prefix()
+	v.Release()
+	_, err = asker.Model.Chat(ctx, request)
 	return err
 }
 
 // loadModelIfSlow starts loading the model unless stop is called soon. A failure shows at the real call.
-func (e *Engine) loadModelIfSlow(ctx context.Context) (stop func()) {
+func (asker Asker) loadModelIfSlow(ctx context.Context) (stop func()) {
 	timer := time.AfterFunc(slowGraph, func() {
-		if ollama, ok := e.model.(*llm.Ollama); ok {
+		if ollama, ok := asker.Model.(*llm.Ollama); ok {
 			_ = ollama.Load(ctx)
 		}
 	})

@@ -1,4 +1,4 @@
-package engine
+package ask
 
 import (
 	"context"
@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"joinery/engine/internal/agent"
+	"joinery/engine/internal/execute"
+	"joinery/engine/internal/progress"
 	"joinery/engine/internal/prompt"
+	"joinery/engine/internal/workspace"
 	"joinery/engine/source"
 	"joinery/kg"
 	"joinery/llm"
@@ -25,7 +28,7 @@ func (a *asking) investigate(ctx context.Context, text string) (conclusion strin
 	loop := agent.Investigation{
 		Model: a, Tools: a.tools(reading, func(ran attempt) { last = &ran }),
 		Observe: func(call llm.ToolCall, observation string) {
-			a.progress.say(Running, "Using "+call.Name)
+			a.listener.Say(progress.Running, "Using "+call.Name)
 			step := Step{Kind: "tool", Detail: call.Name, SQL: call.Arguments["sql"], Outcome: observation}
 			if step.SQL == "" && len(call.Arguments) > 0 {
 				step.Detail += strings.TrimPrefix(fmt.Sprint(call.Arguments), "map")
@@ -37,8 +40,8 @@ func (a *asking) investigate(ctx context.Context, text string) (conclusion strin
 	for _, table := range reading.Tables[:min(len(reading.Tables), tablesSuggested)] {
 		tables = append(tables, table.Name)
 	}
-	a.progress.say(Writing, "Investigating")
-	if conclusion, err = loop.Run(ctx, a.view.prompts().Question(reading.Question), tables); err != nil {
+	a.listener.Say(progress.Writing, "Investigating")
+	if conclusion, err = loop.Run(ctx, a.view.Prompts().Question(reading.Question), tables); err != nil {
 		return "", err
 	}
 	if last == nil {
@@ -50,12 +53,12 @@ func (a *asking) investigate(ctx context.Context, text string) (conclusion strin
 
 func (a *asking) tools(reading agent.Reading, ran func(attempt)) []agent.Tool {
 	type arguments = map[string]string
-	v, checker := a.view, a.checker(a.view, reading.Question)
+	v, checker := a.view, execute.Checker(a.view, reading.Question)
 	tool := func(name, description, parameters string, use func(context.Context, arguments) (string, error)) agent.Tool {
-		return agent.Tool{Tool: llm.Tool{Name: name, Description: description, Parameters: strings.Fields(parameters)}, Use: use}
+		return agent.Tool{Name: name, Description: description, Parameters: strings.Fields(parameters), Use: use}
 	}
-	rowsText := func(limit int) func(*Rows, error) (string, error) {
-		return func(rows *Rows, err error) (string, error) {
+	rowsText := func(limit int) func(*source.Rows, error) (string, error) {
+		return func(rows *source.Rows, err error) (string, error) {
 			if err != nil {
 				return "", err
 			}
@@ -63,33 +66,33 @@ func (a *asking) tools(reading agent.Reading, ran func(attempt)) []agent.Tool {
 		}
 	}
 	return []agent.Tool{
-		tool("list_tables", "List the tables.", "", func(context.Context, arguments) (string, error) { return listTables(v.graph.Tables), nil }),
+		tool("list_tables", "List the tables.", "", func(context.Context, arguments) (string, error) { return listTables(v.Graph.Tables), nil }),
 		tool("describe_table", "Show a table's columns and a few rows.", "table", func(ctx context.Context, args arguments) (string, error) {
-			table, err := findTable(v.graph, args["table"])
+			table, err := workspace.FindTable(v.Graph, args["table"])
 			if err != nil {
 				return "", err
 			}
-			rows, err := rowsText(sampleRowsShown)(a.run(ctx, v, source.Request{SQL: "SELECT * FROM " + v.source.Dialect().Table(table), MaxRows: sampleRowsShown}))
-			return v.prompts().TableLine(table) + "\n" + rows, err
+			rows, err := rowsText(sampleRowsShown)(v.Run(ctx, source.Request{SQL: "SELECT * FROM " + v.Dialect.Table(table), MaxRows: sampleRowsShown}))
+			return v.Prompts().TableLine(table) + "\n" + rows, err
 		}),
 		tool("top_values", "Show a column's commonest values.", "table column", func(ctx context.Context, args arguments) (string, error) {
-			return rowsText(topValuesShown)(a.topValues(ctx, v, kg.ColumnRef{Table: args["table"], Column: args["column"]}, topValuesShown))
+			return rowsText(topValuesShown)(v.TopValues(ctx, kg.ColumnRef{Table: args["table"], Column: args["column"]}, topValuesShown))
 		}),
 		tool("join_path", "Show how to join two tables.", "from to", func(_ context.Context, args arguments) (string, error) {
-			routes, err := v.routes(args["from"], args["to"])
+			routes, err := v.Routes(args["from"], args["to"])
 			return describeRoutes(routes), err
 		}),
-		tool("run_sql", "Check and run one "+v.source.Dialect().Name+" SELECT query.", "sql", func(ctx context.Context, args arguments) (string, error) {
+		tool("run_sql", "Check and run one "+v.Dialect.Name+" SELECT query.", "sql", func(ctx context.Context, args arguments) (string, error) {
 			current := a.try(ctx, checker, llm.Reply{Text: args["sql"]})
 			if current.err != nil || current.declined != "" {
 				return current.declined, current.err
 			}
 			ran(current)
-			text := ""
+			var text strings.Builder
 			for _, doubt := range current.doubts() {
-				text += "Warning: " + doubt.Message + "\n"
+				text.WriteString("Warning: " + doubt.Message + "\n")
 			}
-			return text + prompt.RowsText(current.Rows, prompt.RowsShown), nil
+			return text.String() + prompt.RowsText(current.Rows, prompt.RowsShown), nil
 		}),
 	}
 }

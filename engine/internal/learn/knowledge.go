@@ -1,0 +1,141 @@
+// Package learn records what people, their other tools and a model know about the data.
+package learn
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"joinery/engine/internal/failure"
+	"joinery/engine/internal/workspace"
+	"joinery/engine/source"
+	"joinery/kg"
+	"joinery/kg/link"
+	"joinery/kg/words"
+	"joinery/store"
+)
+
+// Annotate records a description or synonyms for a table, or for a column if one is named. Empty notes change nothing.
+func Annotate(ctx context.Context, w *workspace.Workspace, subject kg.ColumnRef, notes kg.Notes) error {
+	g, err := w.Graph(ctx)
+	if err != nil {
+		return err
+	}
+	table, err := workspace.FindTable(g, subject.Table)
+	if err != nil {
+		return err
+	}
+	path := []string{"tables", table.Name}
+	if subject.Column != "" {
+		_, column, err := workspace.FindColumn(g, subject)
+		if err != nil {
+			return err
+		}
+		path = append(path, "columns", column.Name)
+	}
+	return w.Edit(ctx, func(editor *store.Editor) { setNotes(editor, path, notes) })
+}
+
+func setNotes(editor *store.Editor, path []string, notes kg.Notes) {
+	if notes.Description != "" {
+		editor.Set(append(slices.Clip(path), "description"), notes.Description)
+	}
+	if notes.Synonyms != nil {
+		editor.Set(append(slices.Clip(path), "synonyms"), notes.Synonyms)
+	}
+}
+
+// Confirm records that a relationship is real, whether or not discovery found it.
+func Confirm(ctx context.Context, w *workspace.Workspace, link kg.Link) error {
+	return decide(ctx, w, link, "confirmed")
+}
+
+// Reject records that a relationship must not be used.
+func Reject(ctx context.Context, w *workspace.Workspace, link kg.Link) error {
+	return decide(ctx, w, link, "rejected")
+}
+
+func decide(ctx context.Context, w *workspace.Workspace, link kg.Link, verdict string) error {
+	g, err := w.Graph(ctx)
+	if err != nil {
+		return err
+	}
+	resolved, ok := link.Resolve(g.Table)
+	if !ok {
+		return failure.Invalid("the relationship %s names a table or column that does not exist", link)
+	}
+	return w.Edit(ctx, func(editor *store.Editor) { setVerdict(editor, resolved, verdict) })
+}
+
+func setVerdict(editor *store.Editor, link kg.Link, verdict string) {
+	same := func(other kg.Link) bool { return other.ID() == link.ID() }
+	lists := map[string][]kg.Link{"confirmed": editor.Config.Relationships.Confirmed, "rejected": editor.Config.Relationships.Rejected}
+	for name, list := range lists {
+		if at := slices.IndexFunc(list, same); name != verdict {
+			editor.Remove([]string{"relationships", name}, at)
+		} else if at < 0 {
+			editor.Append([]string{"relationships", name}, link)
+		}
+	}
+}
+
+// Verify records SQL as the right answer to a question, which then needs no model. The SQL must be valid.
+func Verify(ctx context.Context, w *workspace.Workspace, question, sql string) error {
+	if err := workspace.CheckQuestion(question); err != nil {
+		return err
+	}
+	v, err := w.Acquire(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer v.Release()
+	if _, err := v.Run(ctx, source.Request{SQL: sql, ColumnsOnly: true}); err != nil {
+		return err
+	}
+	return w.Edit(ctx, func(editor *store.Editor) {
+		editor.Remove([]string{"verified"}, slices.IndexFunc(editor.Config.Verified, func(v kg.Verified) bool { return words.SameQuestion(v.Question, question) }))
+		editor.Append([]string{"verified"}, kg.Verified{Question: strings.TrimSpace(question), SQL: link.Undate(strings.TrimSpace(sql), link.Periods(question, v.Today(), v.Graph.Knowledge.Calendar))})
+	})
+}
+
+// Define records a named metric or condition. Its SQL, if any, must be valid over its table.
+func Define(ctx context.Context, w *workspace.Workspace, term kg.Term) error {
+	v, err := w.Acquire(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer v.Release()
+	if term.SQL != "" {
+		table, err := workspace.FindTable(v.Graph, term.Table)
+		if err != nil {
+			return err
+		}
+		if _, err := v.Run(ctx, source.Request{SQL: "SELECT " + term.SQL + " FROM " + v.Dialect.Table(table), ColumnsOnly: true}); err != nil {
+			return err
+		}
+	}
+	return w.Edit(ctx, func(editor *store.Editor) {
+		editor.Remove([]string{"terms"}, slices.IndexFunc(editor.Config.Terms, func(other kg.Term) bool { return strings.EqualFold(other.Name, term.Name) }))
+		editor.Append([]string{"terms"}, term)
+	})
+}
+
+// AddContext adds a sentence to the free text that every prompt carries.
+func AddContext(ctx context.Context, w *workspace.Workspace, text string) error {
+	return w.Edit(ctx, func(editor *store.Editor) {
+		editor.Set([]string{"context"}, strings.TrimSpace(strings.TrimSpace(editor.Config.Context)+" "+text))
+	})
+}
+
+// Remember makes a clarification's choice the meaning of its word from now on.
+func Remember(ctx context.Context, w *workspace.Workspace, word string, meant kg.ColumnRef) error {
+	g, err := w.Graph(ctx)
+	if err != nil {
+		return err
+	}
+	_, column, err := workspace.FindColumn(g, meant)
+	if err != nil {
+		return err
+	}
+	return Annotate(ctx, w, meant, kg.Notes{Synonyms: append(slices.Clone(column.Synonyms), word)})
+}

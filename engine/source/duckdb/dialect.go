@@ -1,0 +1,13 @@
+package duckdb
+
+import "joinery/engine/source"
+
+// Dialect is DuckDB's SQL.
+var Dialect = &source.Dialect{
+	Name:           "DuckDB",
+	Quote:          source.DoubleQuote,
+	Literal:        source.SingleQuote,
+	AsText:         "CAST(%s AS VARCHAR)",
+	ApproxDistinct: "approx_count_distinct(%s)",
+	Unnest:         "CROSS JOIN UNNEST(%[1]s) AS u(%[2]s)",
+}
