@@ -49,7 +49,7 @@ func ExampleEngine_Ask() {
 	defer remove()
 	answer, err := e.Ask(context.Background(), engine.Question{Text: "How many orders are there?"})
 	fmt.Println(answer.Status, answer.Rows.Rows, err)
-	// Output: answered [[600]] <nil>
+	// Output: answered [[14544]] <nil>
 }
 
 func ExampleEngine_Query() {

@@ -14,6 +14,8 @@ const (
 	hopCost = 1000
 	// A route that climbs to a parent and descends to another child pairs rows that merely share that parent.
 	sharedParentCost = 700
+	// A bridge with few rows, such as the returns between orders and products, leaves out most of what it joins.
+	sparseBridgeCost = 300
 	doubtCost        = 600
 	fanOutCost       = 10
 )
@@ -35,6 +37,8 @@ type hop struct {
 	to   int
 	up   bool
 	cost int
+	// childless is the least share of the parent's rows that have no child.
+	childless float64
 }
 
 func newNetwork(g *Graph) *network {
@@ -60,16 +64,20 @@ func newNetwork(g *Graph) *network {
 			r := g.Relationships[vertex-len(g.Tables)]
 			n.hops[i] = append(n.hops[i], hop{
 				over: r, to: n.vertex[r.Other(table.Name)], up: r.Table == table.Name,
-				cost: adjacent[i][vertex].Properties.Weight,
+				cost:      adjacent[i][vertex].Properties.Weight,
+				childless: max(0, 1-fanOut(g, r)),
 			})
 		}
 	}
 	return n
 }
 
+func fanOut(g *Graph, r *Relationship) float64 {
+	return float64(g.Table(r.Table).Rows+1) / float64(g.Table(r.RefTable).Rows+1)
+}
+
 func relationshipCost(g *Graph, r *Relationship) int {
-	fanOut := float64(g.Table(r.Table).Rows+1) / float64(g.Table(r.RefTable).Rows+1)
-	return hopCost + int(doubtCost*(1-r.Confidence)+fanOutCost*math.Log2(1+fanOut))
+	return hopCost + int(doubtCost*(1-r.Confidence)+fanOutCost*math.Log2(1+fanOut(g, r)))
 }
 
 // price is the cost of taking a hop after arriving by another, which is zero at the start of a route.
@@ -80,6 +88,9 @@ func (h hop) price(previous hop, prefer Preference) int {
 	}
 	if previous.up && !h.up && previous.over.Cardinality != OneToOne && h.over.Cardinality != OneToOne {
 		cost += sharedParentCost
+	}
+	if previous.over != nil && !previous.up && h.up {
+		cost += int(sparseBridgeCost * max(previous.childless, h.childless))
 	}
 	return cost
 }

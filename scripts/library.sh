@@ -24,4 +24,4 @@ go mod init report
 go mod edit -require joinery@v0.0.0 -replace "joinery=$checkout"
 cp "$checkout/go.sum" .
 JOINERY_MODEL="" JOINERY_STORE=store go run -mod=mod . | tee output
-grep -qF 'answered [[600]]' output
+grep -qF 'answered [[14544]]' output

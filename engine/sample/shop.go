@@ -20,7 +20,7 @@ import (
 var ShopSQL string
 
 // ShopTables are the shop's tables, parents first.
-var ShopTables = []string{"categories", "products", "customers", "orders", "order_items", "carts"}
+var ShopTables = []string{"categories", "products", "customers", "orders", "order_items", "returns", "carts"}
 
 // WriteShop writes the shop as one Parquet file a table. It overwrites nothing.
 func WriteShop(ctx context.Context, dir string) error { return Write(ctx, dir, ShopSQL, ShopTables) }

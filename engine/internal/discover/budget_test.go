@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	shop "joinery/engine/sample"
+	shop "joinery/engine/sample/testshop"
 	"joinery/engine/source"
 	"joinery/engine/source/duckdb"
 	"joinery/kg"
