@@ -24,6 +24,7 @@ require (
 	github.com/peterh/liner v1.2.3
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
+	github.com/thlib/go-timezone-local v0.1.0
 	github.com/xuri/excelize/v2 v2.11.1
 	golang.org/x/mod v0.44.0
 	golang.org/x/sync v0.25.0

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -33,6 +34,7 @@ type Config struct {
 	Calendar struct {
 		WeekStart       string `yaml:"week_start"`
 		FiscalYearStart string `yaml:"fiscal_year_start"`
+		TimeZone        string `yaml:"time_zone"`
 	} `yaml:"calendar"`
 	Tables        map[string]kg.TableNotes `yaml:"tables"`
 	Terms         []kg.Term                `yaml:"terms"`
@@ -73,7 +75,7 @@ func parseConfig(path string, text []byte) (*Config, error) {
 		return nil, fmt.Errorf("%w: %s: %w", ErrConfig, path, err)
 	}
 	config.path, config.text = path, text
-	return config, config.validate()
+	return config, cmp.Or(config.validate(), config.validateZone())
 }
 
 func saysNothing(document *ast.DocumentNode) bool {
