@@ -89,6 +89,7 @@ func (s *sheet) nameColumns(width int) {
 			spaced++
 		}
 	}
+	s.written = names
 	s.names, s.padded = distinctNames(names), spaced > 0 && spaced >= width-1
 }
 

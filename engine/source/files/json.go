@@ -110,6 +110,7 @@ func openJSON(ctx context.Context, path string, object []string, settings kg.Fil
 	if err == nil && len(s.names) == 0 {
 		err = errEmpty
 	}
+	s.written = s.names
 	if s.names = distinctNames(s.names); object != nil {
 		s.note(false, "the rows are those of the member %q", object[0])
 	}

@@ -17,6 +17,8 @@ type sheet struct {
 	// names are distinct. Those that the file left blank are in unnamed.
 	names   []string
 	unnamed []bool
+	// written are the names as the file has them, before repeats were numbered.
+	written []string
 	// declared are the types of columns that turn out empty, if the format has any.
 	declared []string
 	// byHand says that people lay such sheets out, with titles, gaps and totals. The rest is set only then.

@@ -11,11 +11,16 @@ import (
 	"joinery/kg"
 )
 
+// ReaderVersion changes whenever the same file would be read differently, so that earlier imports are made again.
+const ReaderVersion = 2
+
 // Staged is a table as CSV that needs no guessing: its values are spelt as DuckDB spells their types.
 type Staged struct {
 	Path    string
 	Columns []source.Column
 	Rows    int64
+	// Written gives the names in the file of each column that is called otherwise here, such as email for email_2.
+	Written map[string][]string
 	// Separator is set if Path is the user's own file, which was already so, below one header line.
 	// If DuckDB reads that differently after all, Rewrite stages a copy.
 	Separator string

@@ -28,7 +28,7 @@ func Stage(ctx context.Context, location kg.Location, settings Settings, path st
 	}
 	typist := &typist{settings: t.settings, match: commonPattern(location.Files), commaSeparated: t.parts[0].separator == ','}
 	t.conversions = typist.convert(t.columns)
-	staged := &Staged{Path: path, Rows: t.rows}
+	staged := &Staged{Path: path, Rows: t.rows, Written: t.writtenNames()}
 	staged.Notes = append(t.fileNotes(), typist.notes...)
 	for i, c := range t.columns {
 		if c.filled+c.missing > 0 || t.named[i] {
@@ -56,6 +56,19 @@ type table struct {
 
 	conversions []conversion
 	kept        []int
+}
+
+func (t *table) writtenNames() map[string][]string {
+	names := map[string][]string{}
+	for _, p := range t.parts {
+		for i, written := range p.written {
+			name := t.columns[p.positions[i]].name
+			if written != "" && written != name && !slices.Contains(names[name], written) {
+				names[name] = append(names[name], written)
+			}
+		}
+	}
+	return names
 }
 
 // The files of a stack tend to be laid out alike, so a few of their notes tell all.
