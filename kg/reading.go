@@ -22,4 +22,10 @@ type FileSettings struct {
 	Text []string `yaml:"text"`
 	// Stack makes the matching files one table, or keeps them apart.
 	Stack *bool `yaml:"stack"`
+	// Latest makes the matching files one table, which takes the rows of each value of these columns from the latest file that has it.
+	Latest []string `yaml:"latest"`
+	// Totals sets aside every row that may be a total if true, and keeps every row if false.
+	Totals *bool `yaml:"totals"`
+	// YearsFrom is the first of the hundred years that two-digit years stand for.
+	YearsFrom int `yaml:"years_from"`
 }

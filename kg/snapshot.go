@@ -30,6 +30,8 @@ type Note struct {
 	Column string `json:"column,omitempty"`
 	// Caution says that the subject is a table whose readers must be warned.
 	Caution bool `json:"caution,omitempty"`
+	// Offsets are the UTC offsets that the column's times were written with, such as "+01:00 +02:00".
+	Offsets string `json:"offsets,omitempty"`
 }
 
 // Evidence is what key inference measured, kept so that unchanged tables are not read again.

@@ -68,6 +68,12 @@ func fileMistake(s kg.FileSettings) (key, mistake string) {
 		return ".header_row", "write the line of the column names, or 0 if there are none"
 	case s.FooterRows != nil && *s.FooterRows < 0:
 		return ".footer_rows", "write how many of the last rows are not data"
+	case s.YearsFrom != 0 && (s.YearsFrom < 1000 || s.YearsFrom > 9000):
+		return ".years_from", "write the first of the hundred years that two-digit years stand for, such as 1930"
+	case s.Latest != nil && (len(s.Latest) == 0 || slices.Contains(s.Latest, "")):
+		return ".latest", "list the columns that identify a row, such as [order_id]"
+	case s.Latest != nil && s.Stack != nil && !*s.Stack:
+		return ".latest", "latest makes the files one table, so it cannot go with stack: false"
 	}
 	return "", ""
 }

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// cacheVersion changes whenever the same file would be read differently.
-	cacheVersion = 1
+	// cacheVersion changes whenever this package would import the same files differently.
+	cacheVersion = 2
 	importSuffix = ".import"
 	indexFile    = "index"
 	lockedFile   = "locked"
@@ -47,7 +47,7 @@ type load struct {
 }
 
 func fingerprint(parts ...any) string {
-	encoded, _ := json.Marshal(append(parts, cacheVersion)) // they are strings and settings
+	encoded, _ := json.Marshal(append(parts, cacheVersion, files.ReaderVersion)) // they are strings and settings
 	return fmt.Sprintf("%.12x", sha256.Sum256(encoded))
 }
 

@@ -35,13 +35,14 @@ func New(options Options) *Source { return &Source{options} }
 // Dialect is DuckDB's for every local format.
 func (s *Source) Dialect() *source.Dialect { return Dialect }
 
-// Stamp covers the name, size and time of every file, and whether a database that was locked still is.
+// Stamp covers the name, size and time of every file, the way of reading them, and whether a database that was locked still is.
 func (s *Source) Stamp(ctx context.Context) (string, error) {
 	found, err := s.scan()
 	if err != nil {
 		return "", err
 	}
 	sum := sha256.New()
+	_, _ = fmt.Fprintln(sum, cacheVersion, files.ReaderVersion)
 	for _, file := range found {
 		_, _ = sum.Write([]byte(file.Path + "\x00" + file.Stamp + file.Problem + "\x00"))
 	}
