@@ -23,8 +23,10 @@ type Grain struct {
 	Label []string `json:"label,omitempty"`
 	// Date is the column that says when a row happened. It is a date or a moment, a column
 	// whose Form says that it holds one, or a foreign key to a calendar table. A table
-	// that has none takes its nearest parent's.
+	// that has none takes its Header's, or else its nearest parent's.
 	Date string `json:"date,omitempty"`
+	// Header is the parent table whose lines the rows are, as orders is for order_items.
+	Header string `json:"header,omitempty"`
 	// Calendar says that the table has one row for each day, which Date gives.
 	Calendar bool `json:"calendar,omitempty"`
 	// Things are repeated over several rows of a flat export, finest first.
@@ -37,10 +39,13 @@ type Grain struct {
 
 // Thing is something coarser than the rows of a flat table, such as the order of an order line.
 type Thing struct {
-	// Name is a plural that COUNT takes, such as "orders". No table has it.
+	// Name is a plural that COUNT takes, such as "orders". No other table has it. If the
+	// thing's own table does, as a sheet of order lines called Orders, COUNT means the thing.
 	Name string   `json:"name"`
 	Key  []string `json:"key"`
-	// Columns have one value for each Key.
+	// Label are those of Columns by which people know the thing.
+	Label []string `json:"label,omitempty"`
+	// Columns have one value for each Key. A column is listed under the coarsest thing that it belongs to.
 	Columns []string `json:"columns,omitempty"`
 	// Sparse are those of Columns that are filled on only one of a thing's rows, and NULL on the others.
 	Sparse []string `json:"sparse,omitempty"`

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"joinery/kg/words"
 )
 
 // Graph is a schema with people's knowledge laid over it. It must not be
@@ -24,8 +22,6 @@ type Graph struct {
 	tables   map[string]*Table
 	touching map[string][]*Relationship
 	network  func() *network
-	// labels holds each table's label once it has been worked out.
-	labels sync.Map
 }
 
 // New lays a model's descriptions, and then what people know, over a schema, which it leaves unchanged.
@@ -120,39 +116,15 @@ func (g *Graph) SameDomain(a, b ColumnRef) bool {
 	return slices.ContainsFunc(g.Domain(a), func(ref ColumnRef) bool { return slices.Contains(other, ref) })
 }
 
-// Label is the column by which people know a table's rows, or nil.
+// Label is the one column that best tells people which row is meant, or nil. Of a person's two names it is the more varied.
 func (g *Graph) Label(table *Table) *Column {
-	label, known := g.labels.Load(table)
-	if !known {
-		label, _ = g.labels.LoadOrStore(table, g.findLabel(table))
-	}
-	column, _ := label.(*Column)
-	return column
-}
-
-func (g *Graph) findLabel(table *Table) *Column {
-	var best *Column
-	bestScore := 0.0
-	noun := strings.Join(words.Stems(table.BareName()), "")
-	for _, column := range table.Columns {
-		if column.Kind != Text || column.Form != "" || g.Reference(ColumnRef{table.Name, column.Name}) != nil {
-			continue
-		}
-		stem := strings.Join(words.Stems(column.Name), "")
-		score := float64(column.Distinct) / float64(max(table.Rows, 1))
-		switch {
-		case stem == "name" || stem == "titl" || stem == noun || stem == noun+"name":
-			score += 3
-		case words.HasSuffix(stem, "name", "titl", "label"):
-			score += 2
-		case words.HasSuffix(stem, "id", "code", "key") || score < 0.8:
-			continue
-		}
-		if score > bestScore {
-			best, bestScore = column, score
+	var label *Column
+	for _, name := range table.Label {
+		if column := table.Column(name); label == nil || column.Distinct > label.Distinct {
+			label = column
 		}
 	}
-	return best
+	return label
 }
 
 // TableNames lists the names of all tables.

@@ -53,8 +53,10 @@ type Table struct {
 	Grain
 	View bool `json:"view,omitempty"`
 	// Sampled says that the profile comes from part of the rows, so it proves nothing absent or unique.
-	Sampled  bool     `json:"sampled,omitempty"`
-	Location Location `json:"location"`
+	Sampled bool `json:"sampled,omitempty"`
+	// Restricted says that row-level security lets this user see only some of the rows, so an empty profile proves nothing.
+	Restricted bool     `json:"restricted,omitempty"`
+	Location   Location `json:"location"`
 	// Fingerprint changes whenever the table's rows or columns may have.
 	Fingerprint string `json:"fingerprint"`
 }
@@ -68,6 +70,10 @@ type Location struct {
 	Object []string `json:"object,omitempty"`
 	// Root is set if the files are stacked into one table. It is the folder that holds them all.
 	Root string `json:"root,omitempty"`
+	// Latest are the columns of a key whose rows come only from the latest file that has it.
+	Latest []string `json:"latest,omitempty"`
+	// Masks give the SQL for each column that is read less its hidden fields.
+	Masks map[string]string `json:"masks,omitempty"`
 }
 
 // Path is the table's name as SQL spells it, one identifier an element.

@@ -1,5 +1,5 @@
-// Package infer proposes keys from names and profiles, and scores the
-// evidence that discovery measures for them. It does no I/O.
+// Package infer proposes keys, grain and metrics from names and profiles, and
+// weighs the evidence that discovery measures for them. It does no I/O.
 package infer
 
 import (
@@ -34,7 +34,7 @@ var (
 
 // tableName is what a table's name says about its rows.
 type tableName struct {
-	noun  []string
+	noun  phrase
 	glued string
 	// family groups tables that came from one system.
 	family string
@@ -47,7 +47,7 @@ func readTableName(table *kg.Table) tableName {
 	if len(table.Location.Files) > 0 {
 		family += "@" + filepath.Dir(table.Location.Files[0])
 	}
-	all := singulars(words.OfName(name))
+	all := readPhrase(name)
 	noun := slices.DeleteFunc(slices.Clone(all), func(word string) bool { return tableNoise[word] || words.HasDigit(word) })
 	if len(noun) == 0 {
 		noun = all
@@ -74,8 +74,9 @@ func columnPrefix(table *kg.Table) string {
 type columnName struct {
 	// whole is the name without separators or its table's prefix.
 	whole string
-	// subject is the name without key words: "customer" in "customer_id".
-	subject []string
+	// said is every word of whole, and subject is that without key words: "customer" in "customer_id".
+	said    phrase
+	subject phrase
 	glued   string
 	keyLike bool
 	// loose says that the only key word is one of the looseKeyWords.
@@ -84,11 +85,11 @@ type columnName struct {
 }
 
 func readColumnName(name string, table tableName) columnName {
-	parts := words.OfName(name)
+	parts := words.Apart(name)
 	if len(parts) > 1 && parts[0] == table.prefix {
 		parts = parts[1:]
 	}
-	read := columnName{whole: strings.Join(parts, "")}
+	read := columnName{whole: strings.Join(parts, ""), said: singulars(slices.Clone(parts))}
 	parts = slices.DeleteFunc(parts, words.HasDigit)
 	for i, part := range parts {
 		counts := i == 0 && len(parts) > 1 && slices.Contains([]string{"num", "number", "no", "nbr", "nr"}, part)

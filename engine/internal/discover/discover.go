@@ -67,7 +67,12 @@ func Run(ctx context.Context, from source.Source, catalog *source.Catalog, optio
 	}
 	work, ctx := errgroup.WithContext(ctx)
 	var indexed map[kg.ColumnRef]bool
-	work.Go(func() error { return r.relate(ctx, catalog.ForeignKeys) })
+	work.Go(func() error {
+		if err := r.relate(ctx, catalog.ForeignKeys); err != nil {
+			return err
+		}
+		return r.understand(ctx)
+	})
 	work.Go(func() (err error) { indexed, err = r.indexValues(ctx); return err })
 	if err := work.Wait(); err != nil {
 		return nil, nil, err

@@ -18,8 +18,9 @@ var (
 	// A leading zero marks a code, not a number.
 	numberPattern = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
 	missingMarks  = words.Set("null na n/a nan none - ?")
-	timeWords     = words.Set("time timestamp ts date datetime at on epoch created updated modified deleted start end when expires since until")
-	flagPairs     = [][2]string{{"0", "1"}, {"n", "y"}, {"no", "yes"}, {"f", "t"}, {"false", "true"}}
+	timeWords     = words.Set(`time timestamp ts date dt day datetime at on epoch created updated modified deleted start end when
+		expires since until`)
+	flagPairs = [][2]string{{"0", "1"}, {"n", "y"}, {"no", "yes"}, {"f", "t"}, {"false", "true"}}
 )
 
 // dateLayouts pair Go's layouts with strptime's.
@@ -75,7 +76,7 @@ func isFlag(column *kg.Column) bool {
 
 // epochForm recognises a column named like a time whose numbers all fall between 1990 and 2100 in some unit.
 func epochForm(column *kg.Column) kg.Form {
-	if !column.Kind.IsNumber() || !slices.ContainsFunc(words.OfName(column.Name), func(word string) bool { return timeWords[word] }) {
+	if !column.Kind.IsNumber() || !isNamedLikeTime(column) {
 		return ""
 	}
 	low, _ := strconv.ParseFloat(column.Min, 64)
@@ -86,4 +87,23 @@ func epochForm(column *kg.Column) kg.Form {
 		}
 	}
 	return ""
+}
+
+// isDateAsNumber recognises integers such as 20240131. Any number of eight digits might be one, so all the sampled
+// values must be, and either the name must say so or they must be too many to be dates by chance.
+func isDateAsNumber(column *kg.Column, values []string) bool {
+	if column.Kind != kg.Integer || len(values) == 0 {
+		return false
+	}
+	for _, value := range slices.Concat(values, []string{column.Min, column.Max}) {
+		day, err := time.Parse("20060102", value)
+		if err != nil || day.Year() < 1900 || day.Year() > 2100 && day.Year() != 9999 {
+			return false
+		}
+	}
+	return isNamedLikeTime(column) || len(values) > 31
+}
+
+func isNamedLikeTime(column *kg.Column) bool {
+	return slices.ContainsFunc(words.Apart(column.Name), func(word string) bool { return timeWords[word] })
 }

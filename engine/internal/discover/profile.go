@@ -208,6 +208,8 @@ func (r *run) proveUnique(ctx context.Context, table *kg.Table, column *kg.Colum
 func finishColumn(column *kg.Column, sampled []string) {
 	if isFlag(column) {
 		column.Form = kg.Flag
+	} else if isDateAsNumber(column, sampled) {
+		column.Form = kg.DateAsNumber
 	} else if form := epochForm(column); form != "" {
 		column.Form = form
 	}

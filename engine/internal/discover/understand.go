@@ -1,0 +1,77 @@
+package discover
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"joinery/engine/source"
+	"joinery/kg"
+	"joinery/kg/infer"
+)
+
+// shortQueries are in DuckDB's syntax on every engine.
+var shortQueries = &source.Dialect{Quote: source.DoubleQuote}
+
+// understand finds each table's grain, and proposes metrics.
+func (r *run) understand(ctx context.Context) error {
+	p := &prober{run: r, ctx: ctx, tables: map[string]*kg.Table{}}
+	schema := &r.snapshot.Schema
+	for _, table := range schema.Tables {
+		p.tables[table.Name] = table
+	}
+	infer.Grains(schema, p)
+	schema.Metrics = infer.Metrics(schema, p, shortQueries.Ident)
+	return p.err
+}
+
+// prober is the infer.Data of one run. After a failure it measures nothing more, and the run fails.
+type prober struct {
+	*run
+	ctx    context.Context
+	tables map[string]*kg.Table
+	err    error
+}
+
+// numbers runs a query for one row of so many numbers, unless an earlier run did and its tables are unchanged.
+// It gives nil if the engine cannot run the query, or not in time.
+func (p *prober) numbers(sql string, count int, tables ...*kg.Table) []float64 {
+	identity := sql
+	for _, table := range tables {
+		identity += "@" + table.Fingerprint
+	}
+	prefix := fmt.Sprintf("%.12x#", sha256.Sum256([]byte(identity)))
+	_, known := p.Reusable.Evidence.Matched[prefix+"0"]
+	numbers := make([]float64, count)
+	if known && !slices.ContainsFunc(tables, func(table *kg.Table) bool { return p.fresh[table.Name] }) {
+		for i := range numbers {
+			numbers[i] = p.Reusable.Evidence.Matched[prefix+strconv.Itoa(i)]
+		}
+	} else if !p.read(sql, numbers, tables) {
+		return nil
+	}
+	for i, number := range numbers {
+		p.snapshot.Evidence.Matched[prefix+strconv.Itoa(i)] = number
+	}
+	return numbers
+}
+
+func (p *prober) read(sql string, numbers []float64, tables []*kg.Table) bool {
+	if p.err != nil {
+		return false
+	}
+	rows, err := p.queryWithin(p.ctx, p.allowance(1), sql, tables...)
+	if _, rejected := errors.AsType[*source.QueryError](err); err != nil && !rejected && !errors.Is(err, errOutOfTime) {
+		p.err = err
+	}
+	if err != nil || len(rows) == 0 {
+		return false
+	}
+	for i, cell := range rows[0] {
+		numbers[i], _ = strconv.ParseFloat(source.Text(cell), 64) // NULL is 0
+	}
+	return true
+}
