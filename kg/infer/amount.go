@@ -100,11 +100,12 @@ func (a *amount) fromStored() {
 		if a.findStoredNet(product) {
 			return
 		}
-		if tax := a.first(isTax); tax != nil && a.test(nonZero(tax), a.net, formula("%s + %s", product, tax.value())) {
-			a.net = product
+		isProduct, tax := a.test(nonZero(a.discount), a.net, product), a.first(isTax)
+		if !isProduct && tax != nil && a.test(nonZero(tax), a.net, formula("%s + %s", product, tax.value())) {
+			a.lessDiscount(product)
 			return
 		}
-		isGross = a.test(nonZero(a.discount), a.net, product) || isGross
+		isGross = isGross || isProduct
 	}
 	// What the owner calls sales is not second-guessed.
 	if isGross && (!a.stored.said.says(salesWords) || a.stored.said.has("gross")) {
