@@ -27,11 +27,7 @@ type Graph struct {
 // New lays a model's descriptions, and then what people know, over a schema, which it leaves unchanged.
 func New(schema Schema, written map[string]Written, knowledge Knowledge) *Graph {
 	g := &Graph{Knowledge: knowledge, tables: map[string]*Table{}, touching: map[string][]*Relationship{}}
-	g.Tables = make([]*Table, len(schema.Tables))
-	for i, table := range schema.Tables {
-		g.Tables[i] = table.Clone()
-		g.tables[strings.ToLower(table.Name)] = g.Tables[i]
-	}
+	g.takeTables(schema.Tables, written)
 	g.applyWritten(written)
 	g.applyNotes()
 	g.applyTerms(schema.Metrics)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -74,6 +75,22 @@ func (m *Meaning) take(notes Notes, origin Origin) {
 		m.Description, m.DescribedBy = notes.Description, origin
 	}
 	m.Synonyms = slices.Concat(notes.Synonyms, m.Synonyms)
+}
+
+// takeTables copies only the tables that get notes, and shares the others with the schema.
+func (g *Graph) takeTables(tables []*Table, written map[string]Written) {
+	noted := map[string]bool{}
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(written)), slices.Collect(maps.Keys(g.Knowledge.Tables))) {
+		noted[strings.ToLower(name)] = true
+	}
+	g.Tables = make([]*Table, len(tables))
+	for i, table := range tables {
+		name := strings.ToLower(table.Name)
+		if noted[name] {
+			table = table.Clone()
+		}
+		g.Tables[i], g.tables[name] = table, table
+	}
 }
 
 func (g *Graph) applyWritten(written map[string]Written) {

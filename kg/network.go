@@ -2,11 +2,8 @@ package kg
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
-
-	"github.com/dominikbraun/graph"
 )
 
 // Costs of a route, in thousandths of a join.
@@ -20,77 +17,68 @@ const (
 	fanOutCost       = 10
 )
 
-// network is the graph that joins are planned on. Relationships are vertices
-// beside the tables, which allows several keys between two tables.
+// network is the tables by number, with the hops that leave each.
 type network struct {
-	tables        []*Table
-	relationships []*Relationship
-	vertex        map[string]int
-	// hops are read out of the graph once: its own ShortestPath rebuilds
-	// its adjacency at each call, and cannot price a turn.
-	hops [][]hop
+	tables []*Table
+	vertex map[string]int
+	hops   [][]hop
 }
 
 // hop crosses one relationship from a table.
 type hop struct {
 	over *Relationship
-	to   int
-	up   bool
-	cost int
+	// number tells the hop from all others.
+	number int
+	cost   int
+	to     arrival
 	// childless is the least share of the parent's rows that have no child.
 	childless float64
 }
 
+// arrival is a table, with all that the price of the next hop depends on. A route starts with the table alone.
+type arrival struct {
+	table int
+	// climbed and descended say that the last hop went to a parent, or to a child.
+	climbed, descended bool
+	// toMany says that the relationship lets a parent have several children.
+	toMany bool
+	// childless is that of the last hop, if it descended.
+	childless float64
+}
+
 func newNetwork(g *Graph) *network {
-	n := &network{tables: g.Tables, relationships: g.Relationships, vertex: map[string]int{}, hops: make([][]hop, len(g.Tables))}
-	// The graph is in memory and its vertices are distinct, so none of these calls can fail.
-	joins := graph.New(graph.IntHash, graph.Weighted())
+	n := &network{tables: g.Tables, vertex: map[string]int{}, hops: make([][]hop, len(g.Tables))}
 	for i, table := range g.Tables {
 		n.vertex[table.Name] = i
-		_ = joins.AddVertex(i)
 	}
 	for i, r := range g.Relationships {
-		if r.Table == r.RefTable {
+		child, parent := n.vertex[r.Table], n.vertex[r.RefTable]
+		if child == parent {
 			continue
 		}
-		vertex, weight := len(g.Tables)+i, graph.EdgeWeight(relationshipCost(g, r))
-		_ = joins.AddVertex(vertex)
-		_ = joins.AddEdge(n.vertex[r.Table], vertex, weight)
-		_ = joins.AddEdge(vertex, n.vertex[r.RefTable], weight)
-	}
-	adjacent, _ := joins.AdjacencyMap()
-	for i, table := range g.Tables {
-		for _, vertex := range slices.Sorted(maps.Keys(adjacent[i])) {
-			r := g.Relationships[vertex-len(g.Tables)]
-			n.hops[i] = append(n.hops[i], hop{
-				over: r, to: n.vertex[r.Other(table.Name)], up: r.Table == table.Name,
-				cost:      adjacent[i][vertex].Properties.Weight,
-				childless: max(0, 1-fanOut(g, r)),
-			})
-		}
+		fanOut := float64(n.tables[child].Rows+1) / float64(n.tables[parent].Rows+1)
+		cost := hopCost + int(doubtCost*(1-r.Confidence)+fanOutCost*math.Log2(1+fanOut))
+		toMany := r.Cardinality != OneToOne
+		up := arrival{table: parent, climbed: true, toMany: toMany}
+		down := arrival{table: child, descended: true, toMany: toMany, childless: max(0, 1-fanOut)}
+		n.hops[child] = append(n.hops[child], hop{over: r, number: 2 * i, cost: cost, to: up, childless: down.childless})
+		n.hops[parent] = append(n.hops[parent], hop{over: r, number: 2*i + 1, cost: cost, to: down, childless: down.childless})
 	}
 	return n
 }
 
-func fanOut(g *Graph, r *Relationship) float64 {
-	return float64(g.Table(r.Table).Rows+1) / float64(g.Table(r.RefTable).Rows+1)
-}
-
-func relationshipCost(g *Graph, r *Relationship) int {
-	return hopCost + int(doubtCost*(1-r.Confidence)+fanOutCost*math.Log2(1+fanOut(g, r)))
-}
-
-// price is the cost of taking a hop after arriving by another, which is zero at the start of a route.
-func (h hop) price(previous hop, prefer Preference) int {
+// price is the cost of taking a hop after an arrival.
+func (h hop) price(from arrival, prefer Preference) int {
 	cost := h.cost
 	if prefer != nil {
 		cost -= int(float64(hopCost) * 0.8 * min(1, prefer(h.over)))
 	}
-	if previous.up && !h.up && previous.over.Cardinality != OneToOne && h.over.Cardinality != OneToOne {
+	sharesParent := from.climbed && h.to.descended
+	if sharesParent && from.toMany && h.to.toMany {
 		cost += sharedParentCost
 	}
-	if previous.over != nil && !previous.up && h.up {
-		cost += int(sparseBridgeCost * max(previous.childless, h.childless))
+	if from.descended && h.to.climbed {
+		cost += int(sparseBridgeCost * max(from.childless, h.childless))
 	}
 	return cost
 }
@@ -102,43 +90,47 @@ type trail struct {
 	total int
 }
 
-func (t *trail) visits(vertex int) bool {
+func startAt(table int) *trail { return &trail{to: arrival{table: table}} }
+
+func (t *trail) extend(h hop, prefer Preference) *trail {
+	return &trail{hop: h, from: t, total: t.total + h.price(t.to, prefer)}
+}
+
+func (t *trail) visits(table int) bool {
 	for ; t != nil; t = t.from {
-		if t.to == vertex {
+		if t.to.table == table {
 			return true
 		}
 	}
 	return false
 }
 
-// search extends routes from the starts, cheapest first, until visit returns false.
-// Each table is reached at most revisits times from below, and as often from above.
-func (n *network) search(starts []int, revisits int, prefer Preference, visit func(*trail) bool) {
+// spread extends routes from the starts, cheapest first, until visit returns false. It reaches each table at most
+// once from below and once from above. Unlike the library's searches, it looks at no more of the graph than it needs.
+func (n *network) spread(starts []int, prefer Preference, visit func(*trail) bool) {
 	var open []*trail // dearest first, and among equals the latest first, so ties break the same way every time
 	push := func(t *trail) {
 		at, _ := slices.BinarySearchFunc(open, t.total, func(a *trail, total int) int { return cmp.Compare(total, a.total) })
 		open = slices.Insert(open, at, t)
 	}
 	for _, start := range starts {
-		push(&trail{to: start})
+		push(startAt(start))
 	}
-	type arrival struct {
-		at int
-		up bool
-	}
-	reached := map[arrival]int{}
+	side := func(a arrival) arrival { return arrival{table: a.table, climbed: a.climbed} }
+	reached := map[arrival]bool{}
 	for len(open) > 0 {
 		t := open[len(open)-1]
 		open = open[:len(open)-1]
-		if reached[arrival{t.to, t.up}]++; reached[arrival{t.to, t.up}] > revisits {
+		if reached[side(t.to)] {
 			continue
 		}
+		reached[side(t.to)] = true
 		if !visit(t) {
 			return
 		}
-		for _, h := range n.hops[t.to] {
-			if reached[arrival{h.to, h.up}] < revisits && !t.visits(h.to) && !slices.Contains(starts, h.to) {
-				push(&trail{hop: h, from: t, total: t.total + h.price(t.hop, prefer)})
+		for _, h := range n.hops[t.to.table] {
+			if !reached[side(h.to)] && !t.visits(h.to.table) && !slices.Contains(starts, h.to.table) {
+				push(t.extend(h, prefer))
 			}
 		}
 	}
@@ -147,7 +139,7 @@ func (n *network) search(starts []int, revisits int, prefer Preference, visit fu
 func (n *network) route(t *trail) Route {
 	route := Route{Cost: float64(t.total) / hopCost}
 	for ; t.from != nil; t = t.from {
-		route.Steps = append(route.Steps, Step{From: n.tables[t.from.to].Name, To: n.tables[t.to].Name, Over: t.over})
+		route.Steps = append(route.Steps, Step{From: n.tables[t.from.to.table].Name, To: n.tables[t.to.table].Name, Over: t.over})
 	}
 	slices.Reverse(route.Steps)
 	return route

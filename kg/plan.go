@@ -37,13 +37,7 @@ func (g *Graph) Routes(from, to string, limit int, prefer Preference) []Route {
 		return routes
 	}
 	n := g.network()
-	n.search([]int{n.vertex[from]}, limit+1, prefer, func(t *trail) bool {
-		if t.to == n.vertex[to] {
-			routes = append(routes, n.route(t))
-		}
-		return len(routes) < limit
-	})
-	return routes
+	return n.cheapestRoutes(n.vertex[from], n.vertex[to], limit, prefer)
 }
 
 // Connect joins the wanted tables onto the joined ones with as few bridge
@@ -61,8 +55,8 @@ func (g *Graph) Connect(joined, wanted []string, prefer Preference) (plan Route,
 			return plan, nil
 		}
 		var nearest Route
-		n.search(tree, 1, prefer, func(t *trail) bool {
-			if slices.Contains(unreachable, n.tables[t.to].Name) {
+		n.spread(tree, prefer, func(t *trail) bool {
+			if slices.Contains(unreachable, n.tables[t.to.table].Name) {
 				nearest = n.route(t)
 			}
 			return nearest.Steps == nil
@@ -85,10 +79,10 @@ func (g *Graph) Distances(from []string, within float64) map[string]float64 {
 		starts = append(starts, n.vertex[name])
 	}
 	distances := map[string]float64{}
-	n.search(starts, 1, nil, func(t *trail) bool {
+	n.spread(starts, nil, func(t *trail) bool {
 		cost := float64(t.total) / hopCost
-		if _, seen := distances[n.tables[t.to].Name]; !seen && cost <= within {
-			distances[n.tables[t.to].Name] = cost
+		if _, seen := distances[n.tables[t.to.table].Name]; !seen && cost <= within {
+			distances[n.tables[t.to.table].Name] = cost
 		}
 		return cost <= within
 	})

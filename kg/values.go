@@ -3,7 +3,6 @@ package kg
 import (
 	"encoding/binary"
 	"slices"
-	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -35,20 +34,16 @@ type Value struct {
 	Kind  MatchKind `json:"-"`
 }
 
-// ValueIndex finds stored text by its folded form. It is one sorted run of
-// bytes, so it is ready as soon as it is loaded.
+// ValueIndex finds stored text by its folded form. Its entries are sorted, so it is ready as soon as it is loaded.
 type ValueIndex struct {
-	Columns []ColumnRef
-	// Offsets holds where each entry starts in Entries, four bytes each.
-	Offsets []byte
-	// Entries are: key, NUL, kind, column number, and the value unless it equals the key.
-	Entries string
+	Columns []ColumnRef  `json:"columns"`
+	Count   int          `json:"count"`
+	Pages   []*ValuePage `json:"pages"`
 }
 
 // NewValueIndex indexes each column's values.
 func NewValueIndex(columns []ColumnRef, values map[ColumnRef][]string) *ValueIndex {
 	var entries []string
-	size := 0
 	add := func(key string, kind MatchKind, column int, value string) {
 		if key == "" {
 			return
@@ -58,7 +53,6 @@ func NewValueIndex(columns []ColumnRef, values map[ColumnRef][]string) *ValueInd
 		}
 		header := binary.BigEndian.AppendUint32([]byte{0, byte(kind)}, uint32(column))
 		entries = append(entries, key+string(header)+value)
-		size += len(entries[len(entries)-1])
 	}
 	for number, column := range columns {
 		withParts := len(values[column]) <= maxValuesWithParts
@@ -75,29 +69,10 @@ func NewValueIndex(columns []ColumnRef, values map[ColumnRef][]string) *ValueInd
 		}
 	}
 	slices.Sort(entries)
-	index := &ValueIndex{Columns: columns, Offsets: make([]byte, 0, 4*len(entries))}
-	var run strings.Builder
-	run.Grow(size)
-	for _, entry := range entries {
-		index.Offsets = binary.BigEndian.AppendUint32(index.Offsets, uint32(run.Len()))
-		run.WriteString(entry)
-	}
-	index.Entries = run.String()
-	return index
+	return PackValues(columns, entries)
 }
 
-func (x *ValueIndex) size() int { return len(x.Offsets) / 4 }
-
-func (x *ValueIndex) entry(i int) string {
-	end := len(x.Entries)
-	if i+1 < x.size() {
-		end = int(binary.BigEndian.Uint32(x.Offsets[4*i+4:]))
-	}
-	return x.Entries[binary.BigEndian.Uint32(x.Offsets[4*i:]):end]
-}
-
-func (x *ValueIndex) value(i int) Value {
-	entry := x.entry(i)
+func (x *ValueIndex) value(entry string) Value {
 	at := strings.IndexByte(entry, 0)
 	value := Value{
 		ColumnRef: x.Columns[binary.BigEndian.Uint32([]byte(entry[at+2:at+entryHeader]))],
@@ -112,18 +87,18 @@ func (x *ValueIndex) value(i int) Value {
 
 // span narrows the entries from lo to hi to those that begin with prefix.
 func (x *ValueIndex) span(lo, hi int, prefix string) (int, int) {
-	lo += sort.Search(hi-lo, func(i int) bool { return x.entry(lo+i) >= prefix })
-	return lo, lo + sort.Search(hi-lo, func(i int) bool { return !strings.HasPrefix(x.entry(lo+i), prefix) })
+	lo = x.search(lo, hi, func(entry string) bool { return entry >= prefix })
+	return lo, x.search(lo, hi, func(entry string) bool { return !strings.HasPrefix(entry, prefix) })
 }
 
 // Find lists the values with exactly this folded key.
-func (x *ValueIndex) Find(key string) []Value { return x.WithPrefix(key+"\x00", x.size()) }
+func (x *ValueIndex) Find(key string) []Value { return x.WithPrefix(key+"\x00", x.Count) }
 
 // WithPrefix lists up to limit values whose key begins with the folded prefix.
 func (x *ValueIndex) WithPrefix(prefix string, limit int) []Value {
 	var values []Value
-	for i, end := x.span(0, x.size(), prefix); i < end && len(values) < limit; i++ {
-		values = append(values, x.value(i))
+	for i, end := x.span(0, x.Count, prefix); i < end && len(values) < limit; i++ {
+		values = append(values, x.value(x.entry(i)))
 	}
 	return values
 }
@@ -132,10 +107,10 @@ func (x *ValueIndex) WithPrefix(prefix string, limit int) []Value {
 // (a letter added, dropped, changed or swapped with the next) of the folded key.
 func (x *ValueIndex) Near(key string, edits int) []Value {
 	found := map[int]bool{}
-	x.walk(0, x.size(), "", key, edits, found)
+	x.walk(0, x.Count, "", key, edits, found)
 	var values []Value
 	for i := range found {
-		if value := x.value(i); value.Kind == WholeValue {
+		if value := x.value(x.entry(i)); value.Kind == WholeValue {
 			values = append(values, value)
 		}
 	}
@@ -177,9 +152,11 @@ func (x *ValueIndex) walk(lo, hi int, prefix, rest string, edits int, found map[
 // ByColumn gives back the whole values of the columns that keep accepts.
 func (x *ValueIndex) ByColumn(keep func(ColumnRef) bool) map[ColumnRef][]string {
 	values := map[ColumnRef][]string{}
-	for i := range x.size() {
-		if value := x.value(i); value.Kind == WholeValue && keep(value.ColumnRef) {
-			values[value.ColumnRef] = append(values[value.ColumnRef], value.Value)
+	for _, page := range x.Pages {
+		for _, entry := range page.unpack() {
+			if value := x.value(entry); value.Kind == WholeValue && keep(value.ColumnRef) {
+				values[value.ColumnRef] = append(values[value.ColumnRef], value.Value)
+			}
 		}
 	}
 	return values

@@ -19,6 +19,9 @@ import (
 // ConfigName is the knowledge file looked for in the working directory.
 const ConfigName = "joinery.yaml"
 
+// ConfigVersion is the version of the knowledge file. New keys do not raise it, since an older joinery refuses them by name.
+const ConfigVersion = 1
+
 // ErrConfig marks a mistake in the knowledge file.
 var ErrConfig = errors.New("mistake in the knowledge file")
 
@@ -36,9 +39,10 @@ type Config struct {
 		FiscalYearStart string `yaml:"fiscal_year_start"`
 		TimeZone        string `yaml:"time_zone"`
 	} `yaml:"calendar"`
-	Tables        map[string]kg.TableNotes `yaml:"tables"`
-	Terms         []kg.Term                `yaml:"terms"`
-	Relationships struct {
+	Tables         map[string]kg.TableNotes `yaml:"tables"`
+	Terms          []kg.Term                `yaml:"terms"`
+	RemovedMetrics []string                 `yaml:"removed_metrics"`
+	Relationships  struct {
 		Confirmed []kg.Link `yaml:"confirmed"`
 		Rejected  []kg.Link `yaml:"rejected"`
 	} `yaml:"relationships"`
@@ -60,8 +64,9 @@ func ReadConfig(path string) (*Config, error) {
 
 func parseConfig(path string, text []byte) (*Config, error) {
 	var versioned struct{ Version int }
-	if yaml.Unmarshal(text, &versioned) == nil && versioned.Version > Format {
-		return nil, fmt.Errorf("%w: %s has version %d, and this joinery reads up to %d: upgrade", ErrConfig, path, versioned.Version, Format)
+	if yaml.Unmarshal(text, &versioned) == nil && versioned.Version > ConfigVersion {
+		return nil, fmt.Errorf("%w: %s has version %d, and this joinery reads up to %d: upgrade",
+			ErrConfig, path, versioned.Version, ConfigVersion)
 	}
 	if file, err := parser.ParseBytes(text, 0); err == nil && len(slices.DeleteFunc(file.Docs, saysNothing)) > 1 {
 		return nil, fmt.Errorf("%w: %s must be one document: remove the --- between its parts", ErrConfig, path)
@@ -87,7 +92,7 @@ var weekdays = strings.Fields("monday tuesday wednesday thursday friday saturday
 // Knowledge is the part of the file that is laid over the graph.
 func (c *Config) Knowledge() kg.Knowledge {
 	return kg.Knowledge{
-		Context: c.Context, Tables: c.Tables, Terms: c.Terms, Verified: c.Verified,
+		Context: c.Context, Tables: c.Tables, Terms: c.Terms, RemovedMetrics: c.RemovedMetrics, Verified: c.Verified,
 		Confirmed: c.Relationships.Confirmed, Rejected: c.Relationships.Rejected,
 		Calendar: kg.Calendar{
 			WeekStart:       max(0, slices.Index(weekdays, strings.ToLower(c.Calendar.WeekStart))),

@@ -38,7 +38,7 @@ func EditConfig(path string, edit func(*Editor)) error {
 	}
 	config, err := ReadConfig(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		config, err = parseConfig(path, fmt.Appendf(nil, "version: %d\n", Format))
+		config, err = parseConfig(path, fmt.Appendf(nil, "version: %d\n", ConfigVersion))
 	}
 	if err != nil {
 		return err

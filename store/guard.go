@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -14,27 +15,25 @@ import (
 // disk is a SIGBUS and a damaged table a panic, and neither can be recovered from. So both are
 // ruled out before it opens.
 
-// checkRoom finds out whether the parts will fit, by writing as much as Badger will at its peak:
+// checkRoom finds out whether the records will fit, by writing as much as Badger will at its peak:
 // everything as tables, and the newest of it in logs too. Unlike asking the file system, this heeds quotas.
-func checkRoom(dir string, parts map[string][]byte) error {
-	const smallFiles = 512 << 10
+func checkRoom(dir string, content records) error {
+	const smallFiles, keyOverhead = 512 << 10, 64
 	probe, err := os.Create(filepath.Join(dir, "room"))
 	if err != nil {
 		return err
 	}
-	write := func(data []byte) {
-		if err == nil {
-			_, err = probe.Write(data)
-		}
-	}
+	buffered := bufio.NewWriterSize(probe, smallFiles)
+	write := func(data []byte) { _, _ = buffered.Write(data) } // Flush gives the first error
 	write(make([]byte, smallFiles))
 	logged := (memTables + 2) * memTableBytes // those queued, the one being flushed and the one being filled
-	for _, data := range parts {
+	for key, data := range content {
+		write(make([]byte, 3*(len(key)+keyOverhead))) // in a table, its index and the log
 		write(data)
 		write(data[:min(len(data), logged)])
 		logged -= min(len(data), logged)
 	}
-	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+	return errors.Join(buffered.Flush(), probe.Close(), os.Remove(probe.Name()))
 }
 
 // checksumTables gives the checksum of each of Badger's tables, by file name.

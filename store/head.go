@@ -10,12 +10,20 @@ import (
 	"strings"
 )
 
-// head names the generation in use.
+const (
+	headFile = "head.json"
+	// graphPrefix begins the name of each generation, and of each Badger folder.
+	graphPrefix = "graph-"
+)
+
+// head says what the stored graph is made of.
 type head struct {
-	Format     int    `json:"format"`
-	Generation string `json:"generation"`
-	// Tables are the checksums of the generation's table files.
-	Tables map[string]uint32 `json:"tables"`
+	Format int `json:"format"`
+	// Generation is new at each save.
+	Generation string   `json:"generation"`
+	Volumes    []volume `json:"volumes"`
+	// Tables are for format 1, whose generation is one folder: the checksums of its table files.
+	Tables map[string]uint32 `json:"tables,omitempty"`
 }
 
 // Generation names the stored graph, or is empty if there is none. It is cheap enough to ask at every request.
@@ -36,13 +44,15 @@ func (s *Store) readHead() (head, error) {
 	var current head
 	switch err := json.Unmarshal(data, &current); {
 	case current.Format > Format:
-		return head{}, fmt.Errorf("%w (format %d, and this one reads up to %d): upgrade, or choose another --store", ErrNewer, current.Format, Format)
-	case err != nil || !strings.HasPrefix(current.Generation, generationPrefix):
+		return head{}, fmt.Errorf("%w (format %d, and this one reads up to %d): upgrade, or choose another --store",
+			ErrNewer, current.Format, Format)
+	case err != nil || !strings.HasPrefix(current.Generation, graphPrefix):
 		return head{}, s.damaged(errors.New(headFile + " is unreadable"))
 	}
 	return current, nil
 }
 
 func (s *Store) damaged(cause error) error {
-	return fmt.Errorf("%w in %s (%w); `joinery refresh --full` rebuilds it, and keeps conversations and joinery.yaml", ErrDamaged, s.dir, cause)
+	return fmt.Errorf("%w in %s (%w); `joinery refresh --full` rebuilds it, and keeps conversations and joinery.yaml",
+		ErrDamaged, s.dir, cause)
 }

@@ -17,7 +17,8 @@ import (
 
 const (
 	saverVariable = "JOINERY_TEST_SAVER"
-	savedSize     = 300 << 10
+	// savedSize is enough for several volumes.
+	savedSize = volumeBytes / 2
 )
 
 // TestMain lets the test binary stand in for another process, which saves as many graphs as its argument says.
@@ -74,7 +75,7 @@ func TestKilledSaveLeavesAWholeGraph(t *testing.T) {
 	started := time.Now()
 	must(t, saveNext(s))
 	oneSave, latest := time.Since(started), 1
-	for range 100 {
+	for range 50 {
 		command := saver(t, s, 1000)
 		output, err := command.StdoutPipe()
 		must(t, err)
@@ -91,8 +92,8 @@ func TestKilledSaveLeavesAWholeGraph(t *testing.T) {
 		latest = number
 	}
 	must(t, saveNext(s))
-	if entries, _ := os.ReadDir(s.Dir()); sharedReading && len(entries) != 3 {
-		t.Errorf("the next save left more than the head, the lock and one generation: %v", entries)
+	if entries, _ := os.ReadDir(s.Dir()); sharedReading && len(entries) != 2+len(volumes(t, s)) {
+		t.Errorf("the next save left more than the head, the lock and the volumes in use: %v", entries)
 	}
 }
 

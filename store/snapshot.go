@@ -1,68 +1,43 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
-	"encoding/binary"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
-	"math"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
-	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/badger/v4/options"
 	"golang.org/x/sync/errgroup"
 
 	"joinery/kg"
 )
 
 const (
-	headFile         = "head.json"
-	generationPrefix = "graph-"
-	chunkBytes       = 200 << 10
-	memTableBytes    = 8 << 20
-	memTables        = 2
 	// Badger cannot open read-only on Windows, so readers take turns there.
 	sharedReading = runtime.GOOS != "windows"
 	readLock      = "read"
 )
 
-// The parts of a snapshot. Each is stored as numbered chunks under its name, and ends in a checksum.
-const (
-	graphPart        = "graph"
-	valueColumnsPart = "value-columns"
-	valueOffsetsPart = "value-offsets"
-	valueEntriesPart = "value-entries"
-	evidencePart     = "evidence"
-)
-
-// open is tuned for a few megabytes: Badger's defaults map over 2 GB.
-// A generation is written once, so it is never compacted, and its tables never change.
-func (s *Store) open(generation string, readOnly bool) (*badger.DB, error) {
-	return badger.Open(badger.DefaultOptions(filepath.Join(s.dir, generation)).
-		WithReadOnly(readOnly).WithLogger(nil).WithMetricsEnabled(false).WithDetectConflicts(false).
-		WithMemTableSize(memTableBytes).WithNumMemtables(memTables).WithValueLogFileSize(16 << 20).WithValueThreshold(256 << 10).
-		WithBlockCacheSize(0).WithCompression(options.None).WithNumCompactors(0).WithNumLevelZeroTablesStall(math.MaxInt32))
+// takeTurn waits until volumes may be read.
+func (s *Store) takeTurn(ctx context.Context) (done func(), err error) {
+	if sharedReading {
+		return func() {}, nil
+	}
+	return s.Lock(ctx, readLock)
 }
 
 // Load reads the stored graph and names its generation. The snapshot is nil if there is none.
 func (s *Store) Load(ctx context.Context, withEvidence bool) (*kg.Snapshot, string, error) {
-	if !sharedReading {
-		unlock, err := s.Lock(ctx, readLock)
-		if err != nil {
-			return nil, "", err
-		}
-		defer unlock()
+	done, err := s.takeTurn(ctx)
+	if err != nil {
+		return nil, "", err
 	}
+	defer done()
 	for {
 		current, err := s.readHead()
 		if current.Generation == "" {
@@ -75,143 +50,125 @@ func (s *Store) Load(ctx context.Context, withEvidence bool) (*kg.Snapshot, stri
 		if errors.Is(err, fs.ErrPermission) {
 			return nil, "", s.cannotRead(err)
 		}
-		// A save may have replaced the generation while it was being read.
+		// A save may have replaced a volume while it was being read.
 		if latest, _ := s.Generation(); latest == current.Generation {
 			return nil, "", s.damaged(err)
 		}
 	}
 }
 
-func (s *Store) read(current head, withEvidence bool) (snapshot *kg.Snapshot, err error) {
-	defer contain(&err)
-	if err := checkTables(filepath.Join(s.dir, current.Generation), current.Tables); err != nil {
-		return nil, err
+func (s *Store) read(current head, withEvidence bool) (*kg.Snapshot, error) {
+	if current.Format == 1 {
+		return s.readFormat1(current, withEvidence)
 	}
-	db, err := s.open(current.Generation, sharedReading)
+	contents := make([]records, len(current.Volumes))
+	err := inParallel(len(contents), func(i int) (err error) {
+		if withEvidence || !current.Volumes[i].ForRefresh {
+			contents[i], err = s.readVolume(current.Volumes[i])
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = db.Close() }()
-	values := &kg.ValueIndex{}
-	snapshot = &kg.Snapshot{Values: values}
-	decoders := map[string]func([]byte) error{
-		graphPart:        func(data []byte) error { return json.Unmarshal(data, snapshot) },
-		valueColumnsPart: func(data []byte) error { return json.Unmarshal(data, &values.Columns) },
-		valueOffsetsPart: func(data []byte) error { values.Offsets = data; return nil },
-		valueEntriesPart: func(data []byte) error { values.Entries = string(data); return nil },
+	return decode(merge(contents...), withEvidence)
+}
+
+func merge(contents ...records) records {
+	all := records{}
+	for _, content := range contents {
+		maps.Copy(all, content)
 	}
-	if withEvidence {
-		decoders[evidencePart] = func(data []byte) error { return gob.NewDecoder(bytes.NewReader(data)).Decode(&snapshot.Evidence) }
-	}
+	return all
+}
+
+// inParallel does each of count jobs, on all cores.
+func inParallel(count int, do func(job int) error) error {
 	var work errgroup.Group
-	for part, decode := range decoders {
+	workers := min(count, runtime.GOMAXPROCS(0))
+	for first := range workers {
 		work.Go(func() (err error) {
-			defer contain(&err)
-			data, err := readPart(db, part)
-			if err == nil {
-				err = decode(data)
+			for job := first; job < count && err == nil; job += workers {
+				err = do(job)
 			}
-			if err != nil {
-				return fmt.Errorf("%s: %w", part, err)
-			}
-			return nil
+			return err
 		})
 	}
-	return snapshot, work.Wait()
+	return work.Wait()
 }
 
-// contain turns a panic into an error, since Badger panics on some damaged files.
-func contain(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("%.200v", cause)
-	}
-}
-
-func chunkKey(part string, number int) []byte { return fmt.Appendf(nil, "%s/%06d", part, number) }
-
-func readPart(db *badger.DB, part string) ([]byte, error) {
-	var chunks [][]byte
-	var data []byte
-	err := db.View(func(txn *badger.Txn) error {
-		for {
-			item, err := txn.Get(chunkKey(part, len(chunks)))
-			if errors.Is(err, badger.ErrKeyNotFound) {
-				data = bytes.Join(chunks, nil)
-				return nil
-			}
-			if err == nil {
-				// Chunks are under the value threshold, so they stay mapped until the transaction ends.
-				err = item.Value(func(chunk []byte) error { chunks = append(chunks, chunk); return nil })
-			}
-			if err != nil {
-				return err
-			}
-		}
-	})
-	end := len(data) - crc32.Size
-	if err == nil && (end < 0 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:])) {
-		err = errors.New("wrong checksum")
-	}
-	return data[:max(end, 0)], err
-}
-
-// Save replaces the stored graph and names the new generation. The caller holds a lock that excludes other savers.
+// Save replaces the stored graph and names the new generation. It writes only the volumes
+// in which a record changed. The caller holds a lock that excludes other savers.
 func (s *Store) Save(snapshot *kg.Snapshot) (string, error) {
-	parts, err := encode(snapshot)
+	encoded, err := encode(snapshot)
 	if err != nil {
 		return "", fmt.Errorf("cannot encode the graph: %w", err)
 	}
-	generation := generationPrefix + strings.ToLower(rand.Text()[:12])
-	if err := s.publish(generation, parts); err != nil {
-		_ = os.RemoveAll(filepath.Join(s.dir, generation))
+	previous, _ := s.readHead() // if it is damaged, nothing is kept
+	next := head{Format: Format, Generation: newGraphName()}
+	var written []string
+	for _, planned := range encoded.plan() {
+		v, isKept := s.findIntact(previous.Volumes, planned.Digest)
+		if !isKept {
+			v = planned.volume
+			written = append(written, v.Folder)
+			if v.Tables, err = s.writeFolder(v.Folder, planned.content); err != nil {
+				break
+			}
+		}
+		next.Volumes = append(next.Volumes, v)
+	}
+	if err == nil {
+		pointer, _ := json.Marshal(next)
+		err = replaceFile(filepath.Join(s.dir, headFile), pointer, 0o600)
+	}
+	if err != nil {
+		for _, folder := range written {
+			_ = os.RemoveAll(filepath.Join(s.dir, folder))
+		}
 		return "", s.cannotWrite(err)
 	}
-	s.sweep(generation)
-	return generation, nil
+	s.sweep(next.Volumes)
+	return next.Generation, nil
 }
 
-func encode(snapshot *kg.Snapshot) (map[string][]byte, error) {
-	graph, graphErr := json.Marshal(snapshot)
-	columns, columnsErr := json.Marshal(snapshot.Values.Columns)
-	var evidence bytes.Buffer
-	evidenceErr := gob.NewEncoder(&evidence).Encode(snapshot.Evidence)
-	return map[string][]byte{
-		graphPart: graph, valueColumnsPart: columns, evidencePart: evidence.Bytes(),
-		valueOffsetsPart: slices.Clone(snapshot.Values.Offsets), valueEntriesPart: []byte(snapshot.Values.Entries),
-	}, errors.Join(graphErr, columnsErr, evidenceErr)
-}
-
-// publish writes a generation, and only then points the head at it.
-func (s *Store) publish(generation string, parts map[string][]byte) error {
-	dir := filepath.Join(s.dir, generation)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+// findIntact finds the volume with a digest, unless it is damaged: saving again must mend a store.
+func (s *Store) findIntact(volumes []volume, digest string) (volume, bool) {
+	at := slices.IndexFunc(volumes, func(v volume) bool { return v.Digest == digest })
+	if at < 0 {
+		return volume{}, false
 	}
-	if err := checkRoom(dir, parts); err != nil {
-		return err
-	}
-	if err := s.write(generation, parts); err != nil {
-		return err
-	}
-	tables, err := checksumTables(dir)
+	ctx, cancel := context.WithTimeout(context.Background(), readerPatience)
+	defer cancel()
+	done, err := s.takeTurn(ctx)
 	if err != nil {
-		return err
+		return volume{}, false
 	}
-	pointer, _ := json.Marshal(head{Format, generation, tables})
-	return replaceFile(filepath.Join(s.dir, headFile), pointer, 0o600)
+	defer done()
+	_, err = s.readVolume(volumes[at])
+	return volumes[at], err == nil
 }
 
-func (s *Store) write(generation string, parts map[string][]byte) error {
-	db, err := s.open(generation, false)
-	if err != nil {
-		return err
-	}
-	batch := db.NewWriteBatch()
-	for part, data := range parts {
-		data = binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
-		for number, chunk := range slices.Collect(slices.Chunk(data, chunkBytes)) {
-			err = errors.Join(err, batch.Set(chunkKey(part, number), chunk))
+// plannedVolume is a volume that is yet to be written.
+type plannedVolume struct {
+	volume
+	content records
+}
+
+// plan keeps apart what changes at different times. A small graph is quicker to read and write as one volume.
+func (e encoded) plan() []plannedVolume {
+	var planned []plannedVolume
+	add := func(forRefresh bool, shares ...records) {
+		for _, share := range shares {
+			v := volume{Folder: newGraphName(), ForRefresh: forRefresh, Digest: share.digest(), Bytes: share.size()}
+			planned = append(planned, plannedVolume{v, share})
 		}
 	}
-	return errors.Join(err, batch.Flush(), db.Close())
+	if all := merge(e.summary, e.schema, e.values, e.evidence); all.size() < volumeBytes/2 {
+		add(false, all)
+		return planned
+	}
+	add(false, slices.Concat(e.schema.split(), e.values.split(), e.summary.split())...)
+	add(true, e.evidence.split()...)
+	return planned
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,16 +32,25 @@ func numbered(number, size int) *kg.Snapshot {
 	name := fmt.Sprint("table-", number)
 	return &kg.Snapshot{
 		Tables: []*kg.Table{{Name: name}}, Cutoff: number,
-		Values:   &kg.ValueIndex{Columns: []kg.ColumnRef{{Table: name}}, Offsets: []byte(name), Entries: strings.Repeat(name, size/len(name))},
-		Evidence: &kg.Evidence{Matched: map[string]float64{name: 1}},
+		Values: &kg.ValueIndex{
+			Columns: []kg.ColumnRef{{Table: name}}, Pages: []*kg.ValuePage{{Packed: bytes.Repeat([]byte(name), 1+size/len(name))}},
+		},
+		Evidence: &kg.Evidence{Sketches: map[kg.ColumnRef]kg.Sketch{{Table: name}: {Shape: name}}, Matched: map[string]float64{name: 1}},
 	}
 }
 
+// save gives the folder of the first volume.
 func save(t rapid.TB, s *Store, snapshot *kg.Snapshot) (dir string) {
 	t.Helper()
-	generation, err := s.Save(snapshot)
+	_, err := s.Save(snapshot)
 	must(t, err)
-	return filepath.Join(s.Dir(), generation)
+	return filepath.Join(s.Dir(), volumes(t, s)[0].Folder)
+}
+
+func volumes(t rapid.TB, s *Store) []volume {
+	current, err := s.readHead()
+	must(t, err)
+	return current.Volumes
 }
 
 func expectStored(t testing.TB, s *Store, want *kg.Snapshot) {
@@ -66,7 +76,8 @@ var anyColumn = rapid.Custom(func(t *rapid.T) *kg.Column {
 var anyTable = rapid.Custom(func(t *rapid.T) *kg.Table {
 	return &kg.Table{
 		Name: rapid.String().Draw(t, "name"), Rows: rapid.Int64().Draw(t, "rows"), Columns: someOf(anyColumn).Draw(t, "columns"),
-		PrimaryKey: rapid.SliceOfN(rapid.String(), 0, 2).Draw(t, "key"), Location: kg.Location{Files: someOf(rapid.String()).Draw(t, "files")},
+		PrimaryKey: rapid.SliceOfN(rapid.String(), 0, 2).Draw(t, "key"),
+		Location:   kg.Location{Files: someOf(rapid.String()).Draw(t, "files")},
 	}
 })
 
@@ -77,8 +88,9 @@ func TestGraphSurvivesSavingAndLoading(t *testing.T) {
 		column := kg.ColumnRef{Table: tables[0].Name, Column: tables[0].Columns[0].Name}
 		link := kg.Link{Table: column.Table, Columns: []string{column.Column}}
 		snapshot := &kg.Snapshot{
-			Tables: tables, Relationships: []*kg.Relationship{{Link: link, Matched: rapid.Float64Range(0, 1).Draw(r, "matched")}},
-			DiscoveredAt: time.Unix(0, rapid.Int64Min(0).Draw(r, "time")).UTC(), Hidden: []kg.ColumnRef{column},
+			Tables: tables, Metrics: []kg.Term{{Name: column.Column, SQL: column.Table}},
+			Relationships: []*kg.Relationship{{Link: link, Matched: rapid.Float64Range(0, 1).Draw(r, "matched")}},
+			DiscoveredAt:  time.Unix(0, rapid.Int64Min(0).Draw(r, "time")).UTC(), Hidden: []kg.ColumnRef{column},
 			Values:   kg.NewValueIndex([]kg.ColumnRef{column}, map[kg.ColumnRef][]string{column: append(tables[0].Columns[0].Values, "a b")}),
 			Evidence: &kg.Evidence{Sketches: map[kg.ColumnRef]kg.Sketch{column: {Hashes: someOf(rapid.Uint32()).Draw(r, "hashes")}}},
 		}
@@ -90,11 +102,11 @@ func TestGraphSurvivesSavingAndLoading(t *testing.T) {
 	})
 }
 
-func TestPartsOfEverySize(t *testing.T) {
+func TestRecordsOfEverySize(t *testing.T) {
 	s := newStore(t)
-	for _, size := range []int{0, chunkBytes - 5, chunkBytes - 4, chunkBytes - 3, chunkBytes, 60 << 20} {
+	for _, size := range []int{1, chunkBytes - 1, chunkBytes, chunkBytes + 1, 60 << 20} {
 		snapshot := numbered(1, 0)
-		snapshot.Values.Entries = strings.Repeat("x", size)
+		snapshot.Values.Pages[0].Packed = bytes.Repeat([]byte("x"), size)
 		save(t, s, snapshot)
 		expectStored(t, s, snapshot)
 	}
@@ -124,7 +136,7 @@ func TestSaveLeavesNothingOfThePreviousGraph(t *testing.T) {
 	}
 }
 
-func TestAGenerationIsNotDeletedUnderItsReader(t *testing.T) {
+func TestAVolumeIsNotDeletedUnderItsReader(t *testing.T) {
 	if !sharedReading {
 		t.Skip("readers take turns here")
 	}
@@ -134,9 +146,8 @@ func TestAGenerationIsNotDeletedUnderItsReader(t *testing.T) {
 	must(t, err)
 	saved := make(chan error, 1)
 	go func() { _, err := s.Save(numbered(2, 1000)); saved <- err }()
-	for generation := filepath.Base(old); generation == filepath.Base(old) && len(saved) == 0; {
-		generation, err = s.Generation()
-		must(t, err)
+	for volumes(t, s)[0].Folder == filepath.Base(old) && len(saved) == 0 {
+		runtime.Gosched()
 	}
 	expectStored(t, s, numbered(2, 1000))
 	time.Sleep(50 * time.Millisecond) // for a save that does not wait to delete it
@@ -151,7 +162,8 @@ func TestAGenerationIsNotDeletedUnderItsReader(t *testing.T) {
 
 func TestNewerFormatIsRefused(t *testing.T) {
 	s := newStore(t)
-	must(t, replaceFile(filepath.Join(s.Dir(), headFile), fmt.Appendf(nil, `{"format":%d,"generation":{"other":"shape"}}`, Format+1), 0o600))
+	newer := fmt.Appendf(nil, `{"format":%d,"generation":{"other":"shape"}}`, Format+1)
+	must(t, replaceFile(filepath.Join(s.Dir(), headFile), newer, 0o600))
 	if _, _, err := s.Load(t.Context(), false); !errors.Is(err, ErrNewer) {
 		t.Errorf("got %v", err)
 	}

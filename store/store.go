@@ -1,9 +1,9 @@
 // Package store keeps graphs in Badger, and small documents beside them.
 //
-// Badger is never held open. A save writes a new generation in a folder of its
-// own and then renames one small file, so any number of processes can share a
-// store, a killed one leaves the previous graph, and what a save leaves out is
-// gone from the disk.
+// Badger is never held open. A save writes what changed into new folders and
+// then renames one small file, so any number of processes can share a store,
+// a killed one leaves the previous graph, and what a save leaves out is gone
+// from the disk.
 package store
 
 import (
@@ -22,7 +22,7 @@ import (
 )
 
 // Format is the version of what this package writes.
-const Format = 1
+const Format = 2
 
 var (
 	// ErrDamaged marks a graph that cannot be read. Discovering again replaces it.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,21 +14,24 @@ import (
 // readerPatience is bounded so that a suspended reader cannot stall a save, or keep hidden values on the disk.
 const readerPatience = 10 * time.Second
 
-// sweep deletes the other generations, and what killed writers left. What cannot go now goes at the next save.
-func (s *Store) sweep(keep string) {
+// sweep deletes the volumes that are no longer in use, and what killed writers left. What cannot go now goes at the next save.
+func (s *Store) sweep(keep []volume) {
+	isKept := func(folder string) bool {
+		return slices.ContainsFunc(keep, func(v volume) bool { return v.Folder == folder })
+	}
 	entries, _ := os.ReadDir(s.dir)
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case strings.HasPrefix(name, unfinishedPrefix):
 			_ = os.RemoveAll(filepath.Join(s.dir, name))
-		case strings.HasPrefix(name, generationPrefix) && name != keep:
-			s.removeGeneration(filepath.Join(s.dir, name))
+		case strings.HasPrefix(name, graphPrefix) && !isKept(name):
+			s.removeVolume(filepath.Join(s.dir, name))
 		}
 	}
 }
 
-// removeGeneration waits for readers, because Badger ends the whole process if a folder goes while it is being opened.
-func (s *Store) removeGeneration(dir string) {
+// removeVolume waits for readers, because Badger ends the whole process if a folder goes while it is being opened.
+func (s *Store) removeVolume(dir string) {
 	ctx, cancel := context.WithTimeout(context.Background(), readerPatience)
 	defer cancel()
 	if sharedReading {

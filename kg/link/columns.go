@@ -45,7 +45,9 @@ type naming struct {
 }
 
 // command is the verb that opens a request, which a table may happen to be called.
-var command = regexp.MustCompile(`(?i)(^|[.?!] +)(?:(?:please|also|now|only|just|can you|could you),? )*(?:show|list|order|return|rank|sort|count|display|report|state|name) (the|all|me|each|every|them|their|its|th[eo]se|just|only|also|by)\b`)
+var command = regexp.MustCompile(`(?i)(^|[.?!] +)(?:(?:please|also|now|only|just|can you|could you),? )*` +
+	`(?:show|list|order|return|rank|sort|count|display|report|state|name) ` +
+	`(the|all|me|each|every|them|their|its|th[eo]se|just|only|also|by)\b`)
 
 // sortOrder is an order that is no purchase.
 var sortOrder = regexp.MustCompile(`(?i)\b((?:asc|desc)ending|(?:in|de)creasing|alphabetical|chronological|reverse) order\b`)
@@ -60,15 +62,7 @@ func (q *Question) nameThings() []Name {
 			n.said = append(n.said, word)
 		}
 	}
-	for _, mention := range q.Values {
-		if phrase := words.Stems(mention.Phrase); mention.Sure || !mention.Ordinary && mention.Values[0].Kind == kg.WholeValue {
-			for at := range n.stems {
-				if slices.Equal(n.stems[at:min(len(n.stems), at+len(phrase))], phrase) {
-					clear(n.stems[at : at+len(phrase)])
-				}
-			}
-		}
-	}
+	n.blankValues()
 	candidates := q.Tables[:min(len(q.Tables), q.Core+runnersUp)]
 	for _, table := range candidates {
 		_, noun := table.SplitName()
@@ -101,6 +95,22 @@ func (q *Question) nameThings() []Name {
 	return names
 }
 
+// blankValues keeps the words of a stored value from naming anything else.
+func (n *naming) blankValues() {
+	for _, mention := range n.Values {
+		isValue := mention.Sure || !mention.Ordinary && mention.Values[0].Kind == kg.WholeValue
+		if !isValue {
+			continue
+		}
+		phrase := words.Stems(mention.Phrase)
+		for at := range n.stems {
+			if slices.Equal(n.stems[at:min(len(n.stems), at+len(phrase))], phrase) {
+				clear(n.stems[at : at+len(phrase)])
+			}
+		}
+	}
+}
+
 func (n *naming) nearness(rank int) float64 {
 	if rank >= n.Core {
 		return -0.5 - float64(rank)/50
@@ -112,33 +122,42 @@ func (n *naming) claimColumns(table *kg.Table, nearness float64, mentioned []cla
 	noun := words.Stems(table.Noun())
 	for _, column := range table.Columns {
 		for _, spelling := range append([]string{words.Unremarked(column.Name)}, column.Synonyms...) {
-			stems := words.Stems(spelling)
-			// In customer_name, "customer" may go unsaid or be said elsewhere.
-			own := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return slices.Contains(noun, stem) })
-			isReference := n.graph.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}) != nil
-			if len(own) == 0 || isReference && (!slices.Contains(stems, "id") || !n.Stems["id"]) {
-				continue
-			}
-			n.claimInFull(Name{Table: table, Column: column}, stems, nearness, isReference)
-			first := len(n.claims)
-			n.claim(Name{Table: table, Column: column}, own, stems, nearness)
-			for i := range n.claims[first:] {
-				c := &n.claims[first+i]
-				if owned := n.ownership(*c, mentioned); owned > 0 {
-					c.fit += owned - nearness*0.95
-				} else if len(own) == 1 && words.IsRequest(own[0]) && len(mentioned) > 0 {
-					c.fit = 0 // "name" alone could be any table's
-				}
-				if isReference {
-					c.fit--
-				}
-				// "Shared" is a verb, unless the column is called just so.
-				if word := n.said[c.at]; len(stems) == 1 && strings.HasSuffix(word, "ed") && !slices.Contains(words.OfName(spelling), word) && !words.HasSuffix(spelling, "ing") {
-					c.fit = 0
-				}
-			}
+			n.claimSpelling(Name{Table: table, Column: column}, spelling, noun, nearness, mentioned)
 		}
 	}
+}
+
+func (n *naming) claimSpelling(name Name, spelling string, noun []string, nearness float64, mentioned []claim) {
+	stems := words.Stems(spelling)
+	// In customer_name, "customer" may go unsaid or be said elsewhere.
+	own := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return slices.Contains(noun, stem) })
+	isReference := n.graph.Reference(kg.ColumnRef{Table: name.Table.Name, Column: name.Column.Name}) != nil
+	asksForID := slices.Contains(stems, "id") && n.Stems["id"]
+	if len(own) == 0 || isReference && !asksForID {
+		return
+	}
+	n.claimInFull(name, stems, nearness, isReference)
+	first := len(n.claims)
+	n.claim(name, own, stems, nearness)
+	for i := range n.claims[first:] {
+		c := &n.claims[first+i]
+		if owned := n.ownership(*c, mentioned); owned > 0 {
+			c.fit += owned - nearness*0.95
+		} else if len(own) == 1 && words.IsRequest(own[0]) && len(mentioned) > 0 {
+			c.fit = 0 // "name" alone could be any table's
+		}
+		if isReference {
+			c.fit--
+		}
+		if len(stems) == 1 && isVerbOf(n.said[c.at], spelling) {
+			c.fit = 0
+		}
+	}
+}
+
+// isVerbOf reports whether a word such as "shared" is a verb, and not what the column is called.
+func isVerbOf(word, spelling string) bool {
+	return strings.HasSuffix(word, "ed") && !slices.Contains(words.OfName(spelling), word) && !words.HasSuffix(spelling, "ing")
 }
 
 // claimInFull claims each place where a name of several words is said word for word.
@@ -158,7 +177,8 @@ func (n *naming) claimInFull(name Name, stems []string, nearness float64, isRefe
 	}
 }
 
-// ownership favours a column whose table is mentioned right before it, as in "customer name", or after it, as in "name of the customer", or else first of all.
+// ownership favours a column whose table is mentioned right before it, as in "customer name",
+// or after it, as in "name of the customer", or else first of all.
 func (n *naming) ownership(column claim, mentioned []claim) float64 {
 	best := 0.0
 	for order, table := range mentioned {
@@ -180,30 +200,48 @@ func (n *naming) ownership(column claim, mentioned []claim) float64 {
 // claim adds a claim for each run of words that spells at least half of the needed stems, and may include the optional ones.
 func (n *naming) claim(name Name, needed, optional []string, nearness float64) {
 	glued := strings.Join(needed, "")
-	for start := 0; start < len(n.stems); start++ {
-		c, found := claim{Name: name}, map[string]bool{}
-		for at := start; at < len(n.stems) && !found[n.stems[at]]; at++ {
-			if at+1 < len(n.stems) && len(needed) == 1 && n.stems[at] != "" && n.stems[at+1] != "" && words.Stem(n.stems[at]+n.stems[at+1]) == glued {
-				c.positions, found[glued] = append(c.positions, at, at+1), true
-				break
-			}
-			if slices.Contains(needed, n.stems[at]) {
-				c.positions, found[n.stems[at]] = append(c.positions, at), true
-			} else if len(c.positions) == 0 || !slices.Contains(optional, n.stems[at]) {
-				break
-			}
-		}
+	standsAlone := name.Column == nil || len(needed) > 1 || glued == "name" || glued == "id"
+	for start := range n.stems {
+		positions, found := n.runFrom(start, needed, optional)
 		whole := share(needed, found)
-		telling := slices.ContainsFunc(needed, func(stem string) bool { return found[stem] && !words.IsRequest(stem) && !words.HasDigit(stem) })
-		if name.Column == nil && whole < 1 {
-			// Half of a table's name tells only if no other table has that half.
-			telling = slices.ContainsFunc(needed, func(stem string) bool { return found[stem] && !words.IsRequest(stem) && n.tablesCalled[stem] == 1 })
-		}
-		if whole >= 0.5 && telling || whole == 1 && (name.Column == nil || len(needed) > 1 || glued == "name" || glued == "id") {
-			c.at, c.fit = c.positions[0], nearness+2*whole+0.7*float64(len(c.positions))
+		telling := slices.ContainsFunc(needed, func(stem string) bool {
+			if !found[stem] || words.IsRequest(stem) {
+				return false
+			}
+			if name.Column == nil && whole < 1 {
+				return n.tablesCalled[stem] == 1 // half of a table's name tells only if no other table has that half
+			}
+			return !words.HasDigit(stem)
+		})
+		if whole >= 0.5 && telling || whole == 1 && standsAlone {
+			c := claim{Name: name, positions: positions, fit: nearness + 2*whole + 0.7*float64(len(positions))}
+			c.at = positions[0]
 			n.claims = append(n.claims, c)
 		}
 	}
+}
+
+// runFrom gives the places and stems of the needed words in the run that begins at start.
+func (n *naming) runFrom(start int, needed, optional []string) (positions []int, found map[string]bool) {
+	found = map[string]bool{}
+	for at := start; at < len(n.stems) && !found[n.stems[at]]; at++ {
+		if len(needed) == 1 && n.gluesInto(at, needed[0]) {
+			found[needed[0]] = true
+			return append(positions, at, at+1), found
+		}
+		if slices.Contains(needed, n.stems[at]) {
+			positions, found[n.stems[at]] = append(positions, at), true
+		} else if len(positions) == 0 || !slices.Contains(optional, n.stems[at]) {
+			break
+		}
+	}
+	return positions, found
+}
+
+// gluesInto reports whether a word and the next spell one stem.
+func (n *naming) gluesInto(at int, stem string) bool {
+	hasPair := at+1 < len(n.stems) && n.stems[at] != "" && n.stems[at+1] != ""
+	return hasPair && words.Stem(n.stems[at]+n.stems[at+1]) == stem
 }
 
 // settle grants the best claims to words that are still free, and gives them in the question's order.
@@ -245,27 +283,32 @@ func (q *Question) After(triggers ...string) *Name {
 		if !slices.Contains(triggers, word) {
 			continue
 		}
-		var following []string
-		for _, next := range said[at+1:] {
-			if words.IsFiller(next) && len(following) > 0 || len(following) == 3 {
-				break
-			} else if !words.IsFiller(next) {
-				following = append(following, next)
-			}
-		}
-		phrase := map[string]bool{}
-		for _, stem := range words.Stems(strings.Join(following, " ")) {
-			phrase[stem] = true
-		}
-		var best *Name
-		for i, name := range q.Named {
-			if fit := share(words.Stems(name.Spelling()), phrase); fit >= 0.5 && (best == nil || name.Column != nil && fit >= share(words.Stems(best.Spelling()), phrase)) {
-				best = &q.Named[i]
-			}
-		}
-		if best != nil {
-			return best
+		if name := q.namedBy(said[at+1:]); name != nil {
+			return name
 		}
 	}
 	return nil
+}
+
+// namedBy is the thing that the first phrase of the words names, or nil. A column wins a tie.
+func (q *Question) namedBy(said []string) *Name {
+	var following []string
+	for _, next := range said {
+		if words.IsFiller(next) && len(following) > 0 || len(following) == 3 {
+			break
+		} else if !words.IsFiller(next) {
+			following = append(following, next)
+		}
+	}
+	phrase := words.Set(strings.Join(words.Stems(strings.Join(following, " ")), " "))
+	fit := func(name *Name) float64 { return share(words.Stems(name.Spelling()), phrase) }
+	var best *Name
+	for i := range q.Named {
+		name := &q.Named[i]
+		isBetter := best == nil || name.Column != nil && fit(name) >= fit(best)
+		if fit(name) >= 0.5 && isBetter {
+			best = name
+		}
+	}
+	return best
 }

@@ -24,69 +24,112 @@ const (
 type Linker struct {
 	graph  *kg.Graph
 	values *kg.ValueIndex
-	names  map[string][]name
+	// names holds each name under each of its stems.
+	names map[string][]*name
 	// nameWords are the words of all table and column names, unstemmed.
 	nameWords map[string]bool
 }
 
-// name is a phrase that refers to a table, or to a column of it.
+// name is a phrase, with the tables that it says something about.
 type name struct {
+	stems []string
+	uses  []use
+}
+
+// use says how much a name tells of a table, or of a column of it.
+type use struct {
 	table  *kg.Table
 	column *kg.Column
-	stems  []string
 	weight float64
+}
+
+// indexer builds a Linker. A large schema repeats its names and their words, so each is worked out once.
+type indexer struct {
+	*Linker
+	byText map[string]*name
+	stemOf map[string]string
 }
 
 // New indexes the names of a graph.
 func New(g *kg.Graph, values *kg.ValueIndex) *Linker {
-	l := &Linker{graph: g, values: values, names: map[string][]name{}, nameWords: map[string]bool{}}
-	stemmed := map[string][]string{}
-	add := func(table *kg.Table, column *kg.Column, text string, weight float64) {
-		stems, ok := stemmed[text]
-		if !ok {
-			stems = slices.Compact(slices.Sorted(slices.Values(words.Stems(text))))
-			stemmed[text] = stems
-			if weight > descriptionWeight {
-				for _, word := range words.OfName(text) {
-					l.nameWords[word] = true
-				}
-			}
-		}
-		for _, stem := range stems {
-			l.names[stem] = append(l.names[stem], name{table, column, stems, weight})
-		}
-	}
-	addMeaning := func(table *kg.Table, column *kg.Column, meaning kg.Meaning, weight float64) {
-		for _, synonym := range meaning.Synonyms {
-			add(table, column, synonym, weight)
-		}
-		if meaning.DescribedBy != kg.Inferred {
-			add(table, column, meaning.Description, descriptionWeight)
-		}
-	}
+	l := &Linker{graph: g, values: values, names: map[string][]*name{}, nameWords: map[string]bool{}}
+	x := indexer{Linker: l, byText: map[string]*name{}, stemOf: map[string]string{}}
 	for _, table := range g.Tables {
 		system, noun := table.SplitName()
-		add(table, nil, noun, tableNameWeight)
-		add(table, nil, system, descriptionWeight)
-		addMeaning(table, nil, table.Meaning, tableNameWeight)
+		x.add(table, nil, noun, tableNameWeight)
+		x.add(table, nil, system, descriptionWeight)
+		x.addMeaning(table, nil, table.Meaning, tableNameWeight)
+		references := referenceColumns(g, table)
 		for _, column := range table.Columns {
 			weight := columnNameWeight
-			if g.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}) != nil {
+			if slices.Contains(references, column.Name) {
 				weight *= 0.7 // the table it points at says more
 			}
-			add(table, column, column.Name, weight)
-			addMeaning(table, column, column.Meaning, weight)
+			x.add(table, column, column.Name, weight)
+			x.addMeaning(table, column, column.Meaning, weight)
 			for _, field := range column.Fields {
-				add(table, column, field.Name, weight)
+				x.add(table, column, field.Name, weight)
 			}
 		}
 	}
 	return l
 }
 
+// referenceColumns are those that alone point at another table.
+func referenceColumns(g *kg.Graph, table *kg.Table) []string {
+	var columns []string
+	for _, r := range g.Touching(table.Name) {
+		if r.Table == table.Name && len(r.Columns) == 1 {
+			columns = append(columns, r.Columns[0])
+		}
+	}
+	return columns
+}
+
+func (x indexer) addMeaning(table *kg.Table, column *kg.Column, meaning kg.Meaning, weight float64) {
+	for _, synonym := range meaning.Synonyms {
+		x.add(table, column, synonym, weight)
+	}
+	if meaning.DescribedBy != kg.Inferred {
+		x.add(table, column, meaning.Description, descriptionWeight)
+	}
+}
+
+func (x indexer) add(table *kg.Table, column *kg.Column, text string, weight float64) {
+	if text == "" {
+		return
+	}
+	n := x.byText[text]
+	if n == nil {
+		n = x.newName(text, weight > descriptionWeight)
+		x.byText[text] = n
+	}
+	n.uses = append(n.uses, use{table, column, weight})
+}
+
+func (x indexer) newName(text string, isSpelling bool) *name {
+	n := &name{}
+	for _, word := range words.OfName(text) {
+		if isSpelling {
+			x.nameWords[word] = true
+		}
+		if words.IsFiller(word) {
+			continue
+		}
+		if x.stemOf[word] == "" {
+			x.stemOf[word] = words.Stem(word)
+		}
+		if stem := x.stemOf[word]; !slices.Contains(n.stems, stem) {
+			n.stems, x.names[stem] = append(n.stems, stem), append(x.names[stem], n)
+		}
+	}
+	return n
+}
+
 // Link finds what a question refers to.
 func (l *Linker) Link(text string, today time.Time) *Question {
-	q := &Question{Text: text, Given: l.graph.Knowledge.Context, graph: l.graph, Periods: Periods(text, today, l.graph.Knowledge.Calendar)}
+	q := &Question{Text: text, Given: l.graph.Knowledge.Context, graph: l.graph}
+	q.Periods = Periods(text, today, l.graph.Knowledge.Calendar)
 	if len(q.Periods) == 0 {
 		q.Periods = l.namedPeriod(text)
 	}
@@ -129,8 +172,9 @@ func (l *Linker) stems(text string) map[string]bool {
 		}
 		known, singular := len(l.names[words.Stem(word)]) > 0, words.Singular(word)
 		for spelt := range l.nameWords {
-			glued := len(singular) >= 4 && len(spelt) > len(singular)+1 && (strings.HasPrefix(spelt, singular) || strings.HasSuffix(spelt, singular))
-			if glued && (!known || len(singular) >= 5) || !known && len(spelt) <= 5 && words.Abbreviates(spelt, singular) {
+			glued := isGluedInto(singular, spelt) && (!known || len(singular) >= 5)
+			shortened := !known && len(spelt) <= 5 && words.Abbreviates(spelt, singular)
+			if glued || shortened {
 				stems[words.Stem(spelt)] = true
 			}
 		}
@@ -138,10 +182,17 @@ func (l *Linker) stems(text string) map[string]bool {
 	return stems
 }
 
+// isGluedInto reports whether a word begins or ends a longer one, as "ship" does "shipdate".
+func isGluedInto(word, longer string) bool {
+	atEitherEnd := strings.HasPrefix(longer, word) || strings.HasSuffix(longer, word)
+	return atEitherEnd && len(word) >= 4 && len(longer) > len(word)+1
+}
+
 func (l *Linker) terms(stems map[string]bool) []kg.Term {
+	isSaid := func(phrase string) bool { return share(words.Stems(phrase), stems) == 1 }
 	var used []kg.Term
 	for _, term := range l.graph.Knowledge.Terms {
-		if slices.ContainsFunc(append([]string{term.Name}, term.Synonyms...), func(phrase string) bool { return share(words.Stems(phrase), stems) == 1 }) {
+		if isSaid(term.Name) || slices.ContainsFunc(term.Synonyms, isSaid) {
 			used = append(used, term)
 		}
 	}
@@ -157,9 +208,20 @@ func Dated(verified kg.Verified, today time.Time, calendar kg.Calendar) kg.Verif
 // Grounded reports whether any of the question's subject matter is a name or value in the data.
 func (l *Linker) Grounded(q *Question) bool {
 	named := slices.ContainsFunc(slices.Collect(maps.Keys(q.Stems)), func(stem string) bool {
-		return slices.ContainsFunc(l.names[stem], func(n name) bool { return n.weight == tableNameWeight || !words.IsRequest(stem) })
+		return slices.ContainsFunc(l.names[stem], func(n *name) bool { return n.namesTable() || !words.IsRequest(stem) })
 	})
 	return named || len(q.Terms) > 0 || slices.ContainsFunc(q.Values, func(m Mention) bool { return m.Sure })
+}
+
+func (n *name) namesTable() bool {
+	return slices.ContainsFunc(n.uses, func(u use) bool { return u.weight == tableNameWeight })
+}
+
+// spells reports whether a phrase is the whole name of a table or column that the name is used for.
+func (n *name) spells(phrase string) bool {
+	return slices.ContainsFunc(n.uses, func(u use) bool {
+		return words.Glued(Name{Table: u.table, Column: u.column}.Spelling()) == words.Glued(phrase)
+	})
 }
 
 const maxExamples = 3

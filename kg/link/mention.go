@@ -109,9 +109,7 @@ func (l *Linker) describes(mention Mention, phrase, following []word) bool {
 		return false
 	}
 	stems := words.Stems(key(phrase))
-	isName := len(stems) == 0 || slices.ContainsFunc(l.names[stems[0]], func(n name) bool {
-		return words.Glued(Name{Table: n.table, Column: n.column}.Spelling()) == words.Glued(key(phrase))
-	})
+	isName := len(stems) == 0 || slices.ContainsFunc(l.names[stems[0]], func(n *name) bool { return n.spells(key(phrase)) })
 	beforeNoun := len(following) > 0 && slices.Contains(words.Stems(value.Table), words.Stem(following[0].folded))
 	return !isName && (len(phrase) > 1 || beforeNoun)
 }

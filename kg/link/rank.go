@@ -77,11 +77,13 @@ func (l *Linker) clues(q *Question) evidence {
 	for _, stem := range slices.Sorted(maps.Keys(q.Stems)) {
 		clue := map[string]float64{}
 		for _, n := range l.names[stem] {
-			weight := n.weight
-			if weight > descriptionWeight {
-				weight *= 0.3 + 0.7*share(n.stems, q.Stems)
+			said := 0.3 + 0.7*share(n.stems, q.Stems)
+			for _, u := range n.uses {
+				if u.weight > descriptionWeight {
+					u.weight *= said
+				}
+				clue[u.table.Name] = max(clue[u.table.Name], u.weight)
 			}
-			clue[n.table.Name] = max(clue[n.table.Name], weight)
 		}
 		clues = append(clues, clue)
 	}
@@ -134,7 +136,8 @@ func (q *Question) orderValues() {
 		table := q.graph.Table(value.Table)
 		column := table.Column(value.Column)
 		score := 2*q.Says(column.Name, column.Synonyms...) + q.SaysTable(table) - float64(value.Kind)
-		if name := words.Phrase(column.Name); strings.Contains(folded, " "+name+" "+phrase+" ") || strings.Contains(folded, " "+phrase+" "+name+" ") {
+		name := words.Phrase(column.Name)
+		if strings.Contains(folded, " "+name+" "+phrase+" ") || strings.Contains(folded, " "+phrase+" "+name+" ") {
 			score += 3
 		}
 		if at := slices.Index(q.Tables, table); at >= 0 {

@@ -144,7 +144,8 @@ func (b *Builder) valuesText(column *kg.Column, limit int) string {
 	}
 	var listed []string
 	for _, value := range values {
-		if len([]rune(value)) > maxValueRunes || value != oneLine(value, maxValueRunes) && strings.TrimSpace(value) != oneLine(value, maxValueRunes) {
+		isPlain := len([]rune(value)) <= maxValueRunes && strings.TrimSpace(value) == oneLine(value, maxValueRunes)
+		if !isPlain {
 			return ""
 		}
 		listed = append(listed, b.dialect.Value(column, value))

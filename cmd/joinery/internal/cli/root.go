@@ -40,6 +40,7 @@ type app struct {
 
 // Main runs the program and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	delayFirstCollection()
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, progress: render.NewStatusLine(stderr)}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
