@@ -10,8 +10,10 @@ type Snapshot struct {
 	Settings     string    `json:"settings"`
 	DiscoveredAt time.Time `json:"discovered_at"`
 	Cutoff       int       `json:"cardinality_cutoff"`
-	Notes        []Note    `json:"notes,omitempty"`
-	Unreadable   []Note    `json:"unreadable,omitempty"`
+	// TimeZone is the zone that the profiles are in. Empty means UTC.
+	TimeZone   string `json:"time_zone,omitempty"`
+	Notes      []Note `json:"notes,omitempty"`
+	Unreadable []Note `json:"unreadable,omitempty"`
 	// Unreported are the changes picked up automatically since the last refresh.
 	Unreported []Change `json:"unreported,omitempty"`
 	// Hidden are the columns left out.

@@ -19,6 +19,7 @@ sources: []
 # calendar:
 #   week_start: monday
 #   fiscal_year_start: january
+#   time_zone: Europe/Berlin
 
 # tables:
 #   orders:

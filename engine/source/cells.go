@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Whole is the cell for a number's digits: an int64 if they fit one.
@@ -35,6 +36,16 @@ func Float(number float64, bits int) any {
 		return json.Number(strconv.FormatFloat(number, 'e', -1, bits))
 	}
 	return json.Number(strconv.FormatFloat(number, 'f', -1, bits))
+}
+
+// Instant is the cell for a zoned time: the clock of the zone, with its offset at that moment.
+func Instant(moment time.Time, zone *time.Location) string {
+	moment = moment.In(zone)
+	if _, offset := moment.Zone(); offset%60 != 0 {
+		// Before standard time, offsets had seconds, which ISO 8601 cannot spell.
+		moment = moment.UTC()
+	}
+	return moment.Format(time.RFC3339Nano)
 }
 
 // FromJSON is the cell for valid JSON. It keeps the order of members and every digit.

@@ -57,7 +57,7 @@ func export(ctx context.Context, v *workspace.View, request source.Request, path
 	}
 	ctx, cancel := v.WithTimeout(ctx)
 	defer cancel()
-	if rows, err = duckdb.Export(ctx, v.Reader, request, exportFormat(path), draft); err != nil {
+	if rows, err = duckdb.Export(ctx, v.Reader, request, exportFormat(path), draft, v.Zone); err != nil {
 		return 0, err
 	}
 	if replaced, err := os.Stat(path); err == nil {

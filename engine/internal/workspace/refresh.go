@@ -135,7 +135,7 @@ func (w *Workspace) discover(ctx context.Context, s *setup, previous *kg.Snapsho
 		},
 	}
 	if !full && options.Cutoff == before.Cutoff {
-		options.Reusable = previous
+		options.Reusable = s.inZone(previous)
 	}
 	next, profiled, err := discover.Run(ctx, s.source, catalog, options)
 	if err != nil {
@@ -145,6 +145,7 @@ func (w *Workspace) discover(ctx context.Context, s *setup, previous *kg.Snapsho
 		return nil, nil, noTables(next.Unreadable)
 	}
 	next.Stamp, next.Settings, next.DiscoveredAt = s.stamp, s.settings(), time.Now().UTC()
+	next.TimeZone = s.config.Zone().String()
 	if w.server != nil && len(profiled) < len(next.Tables) {
 		next.DiscoveredAt = before.DiscoveredAt // the graph is as old as its oldest table
 	}

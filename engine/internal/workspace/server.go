@@ -23,6 +23,8 @@ type serverSource interface {
 	source.Source
 	// Identity is the URL as it may be stored and shown.
 	Identity() string
+	// In gives the same source with its days and times in a zone.
+	In(zone *time.Location) source.Source
 }
 
 var urlStart = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.:-]+://`)
@@ -47,7 +49,8 @@ func (w *Workspace) markAge(v *View, listener progress.Listener) {
 	if w.server == nil {
 		return
 	}
-	if v.Graph.DiscoveredAt = v.Snapshot.DiscoveredAt; time.Since(v.Graph.DiscoveredAt) > oldGraph {
+	v.Graph.DiscoveredAt = v.Snapshot.DiscoveredAt
+	if time.Since(v.Graph.DiscoveredAt) > oldGraph {
 		listener.Say(progress.Notice, DescribeAge(v.Graph.DiscoveredAt))
 	}
 }
@@ -58,5 +61,6 @@ func DescribeAge(discovered time.Time) string {
 	if age == "now" {
 		age = "just now"
 	}
-	return fmt.Sprintf("This server's graph was discovered %s (%s UTC); joinery refresh renews it.", age, discovered.UTC().Format("2006-01-02 15:04"))
+	when := discovered.UTC().Format("2006-01-02 15:04")
+	return fmt.Sprintf("This server's graph was discovered %s (%s UTC); joinery refresh renews it.", age, when)
 }

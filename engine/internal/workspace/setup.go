@@ -60,7 +60,7 @@ func (s *setup) settings() string {
 // describes reports whether a stored snapshot is of the data as it is now, with these choices.
 func (s *setup) describes(snapshot *kg.Snapshot) bool {
 	return snapshot != nil && snapshot.Stamp == s.stamp && snapshot.Settings == s.settings() &&
-		(s.cutoff == 0 || s.cutoff == snapshot.Cutoff) && !s.hasUnmeasuredLink(snapshot)
+		(s.cutoff == 0 || s.cutoff == snapshot.Cutoff) && !s.hasUnmeasuredLink(snapshot) && s.fitsZone(snapshot)
 }
 
 func (s *setup) hasUnmeasuredLink(snapshot *kg.Snapshot) bool {

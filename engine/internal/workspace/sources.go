@@ -48,11 +48,11 @@ func resolveSources(options Options, config *store.Config) ([]string, serverSour
 
 func (w *Workspace) newSource(config *store.Config) source.Source {
 	if w.server != nil {
-		return w.server
+		return w.server.In(config.Zone())
 	}
 	return duckdb.New(duckdb.Options{
 		Paths: w.options.Sources, CacheDir: w.store.CacheDir(), Store: w.options.Store, Settings: config.Files,
-		MemoryLimit: w.options.MemoryLimit, SpillLimit: w.options.SpillLimit,
+		MemoryLimit: w.options.MemoryLimit, SpillLimit: w.options.SpillLimit, Zone: config.Zone(),
 	})
 }
 

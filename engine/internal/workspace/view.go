@@ -24,8 +24,10 @@ type View struct {
 	Graph    *kg.Graph
 	Dialect  *source.Dialect
 	Reader   source.Reader
-	Linker   func() *link.Linker
-	Prompts  func() *prompt.Builder
+	// Zone is where days begin, and the zone in which zoned times are shown.
+	Zone    *time.Location
+	Linker  func() *link.Linker
+	Prompts func() *prompt.Builder
 
 	options    *Options
 	generation string
@@ -36,7 +38,7 @@ type View struct {
 func (v *View) Release() { v.users.Done() }
 
 // Today is the day that "last month" counts from.
-func (v *View) Today() time.Time { return cmp.Or(v.options.Today, time.Now()) }
+func (v *View) Today() time.Time { return cmp.Or(v.options.Today, time.Now().In(v.Zone)) }
 
 // Sources are those opened, with absolute paths and without credentials.
 func (v *View) Sources() []string { return v.options.Sources }
@@ -104,7 +106,9 @@ func (w *Workspace) currentView(ctx context.Context) *View {
 		return nil
 	}
 	generation, _ := w.store.Generation()
-	if stamp, err := v.source.Stamp(ctx); err != nil || stamp != v.Snapshot.Stamp || generation != v.generation || w.knowledgeStamp() != v.knowledgeStamp {
+	stamp, err := v.source.Stamp(ctx)
+	isSameData := err == nil && stamp == v.Snapshot.Stamp
+	if !isSameData || generation != v.generation || w.knowledgeStamp() != v.knowledgeStamp {
 		v.Release()
 		return nil
 	}
@@ -138,7 +142,7 @@ func (w *Workspace) load(ctx context.Context, listener progress.Listener) (*View
 	}
 	v := &View{
 		setup: setup, options: &w.options, generation: generation,
-		Snapshot: snapshot, Graph: setup.graph(snapshot), Dialect: setup.source.Dialect(),
+		Snapshot: snapshot, Graph: setup.graph(snapshot), Dialect: setup.source.Dialect(), Zone: setup.config.Zone(),
 	}
 	w.markAge(v, listener)
 	v.Linker = sync.OnceValue(func() *link.Linker { return link.New(v.Graph, snapshot.Values) })

@@ -12,7 +12,8 @@ import (
 const (
 	notSystem = " WHERE lower(database) NOT IN ('system', 'information_schema', '')"
 	// Versions differ in their columns, so the tables are read whole and by name.
-	tablesQuery  = "SELECT *, currentDatabase() AS current FROM system.tables" + notSystem + " AND name NOT LIKE '.inner%' ORDER BY database != current, database, name"
+	tablesQuery = "SELECT *, currentDatabase() AS current FROM system.tables" + notSystem +
+		" AND name NOT LIKE '.inner%' ORDER BY database != current, database, name"
 	columnsQuery = "SELECT database, table, name, type, comment FROM system.columns" + notSystem + " AND default_kind != 'EPHEMERAL'"
 )
 
@@ -32,23 +33,35 @@ func (s *Source) Catalog(ctx context.Context, request source.CatalogRequest) (*s
 		return nil, err
 	}
 	listing := &server.Listing{Format: "clickhouse", Selection: request.Selection, Narrow: s.database != ""}
-	for _, row := range tables.Rows {
-		about := map[string]string{}
-		for i, column := range tables.Columns {
-			about[column.Name] = source.Text(row[i])
-		}
-		if listing.DefaultSchema = about["current"]; !listing.Wants(about["database"], about["name"]) {
+	for _, about := range byName(tables) {
+		listing.DefaultSchema = about["current"]
+		if !listing.Wants(about["database"], about["name"]) {
 			continue
 		}
 		table := listing.NewTable(about["database"], about["name"])
 		table.View, table.Rows, table.Meaning = about["engine"] == "View", source.Count(about["total_rows"]), source.Comment(about["comment"])
-		if table.Columns = columns[[2]string(table.Location.Object)]; queues.Has(about["engine"]) {
+		table.Columns = columns[[2]string(table.Location.Object)]
+		if queues.Has(about["engine"]) {
 			listing.Skip(table, "reading a "+about["engine"]+" table would consume its rows")
 		} else {
 			listing.Keep(table)
 		}
 	}
 	return &listing.Catalog, nil
+}
+
+// record is a row of a system table, by the names of its columns.
+type record map[string]string
+
+func byName(rows *source.Rows) []record {
+	records := make([]record, len(rows.Rows))
+	for n, row := range rows.Rows {
+		records[n] = record{}
+		for i, column := range rows.Columns {
+			records[n][column.Name] = source.Text(row[i])
+		}
+	}
+	return records
 }
 
 func (r *reader) readColumns(ctx context.Context) (map[[2]string][]*kg.Column, error) {
@@ -61,7 +74,8 @@ func (r *reader) readColumns(ctx context.Context) (map[[2]string][]*kg.Column, e
 		table, t := [2]string{source.Text(row[0]), source.Text(row[1])}, parseType(source.Text(row[3]))
 		column := &kg.Column{
 			Name: source.Text(row[2]), Type: strings.Join(strings.Fields(t.text), " "), Kind: t.kind(), Fields: t.fields(),
-			Nullable: strings.HasPrefix(strings.TrimPrefix(t.text, "LowCardinality("), "Nullable("), Meaning: source.Comment(source.Text(row[4])),
+			Nullable: strings.HasPrefix(strings.TrimPrefix(t.text, "LowCardinality("), "Nullable("),
+			Meaning:  source.Comment(source.Text(row[4])),
 		}
 		if strings.HasPrefix(t.base, "Enum") {
 			column.Type = t.base

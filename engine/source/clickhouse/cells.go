@@ -2,73 +2,102 @@ package clickhouse
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"joinery/engine/source"
 	"joinery/engine/source/server"
 	"joinery/kg"
 )
 
-// reply is a result in the format JSONCompact.
-type reply struct {
-	Meta      []source.Column   `json:"meta"`
-	Data      []json.RawMessage `json:"data"`
-	Exception string            `json:"exception"`
-}
-
 // exceptionIn finds the message of a failure, which some versions wrap in the format that was asked for.
 func exceptionIn(body []byte) string {
-	var wrapped reply
+	var wrapped struct{ Exception string }
 	if json.Unmarshal(body, &wrapped) == nil && wrapped.Exception != "" {
 		return wrapped.Exception
 	}
 	return string(body)
 }
 
-func readRows(body io.Reader) (*source.Rows, error) {
+// reply is a result in the format JSONCompact. Decoding it hands each row to a sink, and keeps none.
+type reply struct {
+	Meta      []source.Column `json:"meta"`
+	Data      rowStream       `json:"data"`
+	Exception string          `json:"exception"`
+}
+
+type rowStream struct {
+	columns *[]source.Column
+	zone    *time.Location
+	sink    source.Sink
+}
+
+func readRows(body io.Reader, zone *time.Location, sink source.Sink) error {
 	var decoded reply
-	if err := json.NewDecoder(body).Decode(&decoded); err != nil {
-		return nil, err
-	} else if decoded.Exception != "" {
-		return nil, errors.New(decoded.Exception)
-	} else if len(decoded.Meta) == 0 {
-		return nil, errors.New("it has no columns")
+	decoded.Data = rowStream{columns: &decoded.Meta, zone: zone, sink: sink}
+	err := jsonv2.UnmarshalRead(body, &decoded, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	switch {
+	case decoded.Exception != "":
+		return errors.New(decoded.Exception)
+	case err == nil && len(decoded.Meta) == 0:
+		return errors.New("it has no columns")
 	}
-	types := make([]dataType, len(decoded.Meta))
-	for i, column := range decoded.Meta {
+	return err
+}
+
+// UnmarshalJSONFrom reads the array of rows, which follows the columns.
+func (s *rowStream) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	types := make([]dataType, len(*s.columns))
+	for i, column := range *s.columns {
 		types[i] = parseType(column.Type)
 	}
-	result := &source.Rows{Columns: decoded.Meta, Rows: make([][]any, len(decoded.Data))}
-	for i, encoded := range decoded.Data {
-		row, _ := source.FromJSON(string(encoded)).([]any)
-		if len(row) != len(types) {
-			return nil, errors.New("a row does not fit the columns")
-		}
-		for j := range row {
-			row[j] = cell(row[j], types[j])
-		}
-		result.Rows[i] = row
+	if err := s.sink.Begin(*s.columns); err != nil {
+		return err
 	}
-	return result, nil
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() == '[' {
+		err = s.readRow(decoder, types)
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	return err
+}
+
+func (s *rowStream) readRow(decoder *jsontext.Decoder, types []dataType) error {
+	encoded, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	row, _ := source.FromJSON(string(encoded)).([]any)
+	if len(row) != len(types) {
+		return errors.New("a row does not fit the columns")
+	}
+	for i := range row {
+		row[i] = cell(row[i], types[i], s.zone)
+	}
+	return s.sink.Add(row)
 }
 
 // cell converts a decoded value by its type, since settings and versions differ in what they quote.
-func cell(value any, t dataType) any {
+func cell(value any, t dataType, zone *time.Location) any {
 	switch value := value.(type) {
 	case nil, bool:
 		return value
 	case []any:
-		return list(value, t)
+		return list(value, t, zone)
 	case source.Object:
 		for i, member := range value {
 			position := i
 			if t.base == "Map" {
 				position = 1
 			}
-			value[i].Value = cell(member.Value, t.member(position))
+			value[i].Value = cell(member.Value, t.member(position), zone)
 		}
 		return value
 	}
@@ -83,21 +112,21 @@ func cell(value any, t dataType) any {
 	case t.kind() == kg.Decimal:
 		return server.Float(text)
 	case t.kind() == kg.Timestamp:
-		return server.InUTC(strings.Replace(text, " ", "T", 1))
+		return server.InZone(strings.Replace(text, " ", "T", 1), zone)
 	}
 	return value
 }
 
-func list(items []any, t dataType) any {
+func list(items []any, t dataType, zone *time.Location) any {
 	if t.kind() != kg.Struct {
 		for i := range items {
-			items[i] = cell(items[i], t.member(0))
+			items[i] = cell(items[i], t.member(0), zone)
 		}
 		return items
 	}
 	object := make(source.Object, len(items))
 	for i, item := range items {
-		object[i] = source.Member{Name: t.member(i).name, Value: cell(item, t.member(i))}
+		object[i] = source.Member{Name: t.member(i).name, Value: cell(item, t.member(i), zone)}
 	}
 	return object
 }

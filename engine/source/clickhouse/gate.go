@@ -21,7 +21,8 @@ var (
 	// variants are the suffixes that make another function of a listed one, as sumIf of sum.
 	variants = regexp.MustCompile(`(If|Array|Distinct|OrNull|OrZero|OrDefault|Merge|ForEach|UTF8|CaseInsensitive)+$`)
 	// readingNodes are all that the syntax tree of a query may hold.
-	readingNodes = server.NewWords(`SelectWithUnionQuery SelectIntersectExceptQuery SelectQuery ExpressionList Asterisk QualifiedAsterisk Identifier Literal Function
+	readingNodes = server.NewWords(`SelectWithUnionQuery SelectIntersectExceptQuery SelectQuery
+		ExpressionList Asterisk QualifiedAsterisk Identifier Literal Function
 		TablesInSelectQuery TablesInSelectQueryElement TableExpression TableIdentifier TableJoin ArrayJoin Subquery WithElement OrderByElement
 		WindowDefinition WindowListElement InterpolateElement Collation DataType TupleDataType EnumDataType NameTypePair
 		ColumnsTransformerList ColumnsExceptTransformer ColumnsReplaceTransformer ColumnsReplaceTransformer::Replacement`)
@@ -71,7 +72,8 @@ func vetTree(lines []string, mark string) error {
 		depth, words := len(line)-len(text)+2, append(strings.Fields(text), "", "")
 		n := &node{kind: words[0], name: words[1]}
 		if depth > len(path) || !readingNodes.Has(n.kind) {
-			return source.Refuse("only plain queries are allowed, and the server finds %q in this one", strings.Replace(n.kind, "Set", "SETTINGS", 1))
+			found := strings.Replace(n.kind, "Set", "SETTINGS", 1)
+			return source.Refuse("only plain queries are allowed, and the server finds %q in this one", found)
 		}
 		path = append(path[:depth], n)
 		parent, grandparent := path[depth-1], path[depth-2]

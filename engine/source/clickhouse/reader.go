@@ -18,66 +18,70 @@ import (
 	"joinery/kg"
 )
 
+// idleTimeout is below the 3 seconds after which ClickHouse may close an idle connection.
+const idleTimeout = 2 * time.Second
+
 // reader is read-only in layers: the rewritten query, the gate on the server's parse of it, and readonly=1.
 type reader struct {
 	*Source
 	tables *server.Tables
 	client *http.Client
 	failed error
-	// settings are those that this server has and this user may change.
-	settings atomic.Pointer[url.Values]
+	// profile is read at the first query.
+	profile atomic.Pointer[profile]
 }
 
 func (s *Source) newReader(tables []*kg.Table) *reader {
 	r := &reader{Source: s, tables: server.NewTables(syntax, tables)}
-	r.client, r.failed = server.NewClient(s.rootCertificates, nil)
+	r.tables.Read = func(column *kg.Column) string { return inZone(s.zone, column) }
+	r.client, r.failed = server.NewClient(s.rootCertificates, &http.Transport{IdleConnTimeout: idleTimeout})
 	return r
 }
 
 func (r *reader) Query(ctx context.Context, request source.Request) (*source.Rows, error) {
+	return source.Collect(ctx, r, request)
+}
+
+func (r *reader) Stream(ctx context.Context, request source.Request, sink source.Sink) error {
 	statement, err := r.tables.Confine(request.SQL)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	followStandard(statement)
 	sql := statement.Subquery(request)
 	if request.OwnTables == nil {
 		if err := r.vet(ctx, statement, sql); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	rows, err := r.run(ctx, sql)
-	if err != nil {
-		return nil, err
-	}
-	return server.Cut(rows, request), nil
+	return r.stream(ctx, sql, sink)
 }
 
-// run sends SQL that is known to be safe.
+// run gives all the rows of SQL that is known to be safe.
 func (r *reader) run(ctx context.Context, sql string) (*source.Rows, error) {
-	settings, err := r.negotiate(ctx)
+	var rows source.Collector
+	return &rows.Result, r.stream(ctx, sql, &rows)
+}
+
+func (r *reader) stream(ctx context.Context, sql string, sink source.Sink) error {
+	settings, err := r.settings(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	id := "joinery-" + rand.Text()
 	settings.Set("query_id", id)
-	// The server's own limit ends the query even if this process is killed.
-	if deadline, ok := ctx.Deadline(); ok && settings.Has("max_execution_time") {
-		settings.Set("max_execution_time", fmt.Sprint(int(max(0, time.Until(deadline).Seconds()))+2))
-	} else {
-		settings.Del("max_execution_time")
-	}
-	rows, err := r.post(ctx, sql, settings)
+	err = r.post(ctx, sql, settings, sink)
 	if err != nil && ctx.Err() != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), server.StopTimeout)
 		defer cancel()
-		_, _ = r.post(ctx, "KILL QUERY WHERE query_id = '"+id+"' ASYNC", url.Values{})
+		_ = r.post(ctx, "KILL QUERY WHERE query_id = '"+id+"' ASYNC", url.Values{}, &source.Collector{})
 	}
-	return rows, err
+	return err
 }
 
-func (r *reader) post(ctx context.Context, sql string, parameters url.Values) (*source.Rows, error) {
+func (r *reader) post(ctx context.Context, sql string, parameters url.Values, sink source.Sink) error {
 	if r.failed != nil {
-		return nil, server.Unavailable(ctx, r.identity, r.failed)
+		return server.Unavailable(ctx, r.identity, r.failed)
 	}
 	parameters.Set("default_format", "JSONCompact")
 	// The whole result is made before any is sent, so a late error is still an HTTP error.
@@ -87,23 +91,22 @@ func (r *reader) post(ctx context.Context, sql string, parameters url.Values) (*
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.endpoint+"?"+parameters.Encode(), strings.NewReader(sql))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	request.SetBasicAuth(r.user, r.password)
 	response, err := server.Send(r.client, request)
 	if err != nil {
-		return nil, server.Unavailable(ctx, r.identity, err)
+		return server.Unavailable(ctx, r.identity, err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
 		said, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
-		return nil, r.classify(ctx, response.Status, said)
+		return r.classify(ctx, response.Status, said)
 	}
-	rows, err := readRows(response.Body)
-	if err != nil {
-		return nil, server.Unavailable(ctx, r.identity, fmt.Errorf("the reply is cut short, or is not ClickHouse's: %w", err))
+	if err := readRows(response.Body, r.zone, sink); err != nil {
+		return server.Unavailable(ctx, r.identity, fmt.Errorf("the reply is cut short, or is not ClickHouse's: %w", err))
 	}
-	return rows, nil
+	return nil
 }
 
 var (
@@ -123,9 +126,12 @@ func (r *reader) classify(ctx context.Context, status string, body []byte) error
 	switch match[1] {
 	case "164", "497": // read-only; no privilege
 		return source.Refuse("%s", message)
-	case "159": // the server's time limit
-		return fmt.Errorf("%s: %w", message, context.DeadlineExceeded)
-	case "81", "192", "193", "194", "195", "202", "209", "210", "279", "394", "516": // no database, login, load, network, shutdown
+	case "159", "160": // the server's time limit
+		return server.OutOfTime(message)
+	case "158", "173", "191", "241", "243", "307", "396": // a limit on rows, bytes, a set, memory or disk
+		return server.Exhausted(r.identity, message)
+	case "81", "192", "193", "194", "195", "201", "202", "209", "210", "279", "394", "452", "473", "516":
+		// No database, login, quota, load, network, shutdown, a constraint on a setting, or a lock.
 		return server.Unavailable(ctx, r.identity, errors.New(message))
 	}
 	return &source.QueryError{Message: message}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"joinery/engine/source"
 	"joinery/engine/source/server"
@@ -25,12 +26,16 @@ var syntax = &server.Syntax{
 	Implied:        server.NewWords("final"),
 }
 
+var errURL = errors.New("a ClickHouse URL is clickhouse://user:password@host:port/database, " +
+	"with at most the parameters secure=true and sslrootcert=FILE")
+
 // Source is one server.
 type Source struct {
 	server.OnDemand
 	identity, endpoint       string
 	user, password, database string
 	rootCertificates         string
+	zone                     *time.Location
 }
 
 // New makes a source from clickhouse://user:password@host:port/database?secure=true.
@@ -45,14 +50,15 @@ func New(address string) (*Source, error) {
 	s := &Source{
 		user:     cmp.Or(parsed.User.Username(), parameters.Get("user"), os.Getenv("CLICKHOUSE_USER"), "default"),
 		password: cmp.Or(password, parameters.Get("password"), os.Getenv("CLICKHOUSE_PASSWORD")),
-		database: strings.Trim(parsed.Path, "/"), rootCertificates: parameters.Get("sslrootcert"),
+		database: strings.Trim(parsed.Path, "/"), rootCertificates: parameters.Get("sslrootcert"), zone: time.UTC,
 	}
-	secure, err := strconv.ParseBool(cmp.Or(parameters.Get("secure"), strconv.FormatBool(parameters.Has("secure") || s.rootCertificates != "" || parsed.Port() == "8443")))
+	impliesTLS := parameters.Has("secure") || s.rootCertificates != "" || parsed.Port() == "8443"
+	secure, err := strconv.ParseBool(cmp.Or(parameters.Get("secure"), strconv.FormatBool(impliesTLS)))
 	for _, known := range []string{"user", "password", "secure", "sslrootcert"} {
 		parameters.Del(known)
 	}
 	if err != nil || len(parameters) > 0 || parsed.Hostname() == "" {
-		return nil, errors.New("a ClickHouse URL is clickhouse://user:password@host:port/database, with at most the parameters secure=true and sslrootcert=FILE")
+		return nil, errURL
 	}
 	scheme, port := "http", "8123"
 	if secure {
@@ -64,8 +70,16 @@ func New(address string) (*Source, error) {
 	}
 	host := net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), port))
 	s.endpoint = scheme + "://" + host + "/"
-	s.identity = (&url.URL{Scheme: "clickhouse", User: url.User(s.user), Host: host, Path: "/" + s.database, RawQuery: parameters.Encode()}).String()
+	public := url.URL{Scheme: "clickhouse", User: url.User(s.user), Host: host, Path: "/" + s.database, RawQuery: parameters.Encode()}
+	s.identity = public.String()
 	return s, nil
+}
+
+// In gives the same source with its days and times in a zone.
+func (s *Source) In(zone *time.Location) source.Source {
+	zoned := *s
+	zoned.zone = zone
+	return &zoned
 }
 
 // Identity is the URL without its password.

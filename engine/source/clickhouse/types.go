@@ -8,7 +8,8 @@ import (
 	"joinery/kg"
 )
 
-// dataType is a type as ClickHouse prints it, such as Array(Tuple(sku String, price Decimal(9, 2))), less the wrappers that do not change its values.
+// dataType is a type as ClickHouse prints it, such as Array(Tuple(sku String, price Decimal(9, 2))),
+// less the wrappers that do not change its values.
 type dataType struct {
 	text, base string
 	arguments  []string
@@ -17,8 +18,11 @@ type dataType struct {
 	name    string
 }
 
+// quotedPart matches a string or a quoted name within a type.
+const quotedPart = `'(?:[^'\\]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`"
+
 var (
-	typePart    = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`" + `|[(),]`)
+	typePart    = regexp.MustCompile(quotedPart + `|[(),]`)
 	namedMember = regexp.MustCompile("(?s)^(\\w+|`(?:[^`\\\\]|\\\\.)*`)\\s+(.+)")
 )
 
@@ -70,8 +74,8 @@ var kindByPrefix = []struct {
 	kind   kg.Kind
 }{
 	{"Interval", kg.Other}, {"Int", kg.Integer}, {"UInt", kg.Integer}, {"Float", kg.Decimal}, {"Decimal", kg.Decimal},
-	{"String", kg.Text}, {"FixedString", kg.Text}, {"Enum", kg.Text}, {"Bool", kg.Boolean}, {"DateTime", kg.Timestamp}, {"Date", kg.Date},
-	{"UUID", kg.UUID}, {"Array", kg.List}, {"Tuple", kg.Struct},
+	{"String", kg.Text}, {"FixedString", kg.Text}, {"Enum", kg.Text}, {"Bool", kg.Boolean},
+	{"DateTime", kg.Timestamp}, {"Date", kg.Date}, {"UUID", kg.UUID}, {"Array", kg.List}, {"Tuple", kg.Struct},
 }
 
 func (t dataType) kind() kg.Kind {

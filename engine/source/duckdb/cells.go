@@ -19,7 +19,7 @@ import (
 )
 
 // cell converts a value from the driver to one of the types that source.Rows holds.
-func cell(value any, of *valueType) any {
+func cell(value any, of *valueType, zone *time.Location) any {
 	switch value := value.(type) {
 	case nil, bool, int64:
 		return value
@@ -39,7 +39,7 @@ func cell(value any, of *valueType) any {
 	case duckdb.Decimal:
 		return source.Decimal(value.Value, int(value.Scale))
 	case time.Time:
-		return timeText(value, of.base)
+		return timeText(value, of.base, zone)
 	case duckdb.Interval:
 		return intervalText(value)
 	case []byte:
@@ -48,19 +48,19 @@ func cell(value any, of *valueType) any {
 		}
 		return files.BlobText(value)
 	case duckdb.Union:
-		return cell(value.Value, of.member(value.Tag))
+		return cell(value.Value, of.member(value.Tag), zone)
 	case []any, map[string]any, duckdb.OrderedMap:
-		return nestedCell(value, of)
+		return nestedCell(value, of, zone)
 	}
 	return fmt.Sprint(value)
 }
 
-func nestedCell(value any, of *valueType) any {
+func nestedCell(value any, of *valueType, zone *time.Location) any {
 	object := source.Object{}
 	switch value := value.(type) {
 	case []any:
 		for i := range value {
-			value[i] = cell(value[i], of.child(0))
+			value[i] = cell(value[i], of.child(0), zone)
 		}
 		return value
 	case map[string]any:
@@ -69,12 +69,13 @@ func nestedCell(value any, of *valueType) any {
 			names = slices.Sorted(maps.Keys(value))
 		}
 		for _, name := range names {
-			object = append(object, source.Member{Name: name, Value: cell(value[name], of.member(name))})
+			object = append(object, source.Member{Name: name, Value: cell(value[name], of.member(name), zone)})
 		}
 	case duckdb.OrderedMap:
 		values := value.Values()
 		for i, key := range value.Keys() {
-			object = append(object, source.Member{Name: source.Text(cell(key, of.child(0))), Value: cell(values[i], of.child(1))})
+			name := source.Text(cell(key, of.child(0), zone))
+			object = append(object, source.Member{Name: name, Value: cell(values[i], of.child(1), zone)})
 		}
 	}
 	return object
@@ -82,7 +83,7 @@ func nestedCell(value any, of *valueType) any {
 
 const clockLayout = "15:04:05.999999999"
 
-func timeText(moment time.Time, base string) string {
+func timeText(moment time.Time, base string, zone *time.Location) string {
 	switch {
 	case base == "TIME" && moment.Day() == 2:
 		return "24:00:00"
@@ -97,7 +98,7 @@ func timeText(moment time.Time, base string) string {
 	case base == "DATE":
 		return moment.Format(time.DateOnly)
 	case base == "TIMESTAMPTZ" || base == "TIMESTAMP WITH TIME ZONE":
-		return moment.UTC().Format(time.RFC3339Nano)
+		return source.Instant(moment, zone)
 	}
 	return moment.UTC().Format(time.DateOnly + "T" + clockLayout)
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	_ "github.com/duckdb/duckdb-go/v2" // the engine
 
@@ -21,6 +22,8 @@ const (
 	defaultSpillLimit  = "20GB"
 )
 
+func (o Options) zone() *time.Location { return cmp.Or(o.Zone, time.UTC) }
+
 // startConfined starts an in-memory DuckDB that can reach only the given files and folders, and locks its settings.
 func startConfined(ctx context.Context, options Options, paths []string, folders ...string) (*sql.DB, error) {
 	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false&allow_community_extensions=false")
@@ -31,7 +34,7 @@ func startConfined(ctx context.Context, options Options, paths []string, folders
 	// DuckDB makes the spill folder when it needs it, and removes it again.
 	spill := filepath.Join(os.TempDir(), "joinery-spill-"+rand.Text())
 	settings := []string{
-		"TimeZone = 'UTC'",
+		"TimeZone = " + source.SingleQuote(options.zone().String()),
 		"lambda_syntax = 'ENABLE_SINGLE_ARROW'",
 		"parquet_metadata_cache = false",
 		"enable_external_file_cache = false",

@@ -76,12 +76,8 @@ func (r *reader) relation(table *kg.Table) string {
 	return readParquet(kg.Location{Files: r.readablePaths(table)})
 }
 
-func (r *reader) Query(ctx context.Context, request source.Request) (rows *source.Rows, err error) {
-	err = r.withTables(ctx, request, func(conn *sql.Conn) error {
-		rows, err = queryRows(ctx, conn, request)
-		return err
-	})
-	return rows, err
+func (r *reader) Query(ctx context.Context, request source.Request) (*source.Rows, error) {
+	return source.Collect(ctx, r, request)
 }
 
 // withTables vets a request, and calls run in a read-only transaction that sees the tables it reads.

@@ -6,67 +6,39 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"joinery/engine/source"
 )
 
-// The largest result that is held in memory. An export to CSV or Parquet is streamed, and has no such limit.
-const (
-	maxResultRows  = 2_000_000
-	maxResultBytes = 1 << 30
-	maxCellBytes   = 16 << 20
-	// cellOverhead is about what a cell takes besides its text.
-	cellOverhead = 32
-)
-
-func tooLarge(what string) error {
-	return &source.QueryError{Message: what + ": select less, or write it to a .csv or .parquet file with --output"}
+// Stream runs a request's SQL as the parameter of query().
+func (r *reader) Stream(ctx context.Context, request source.Request, sink source.Sink) error {
+	return r.withTables(ctx, request, func(conn *sql.Conn) error {
+		rows, columns, err := startRequest(ctx, conn, request)
+		if err != nil {
+			return err
+		}
+		return readRows(rows, columns, r.options.zone(), sink)
+	})
 }
 
-func limitClause(rows int) string {
-	if rows <= 0 {
-		return ""
-	}
-	return fmt.Sprintf(" LIMIT %d", rows)
-}
-
-// queryRows runs a request's SQL as the parameter of query().
-func queryRows(ctx context.Context, db session, request source.Request) (*source.Rows, error) {
-	wanted := request.MaxRows
-	capped := request.OwnTables == nil && (wanted <= 0 || wanted > maxResultRows)
-	if capped {
-		wanted = maxResultRows
-	}
+func startRequest(ctx context.Context, db session, request source.Request) (*sql.Rows, []source.Column, error) {
 	// DuckDB materialises a whole result, so the cut must be part of the query.
-	from := " FROM query(?)"
-	if request.ColumnsOnly {
-		from += " LIMIT 0"
-	} else if wanted > 0 {
-		from += limitClause(wanted + 1)
-	}
+	from := " FROM query(?)" + request.Limit()
 	rows, columns, err := startQuery(ctx, db, "SELECT *"+from, request.SQL)
-	if err != nil {
-		return nil, err
+	if err != nil || !slices.ContainsFunc(columns, mayBeAwkward) {
+		return rows, columns, err
 	}
-	defer func() { _ = rows.Close() }()
-	if slices.ContainsFunc(columns, mayBeAwkward) {
-		if columns, err = describe(ctx, db, "query(?)", request.SQL); err != nil {
-			return nil, err
-		}
-		if selected, needed := spellAwkward(columns); needed {
-			_ = rows.Close()
-			respelt, _, err := startQuery(ctx, db, "SELECT "+selected+from, request.SQL)
-			if err != nil {
-				return nil, err
-			}
-			rows = respelt
-		}
+	columns, err = describe(ctx, db, "query(?)", request.SQL)
+	selected, needed := spellAwkward(columns)
+	if err == nil && !needed {
+		return rows, columns, nil
 	}
-	result, err := readRows(rows, columns, wanted)
-	if err == nil && capped && result.Truncated {
-		return nil, tooLarge(fmt.Sprintf("the result has more than %d rows", maxResultRows))
+	_ = rows.Close()
+	if err == nil {
+		rows, _, err = startQuery(ctx, db, "SELECT "+selected+from, request.SQL)
 	}
-	return result, err
+	return rows, columns, err
 }
 
 // mayBeAwkward reports whether the driver's name for a type could hide one that it rounds or cannot read.
@@ -117,54 +89,31 @@ func startQuery(ctx context.Context, db session, query string, args ...any) (*sq
 	return rows, columns, nil
 }
 
-func readRows(rows *sql.Rows, columns []source.Column, maxRows int) (*source.Rows, error) {
+func readRows(rows *sql.Rows, columns []source.Column, zone *time.Location, sink source.Sink) error {
 	defer func() { _ = rows.Close() }()
-	result := &source.Rows{Columns: columns, Rows: [][]any{}}
+	if err := sink.Begin(columns); err != nil {
+		return err
+	}
 	types, targets := make([]*valueType, len(columns)), make([]any, len(columns))
 	for i, column := range columns {
 		types[i] = parseType(column.Type)
 	}
-	for total := 0; rows.Next(); {
-		if maxRows > 0 && len(result.Rows) == maxRows {
-			result.Truncated = true
-			break
-		}
+	for rows.Next() {
 		row := make([]any, len(columns))
 		for i := range row {
 			targets[i] = &row[i]
 		}
 		if err := rows.Scan(targets...); err != nil {
-			return nil, err
+			return err
 		}
 		for i := range row {
-			row[i] = cell(row[i], types[i])
-			size := cellSize(row[i])
-			if total += size; size > maxCellBytes {
-				return nil, tooLarge(fmt.Sprintf("a value of %s takes more than %d MiB", columns[i].Name, maxCellBytes>>20))
-			} else if total > maxResultBytes {
-				return nil, tooLarge(fmt.Sprintf("the result takes more than %d MiB", maxResultBytes>>20))
-			}
+			row[i] = cell(row[i], types[i], zone)
 		}
-		result.Rows = append(result.Rows, row)
-	}
-	return result, rows.Err()
-}
-
-func cellSize(cell any) int {
-	size := cellOverhead
-	switch cell := cell.(type) {
-	case string:
-		size += len(cell)
-	case []any:
-		for _, item := range cell {
-			size += cellSize(item)
-		}
-	case source.Object:
-		for _, member := range cell {
-			size += len(member.Name) + cellSize(member.Value)
+		if err := sink.Add(row); err != nil {
+			return err
 		}
 	}
-	return size
+	return rows.Err()
 }
 
 // allRows runs SQL that was written here.
@@ -173,9 +122,7 @@ func allRows(ctx context.Context, db session, query string, args ...any) ([][]an
 	if err != nil {
 		return nil, err
 	}
-	result, err := readRows(rows, columns, 0)
-	if err != nil {
-		return nil, err
-	}
-	return result.Rows, nil
+	var all source.Collector
+	err = readRows(rows, columns, time.UTC, &all)
+	return all.Result.Rows, err
 }

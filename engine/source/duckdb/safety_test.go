@@ -72,7 +72,8 @@ func TestWritesAndOutsideReadsAreRefused(t *testing.T) {
 		}
 	}
 	for _, sql := range append(writes[:4:4], outsideReads[:2]...) {
-		if _, err := Export(t.Context(), f.reader, source.Request{SQL: f.expand(sql)}, files.CSV, f.path("out.csv")); !errors.Is(err, source.ErrRefused) {
+		_, err := Export(t.Context(), f.reader, source.Request{SQL: f.expand(sql)}, files.CSV, f.path("out.csv"), nil)
+		if !errors.Is(err, source.ErrRefused) {
 			t.Errorf("exporting %s: %v, want it refused", sql, err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"joinery/engine/source"
 	"joinery/engine/source/files"
@@ -24,6 +25,8 @@ type Options struct {
 	// MemoryLimit and SpillLimit are sizes such as "2GB".
 	MemoryLimit string
 	SpillLimit  string
+	// Zone is where days begin. Nil means UTC.
+	Zone *time.Location
 }
 
 // Source is a set of local files.

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 	"time"
@@ -8,70 +9,104 @@ import (
 	"joinery/engine/source"
 )
 
-// StageRows stages a result from any engine, giving each column the type that holds all its cells exactly.
-func StageRows(path string, rows *source.Rows) (*Staged, error) {
-	staged := &Staged{Path: path}
-	names := make([]string, len(rows.Columns))
-	for i, column := range rows.Columns {
-		names[i] = column.Name
-	}
-	for i, name := range distinctNames(names) {
-		staged.Columns = append(staged.Columns, source.Column{Name: name, Type: resultType(rows, i)})
-	}
-	return stage(staged, func(w *stagedWriter) error {
-		for _, row := range rows.Rows {
-			for _, cell := range row {
-				w.write(source.Text(cell), cell == nil)
-			}
-		}
-		return nil
+// StageResult streams a result from any engine to a file, giving each column the type that holds all its cells exactly.
+func StageResult(ctx context.Context, from source.Streamer, request source.Request, path string) (*Staged, error) {
+	sink := &stagingSink{}
+	staged, err := stage(&Staged{Path: path}, func(w *stagedWriter) error {
+		sink.out = w
+		return source.Drain(ctx, from, request, sink)
 	})
+	for i, column := range sink.columns {
+		staged.Columns[i].Type = column.sqlType()
+	}
+	return staged, err
 }
 
-func resultType(rows *source.Rows, column int) string {
-	var numbers numberRange
-	types := map[string]bool{}
-	for _, row := range rows.Rows {
-		switch cell := row[column].(type) {
-		case nil:
-		case bool:
-			types["BOOLEAN"] = true
-		case int64, json.Number:
-			parsed, ok := parseNumber(source.Text(cell), '.')
-			if numbers.add(parsed); ok {
-				types["number"] = true
-			} else {
-				types["DOUBLE"] = true
-			}
-		default:
-			_, sqlType := resultMoment(cell, rows.Columns[column].Type)
-			types[sqlType] = true
+type stagingSink struct {
+	out     *stagedWriter
+	columns []*resultColumn
+}
+
+func (s *stagingSink) Begin(columns []source.Column) error {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+		s.columns = append(s.columns, &resultColumn{declared: column.Type, types: map[string]bool{}})
+	}
+	for _, name := range distinctNames(names) {
+		s.out.staged.Columns = append(s.out.staged.Columns, source.Column{Name: name})
+	}
+	return nil
+}
+
+func (s *stagingSink) Add(row []any) error {
+	for i, cell := range row {
+		s.columns[i].add(cell)
+		s.out.write(source.Text(cell), cell == nil)
+	}
+	return nil
+}
+
+// resultColumn gathers the types of the cells in one column of a result.
+type resultColumn struct {
+	declared string
+	types    map[string]bool
+	numbers  numberRange
+}
+
+// anyNumber stands for the type that the range of the numbers will choose.
+const anyNumber = "number"
+
+func (c *resultColumn) add(cell any) {
+	switch cell := cell.(type) {
+	case nil:
+	case bool:
+		c.types["BOOLEAN"] = true
+	case int64, json.Number:
+		parsed, ok := parseNumber(source.Text(cell), '.')
+		c.numbers.add(parsed)
+		if ok {
+			c.types[anyNumber] = true
+		} else {
+			c.types["DOUBLE"] = true
 		}
+	default:
+		_, sqlType := resultMoment(cell, c.declared)
+		c.types[sqlType] = true
 	}
-	if types["DOUBLE"] {
-		delete(types, "number")
+}
+
+func (c *resultColumn) sqlType() string {
+	if c.types["DOUBLE"] {
+		delete(c.types, anyNumber)
 	}
-	for only := range types {
-		if len(types) == 1 && only == "number" {
-			return numbers.sqlType()
-		} else if len(types) == 1 {
+	if len(c.types) == 1 && c.types[anyNumber] {
+		return c.numbers.sqlType()
+	}
+	for only := range c.types {
+		if len(c.types) == 1 {
 			return only
 		}
 	}
 	return "VARCHAR"
 }
 
+const isoTimestamp = "2006-01-02T15:04:05.999999999"
+
+var momentForms = []struct{ layout, sqlType string }{
+	{time.DateOnly, "DATE"}, {isoTimestamp, "TIMESTAMP"}, {time.RFC3339Nano, "TIMESTAMPTZ"},
+}
+
 // resultMoment reads a cell of a result as a date or timestamp if its column is declared so. Any other is VARCHAR.
 func resultMoment(cell any, declared string) (time.Time, string) {
 	text, _ := cell.(string)
-	if declared = strings.ToUpper(declared); strings.Contains(declared, "DATE") || strings.Contains(declared, "TIMESTAMP") {
-		for _, form := range [][2]string{{time.DateOnly, "DATE"}, {isoTimestamp, "TIMESTAMP"}, {time.RFC3339Nano, "TIMESTAMPTZ"}} {
-			if moment, err := time.Parse(form[0], text); err == nil && moment.Nanosecond()%1000 == 0 {
-				return moment, form[1]
+	declared = strings.ToUpper(declared)
+	if strings.Contains(declared, "DATE") || strings.Contains(declared, "TIMESTAMP") {
+		for _, form := range momentForms {
+			if moment, err := time.Parse(form.layout, text); err == nil && moment.Nanosecond()%1000 == 0 {
+				return moment, form.sqlType
 			}
 		}
 	}
 	return time.Time{}, "VARCHAR"
 }
-
-const isoTimestamp = "2006-01-02T15:04:05.999999999"

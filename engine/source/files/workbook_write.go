@@ -1,6 +1,7 @@
 package files
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,49 +14,73 @@ import (
 	"joinery/engine/source"
 )
 
-// MaxSheetRows is the most rows that a sheet holds below its header.
-const MaxSheetRows = excelize.TotalRows - 1
+const (
+	// maxSheetRows is the most rows that a sheet holds below its header.
+	maxSheetRows = excelize.TotalRows - 1
+	// A spreadsheet keeps this many digits of a number.
+	sheetDigits = 15
+)
 
-// A spreadsheet keeps this many digits of a number.
-const sheetDigits = 15
-
-// WriteWorkbook writes a result as one sheet. What a spreadsheet would round is written as text, and no text is a formula.
-func WriteWorkbook(path string, rows *source.Rows) (err error) {
+// WriteWorkbook streams a result into one sheet, and returns the number of rows.
+// What a spreadsheet would round is written as text, and no text is a formula.
+func WriteWorkbook(ctx context.Context, from source.Streamer, request source.Request, path string) (rows int64, err error) {
 	book := excelize.NewFile()
 	defer func() { err = errors.Join(err, book.Close()) }()
-	sheet, err := book.NewStreamWriter(book.GetSheetName(0))
-	if err != nil {
-		return err
+	sink := &sheetSink{styles: map[string]int{}}
+	if sink.sheet, err = book.NewStreamWriter(book.GetSheetName(0)); err != nil {
+		return 0, err
 	}
-	styles := map[string]int{}
 	for sqlType, format := range map[string]string{"DATE": "yyyy-mm-dd", "TIMESTAMP": "yyyy-mm-dd hh:mm:ss"} {
-		if styles[sqlType], err = book.NewStyle(&excelize.Style{CustomNumFmt: &format}); err != nil {
-			return err
+		if sink.styles[sqlType], err = book.NewStyle(&excelize.Style{CustomNumFmt: &format}); err != nil {
+			return 0, err
 		}
 	}
-	cells := make([]any, len(rows.Columns))
-	for i, column := range rows.Columns {
-		cells[i] = column.Name
+	if request.MaxRows <= 0 || request.MaxRows > maxSheetRows {
+		request.MaxRows = maxSheetRows + 1 // one more shows that the result does not fit
 	}
-	if err := errors.Join(sheet.SetColWidth(1, len(cells), 19), sheet.SetRow("A1", cells)); err != nil {
-		return err
-	}
-	for n, row := range rows.Rows {
-		for i, value := range row {
-			cells[i] = sheetCell(value, rows.Columns[i].Type, styles)
-			if text, _ := cells[i].(string); len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars {
-				return fmt.Errorf("a cell holds %d characters, and %s has more in row %d: write it as .csv or .parquet", excelize.TotalCellChars, rows.Columns[i].Name, n+1)
-			}
-		}
-		if err := sheet.SetRow(fmt.Sprintf("A%d", n+2), cells); err != nil {
-			return err
-		}
+	if err := source.Drain(ctx, from, request, sink); err != nil {
+		return 0, err
 	}
 	file, err := os.Create(path)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return errors.Join(sheet.Flush(), book.Write(file), file.Close())
+	return sink.rows, errors.Join(sink.sheet.Flush(), book.Write(file), file.Close())
+}
+
+type sheetSink struct {
+	sheet   *excelize.StreamWriter
+	styles  map[string]int
+	columns []source.Column
+	rows    int64
+}
+
+func (s *sheetSink) Begin(columns []source.Column) error {
+	s.columns = columns
+	names := make([]any, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+	}
+	return errors.Join(s.sheet.SetColWidth(1, len(names), 19), s.sheet.SetRow("A1", names))
+}
+
+func (s *sheetSink) Add(row []any) error {
+	s.rows++
+	if s.rows > maxSheetRows {
+		return fmt.Errorf("a sheet holds %d rows, and the result has more: write it as .csv or .parquet", maxSheetRows)
+	}
+	for i, column := range s.columns {
+		row[i] = sheetCell(row[i], column.Type, s.styles)
+		if text, _ := row[i].(string); overflowsCell(text) {
+			return fmt.Errorf("a cell holds %d characters, and %s has more in row %d: write it as .csv or .parquet",
+				excelize.TotalCellChars, column.Name, s.rows)
+		}
+	}
+	return s.sheet.SetRow(fmt.Sprintf("A%d", s.rows+1), row)
+}
+
+func overflowsCell(text string) bool {
+	return len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars
 }
 
 func sheetCell(value any, declared string, styles map[string]int) any {
@@ -70,7 +95,8 @@ func sheetCell(value any, declared string, styles map[string]int) any {
 		}
 	}
 	// A sheet has no zones, no days before 1900 and no time finer than a millisecond.
-	if moment, sqlType := resultMoment(value, declared); styles[sqlType] != 0 && moment.Year() > 1900 && moment.Nanosecond()%1e6 == 0 {
+	moment, sqlType := resultMoment(value, declared)
+	if styles[sqlType] != 0 && moment.Year() > 1900 && moment.Nanosecond()%1e6 == 0 {
 		return excelize.Cell{StyleID: styles[sqlType], Value: moment}
 	}
 	return source.Text(value)

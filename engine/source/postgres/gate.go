@@ -12,9 +12,10 @@ import (
 
 // harmless are the built-in functions that are allowed although they are not immutable:
 // they depend on the clock, the time zone or a type's output format.
-var harmless = strings.Fields(`now age date time timetz timestamp timestamptz timezone date_part date_trunc date_bin date_add date_subtract extract
-	make_timestamptz overlaps to_char to_date to_number to_timestamp clock_timestamp statement_timestamp transaction_timestamp generate_series
-	concat concat_ws format length quote_literal quote_nullable array_to_string convert_from convert_to random numeric money name text varchar bpchar xml
+var harmless = strings.Fields(`now age date time timetz timestamp timestamptz timezone make_timestamptz overlaps extract
+	date_part date_trunc date_bin date_add date_subtract clock_timestamp statement_timestamp transaction_timestamp
+	to_char to_date to_number to_timestamp generate_series random numeric money name text varchar bpchar xml
+	concat concat_ws format length quote_literal quote_nullable array_to_string convert_from convert_to
 	to_json to_jsonb row_to_json array_to_json json_agg jsonb_agg json_object_agg jsonb_object_agg json_build_array json_build_object
 	jsonb_build_array jsonb_build_object to_tsvector to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery ts_headline`)
 

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,46 +24,54 @@ import (
 const begin = `BEGIN READ ONLY; SET LOCAL standard_conforming_strings = on;
 	SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = iso_8601; SET LOCAL extra_float_digits = 1`
 
+// lowerTimeLimit sets a limit in milliseconds, unless the server, database or role has a shorter one.
+// It reads no view, since the gate counts the transaction's locks.
+const lowerTimeLimit = `SELECT pg_catalog.set_config('statement_timeout', '%[1]d', true)
+	WHERE pg_catalog.current_setting('statement_timeout')::interval NOT BETWEEN '1 ms' AND '%[1]d ms'`
+
 // reader is read-only in layers: the rewritten query, the gate, the extended
 // protocol, which takes one statement, and a read-only transaction that is always rolled back.
 type reader struct {
 	name   string
+	zone   *time.Location
 	tables *server.Tables
 	pool   *pgxpool.Pool
 	failed error
 }
 
 func (s *Source) newReader(tables []*kg.Table) *reader {
-	r := &reader{name: s.identity, tables: server.NewTables(syntax, tables)}
+	r := &reader{name: s.identity, zone: s.zone, tables: server.NewTables(syntax, tables)}
 	r.pool, r.failed = pgxpool.NewWithConfig(context.Background(), s.config.Copy())
 	return r
 }
 
-func (r *reader) Query(ctx context.Context, request source.Request) (rows *source.Rows, err error) {
+func (r *reader) Query(ctx context.Context, request source.Request) (*source.Rows, error) {
+	return source.Collect(ctx, r, request)
+}
+
+func (r *reader) Stream(ctx context.Context, request source.Request, sink source.Sink) error {
 	statement, err := r.tables.Confine(request.SQL)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = r.readOnly(ctx, func(tx pgx.Tx) error {
+	return r.readOnly(ctx, func(tx pgx.Tx) error {
 		if request.OwnTables == nil {
 			if err := vet(ctx, tx, statement); err != nil {
 				return err
 			}
 		}
-		rows, err = run(ctx, tx, statement.SQL(), request)
-		return err
+		return r.run(ctx, tx, statement.SQL(), request, sink)
 	})
-	return rows, err
 }
 
 func (r *reader) readOnly(ctx context.Context, work func(pgx.Tx) error) error {
 	if r.failed != nil {
 		return r.failed
 	}
+	query := begin + "; SET LOCAL TimeZone = " + source.SingleQuote(r.zone.String())
 	// The server's own limit ends the query even if this process is killed.
-	query := begin
 	if deadline, ok := ctx.Deadline(); ok {
-		query += fmt.Sprintf("; SET LOCAL statement_timeout = %d", min(max(0, time.Until(deadline).Milliseconds())+1000, math.MaxInt32))
+		query += "; " + fmt.Sprintf(lowerTimeLimit, min(max(0, time.Until(deadline).Milliseconds())+1000, math.MaxInt32))
 	}
 	tx, err := r.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: query})
 	if err != nil {
@@ -77,35 +86,36 @@ func (r *reader) readOnly(ctx context.Context, work func(pgx.Tx) error) error {
 }
 
 // run has the server spell each cell as JSON, which keeps every digit and the fields of any nested type.
-func run(ctx context.Context, tx pgx.Tx, sql string, request source.Request) (*source.Rows, error) {
+func (r *reader) run(ctx context.Context, tx pgx.Tx, sql string, request source.Request, sink source.Sink) error {
 	described, err := tx.Conn().PgConn().Prepare(ctx, "", "SELECT * FROM ("+sql+") AS q", nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if len(described.Fields) == 0 {
-		return nil, &source.QueryError{Message: "the query selects no column"}
+		return &source.QueryError{Message: "the query selects no column"}
 	}
-	result := &source.Rows{Rows: [][]any{}}
-	if result.Columns, err = nameColumns(ctx, tx, described.Fields); err != nil || request.ColumnsOnly {
-		return result, err
+	columns, err := nameColumns(ctx, tx, described.Fields)
+	if err != nil {
+		return err
+	}
+	if err := sink.Begin(columns); err != nil || request.ColumnsOnly {
+		return err
 	}
 	var names, cells []string
 	for i := range described.Fields {
 		names, cells = append(names, fmt.Sprint("c", i)), append(cells, fmt.Sprintf("pg_catalog.to_json(c%d)", i))
 	}
-	sql = fmt.Sprintf("SELECT %s FROM (%s) AS q(%s)%s", strings.Join(cells, ", "), sql, strings.Join(names, ", "), server.Limit(request))
+	sql = fmt.Sprintf("SELECT %s FROM (%s) AS q(%s)%s", strings.Join(cells, ", "), sql, strings.Join(names, ", "), request.Limit())
 	rows := tx.Conn().PgConn().ExecParams(ctx, sql, nil, nil, nil, nil)
-	for rows.NextRow() {
+	for err == nil && rows.NextRow() {
 		row := make([]any, len(names))
 		for i, value := range rows.Values() {
-			row[i] = cell(value, described.Fields[i].DataTypeOID)
+			row[i] = cell(value, described.Fields[i].DataTypeOID, r.zone)
 		}
-		result.Rows = append(result.Rows, row)
+		err = sink.Add(row)
 	}
-	if _, err := rows.Close(); err != nil {
-		return nil, err
-	}
-	return server.Cut(result, request), nil
+	_, closing := rows.Close()
+	return cmp.Or(err, closing)
 }
 
 func nameColumns(ctx context.Context, tx pgx.Tx, fields []pgconn.FieldDescription) ([]source.Column, error) {
@@ -114,8 +124,8 @@ func nameColumns(ctx context.Context, tx pgx.Tx, fields []pgconn.FieldDescriptio
 	for i, field := range fields {
 		names[i], types[i], modifiers[i] = field.Name, field.DataTypeOID, field.TypeModifier
 	}
-	return collect[source.Column](ctx, tx, "SELECT name, format_type(id, modifier) FROM unnest($1::text[], $2::oid[], $3::int[]) AS c(name, id, modifier)",
-		names, types, modifiers)
+	const typeNames = "SELECT name, format_type(id, modifier) FROM unnest($1::text[], $2::oid[], $3::int[]) AS c(name, id, modifier)"
+	return collect[source.Column](ctx, tx, typeNames, names, types, modifiers)
 }
 
 // collect reads the rows of a query of the catalog into structs.
@@ -124,7 +134,7 @@ func collect[Row any](ctx context.Context, tx pgx.Tx, sql string, arguments ...a
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Row])
 }
 
-func cell(encoded []byte, typeID uint32) any {
+func cell(encoded []byte, typeID uint32, zone *time.Location) any {
 	if encoded == nil {
 		return nil
 	}
@@ -137,7 +147,7 @@ func cell(encoded []byte, typeID uint32) any {
 			return json.Number(source.Text(whole))
 		}
 	case pgtype.TimestamptzOID:
-		return server.InUTC(source.Text(value))
+		return server.InZone(source.Text(value), zone)
 	}
 	return value
 }
@@ -151,11 +161,16 @@ func (r *reader) classify(ctx context.Context, err error) error {
 	if !ok || ctx.Err() != nil || failure.SeverityUnlocalized != "ERROR" {
 		return server.Unavailable(ctx, r.name, err)
 	}
-	switch failure.Code {
-	case "25006", "42501": // a write in a read-only transaction; no privilege
+	switch code, class := failure.Code, failure.Code[:min(2, len(failure.Code))]; {
+	case code == "25006", code == "42501": // a write in a read-only transaction; no privilege
 		return source.Refuse("%s", failure.Message)
-	case "57014": // stopped by an administrator, or by the role's own limit
-		return fmt.Errorf("%s: %w", failure.Message, context.DeadlineExceeded)
+	case code == "57014": // stopped by an administrator, or by the role's own limit
+		return server.OutOfTime(failure.Message)
+	case class == "53": // out of memory or disk
+		return server.Exhausted(r.name, failure.Message)
+	case class == "40", class == "57", class == "72", code == "55P03", code == "55006":
+		// A deadlock or a standby's recovery; a shutdown; an old snapshot; a lock that was not granted.
+		return server.Unavailable(ctx, r.name, fmt.Errorf("%s: the SQL is not at fault, so try again", failure.Message))
 	}
 	return &source.QueryError{Message: strings.TrimSuffix(failure.Message+". "+failure.Hint, ". ")}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -38,6 +39,7 @@ type Source struct {
 	server.OnDemand
 	config   *pgxpool.Config
 	identity string
+	zone     *time.Location
 }
 
 // New makes a source from a libpq URL, completed from the PG… variables and ~/.pgpass. It does not connect.
@@ -60,7 +62,7 @@ func New(address string) (*Source, error) {
 	conn.BuildContextWatcherHandler = func(c *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: c, DeadlineDelay: server.StopTimeout}
 	}
-	return &Source{config: config, identity: identity(&conn.Config, parsed.Query())}, nil
+	return &Source{config: config, identity: identity(&conn.Config, parsed.Query()), zone: time.UTC}, nil
 }
 
 // identity names what the environment may have chosen, so that two databases never share a graph.
@@ -70,12 +72,20 @@ func identity(config *pgconn.Config, parameters url.Values) string {
 	for _, other := range config.Fallbacks {
 		hosts = append(hosts, net.JoinHostPort(other.Host, strconv.Itoa(int(other.Port))))
 	}
-	named := url.URL{Scheme: "postgres", User: url.User(config.User), Host: strings.Join(slices.Compact(hosts), ","), Path: "/" + cmp.Or(config.Database, config.User)}
+	database := cmp.Or(config.Database, config.User)
+	named := url.URL{Scheme: "postgres", User: url.User(config.User), Host: strings.Join(slices.Compact(hosts), ","), Path: "/" + database}
 	if strings.HasPrefix(config.Host, "/") {
 		named.Host, parameters["host"], parameters["port"] = "", []string{config.Host}, []string{fmt.Sprint(config.Port)}
 	}
 	named.RawQuery = parameters.Encode()
 	return named.String()
+}
+
+// In gives the same source with its days and times in a zone.
+func (s *Source) In(zone *time.Location) source.Source {
+	zoned := *s
+	zoned.zone = zone
+	return &zoned
 }
 
 // Identity is the URL without its secrets.

@@ -59,7 +59,8 @@ func (l *Listing) Wants(schema, table string) bool {
 // NewTable starts a table from its path on the server, which ends with its schema and name.
 func (l *Listing) NewTable(object ...string) *kg.Table {
 	schema := object[len(object)-2]
-	table := &kg.Table{Name: l.Name(schema, object[len(object)-1]), Fingerprint: onDemand, Location: kg.Location{Format: l.Format, Object: object}}
+	location := kg.Location{Format: l.Format, Object: object}
+	table := &kg.Table{Name: l.Name(schema, object[len(object)-1]), Fingerprint: onDemand, Location: location}
 	if schema != l.DefaultSchema {
 		table.Schema = schema
 	}
@@ -77,6 +78,11 @@ func (l *Listing) Keep(table *kg.Table) {
 	}
 	l.taken[strings.ToLower(table.Name)] = true
 	l.Add(table, source.Selection{Hidden: l.Selection.Hidden})
+}
+
+// Note remarks on a table that is kept.
+func (l *Listing) Note(table *kg.Table, message string) {
+	l.Notes = append(l.Notes, kg.Note{Subject: table.Name, Message: message})
 }
 
 // Skip reports a table that is left out.

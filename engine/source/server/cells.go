@@ -8,13 +8,13 @@ import (
 	"joinery/engine/source"
 )
 
-// InUTC respells an ISO 8601 time that has a zone, as every source spells it. Any other text stays as it is.
-func InUTC(text string) string {
+// InZone respells an ISO 8601 time that has an offset, as every source spells it. Any other text stays as it is.
+func InZone(text string, zone *time.Location) string {
 	moment, err := time.Parse(time.RFC3339Nano, text)
 	if err != nil {
 		return text
 	}
-	return moment.UTC().Format(time.RFC3339Nano)
+	return source.Instant(moment, zone)
 }
 
 // Float is the cell for a floating-point number as any engine prints it.

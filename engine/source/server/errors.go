@@ -30,3 +30,13 @@ func Unavailable(ctx context.Context, server string, err error) error {
 	}
 	return fmt.Errorf("%w: %s: %w", source.ErrUnavailable, server, err)
 }
+
+// Exhausted explains a query that a server gave up for want of memory, or at a limit on what may be read.
+func Exhausted(server, message string) error {
+	return fmt.Errorf("%w: %s: %s", source.ErrExhausted, server, message)
+}
+
+// OutOfTime explains a query that a server ended itself.
+func OutOfTime(message string) error {
+	return fmt.Errorf("the server ended the query, and --timeout cannot raise its own limit (%s): %w", message, context.DeadlineExceeded)
+}

@@ -30,9 +30,9 @@ func ParseURL(text string) (*url.URL, error) {
 	return parsed, nil
 }
 
-// NewClient makes a client that goes through no proxy and follows no redirect, so
+// NewClient completes a transport into a client that goes through no proxy and follows no redirect, so
 // credentials reach only the named host. It trusts the certificates in a PEM file if one is named, else the system's.
-func NewClient(rootCertificates string, protocols *http.Protocols) (*http.Client, error) {
+func NewClient(rootCertificates string, transport *http.Transport) (*http.Client, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if rootCertificates != "" {
 		pem, err := os.ReadFile(rootCertificates)
@@ -43,14 +43,11 @@ func NewClient(rootCertificates string, protocols *http.Protocols) (*http.Client
 			return nil, fmt.Errorf("sslrootcert: %s holds no PEM certificate", rootCertificates)
 		}
 	}
+	transport.DialContext = (&net.Dialer{Timeout: ConnectTimeout}).DialContext
+	transport.TLSHandshakeTimeout, transport.TLSClientConfig = ConnectTimeout, config
 	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			DialContext: (&net.Dialer{Timeout: ConnectTimeout}).DialContext, TLSHandshakeTimeout: ConnectTimeout,
-			TLSClientConfig: config, Protocols: protocols,
-			// Below the 3 seconds after which ClickHouse may close an idle connection.
-			IdleConnTimeout: 2 * time.Second,
-		},
+		Transport:     transport,
 	}, nil
 }
 

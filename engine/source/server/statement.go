@@ -18,6 +18,9 @@ import (
 
 // Tables are all that a reader may see.
 type Tables struct {
+	// Read spells a column in the subquery that stands for its table.
+	Read func(column *kg.Column) string
+
 	syntax *Syntax
 	byPath map[string]*kg.Table
 }
@@ -25,6 +28,7 @@ type Tables struct {
 // NewTables indexes tables by their names in the graph, and by those on the server.
 func NewTables(syntax *Syntax, tables []*kg.Table) *Tables {
 	t := &Tables{syntax: syntax, byPath: map[string]*kg.Table{}}
+	t.Read = func(column *kg.Column) string { return syntax.Quote(column.Name) }
 	for _, table := range tables {
 		t.byPath[pathKey(table.Path())] = table
 		for object := table.Location.Object; len(object) > 1; object = object[1:] {
@@ -67,7 +71,8 @@ func (t *Tables) Confine(sql string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Statement{Mark: "joinery_" + strings.ToLower(rand.Text()[:12]), tables: t, tokens: tokens, references: map[int]*reference{}, aliases: Words{}}
+	mark := "joinery_" + strings.ToLower(rand.Text()[:12])
+	s := &Statement{Mark: mark, tables: t, tokens: tokens, references: map[int]*reference{}, aliases: Words{}}
 	if err := s.walk(0, len(tokens), level{}); err != nil {
 		return nil, err
 	}
@@ -158,9 +163,18 @@ func (s *Statement) dropSchemas() error {
 // SQL is the confined query.
 func (s *Statement) SQL() string {
 	return s.spell(func(r *reference) string {
-		columns, table := s.tables.syntax.QuoteAll(r.table.ColumnNames(), ", "), s.tables.syntax.QuoteAll(r.table.Location.Object, ".")
-		return fmt.Sprintf("SELECT %s FROM %s AS %s%s", columns, table, s.Mark, r.sampling)
+		columns := make([]string, len(r.table.Columns))
+		for i, column := range r.table.Columns {
+			columns[i] = s.tables.Read(column)
+		}
+		table := s.tables.syntax.QuotePath(r.table.Location.Object)
+		return fmt.Sprintf("SELECT %s FROM %s AS %s%s", strings.Join(columns, ", "), table, s.Mark, r.sampling)
 	})
+}
+
+// Subquery is the confined query inside another, where it can only be a SELECT, with the request's limit.
+func (s *Statement) Subquery(request source.Request) string {
+	return "SELECT * FROM (" + s.SQL() + ") AS q" + request.Limit()
 }
 
 // Hollow is the query with a row of NULLs in place of each table, so that it should read none.

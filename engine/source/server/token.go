@@ -28,13 +28,13 @@ type Syntax struct {
 	Implied Words
 }
 
-// QuoteAll spells a list or path of names for the server.
-func (s *Syntax) QuoteAll(names []string, separator string) string {
+// QuotePath spells a dotted name for the server.
+func (s *Syntax) QuotePath(names []string) string {
 	spelt := make([]string, len(names))
 	for i, name := range names {
 		spelt[i] = s.Quote(name)
 	}
-	return strings.Join(spelt, separator)
+	return strings.Join(spelt, ".")
 }
 
 type tokenKind int

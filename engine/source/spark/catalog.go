@@ -24,7 +24,7 @@ var rowStatistic = regexp.MustCompile(`(\d+) rows`)
 func (s *Source) Catalog(ctx context.Context, request source.CatalogRequest) (*source.Catalog, error) {
 	r := s.newReader(nil)
 	defer func() { _ = r.Close() }()
-	current, _, err := r.run(ctx, "SELECT current_catalog(), current_database()")
+	current, err := r.run(ctx, "SELECT current_catalog(), current_database()")
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (s *Source) Catalog(ctx context.Context, request source.CatalogRequest) (*s
 }
 
 func (r *reader) listTables(ctx context.Context, catalog string, listing *server.Listing) ([]*kg.Table, error) {
-	schemas, _, err := r.run(ctx, "SHOW NAMESPACES IN "+source.Backtick(catalog))
+	schemas, err := r.run(ctx, "SHOW NAMESPACES IN "+source.Backtick(catalog))
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (r *reader) listTables(ctx context.Context, catalog string, listing *server
 		if !listing.MayWant(schema) || schema == "information_schema" {
 			continue
 		}
-		listed, _, err := r.run(ctx, "SHOW TABLES IN "+quotePath([]string{catalog, schema}))
+		listed, err := r.run(ctx, "SHOW TABLES IN "+syntax.QuotePath([]string{catalog, schema}))
 		if err != nil {
 			return nil, err
 		}
@@ -92,16 +92,14 @@ func (r *reader) listTables(ctx context.Context, catalog string, listing *server
 	return tables, nil
 }
 
-func quotePath(path []string) string { return syntax.QuoteAll(path, ".") }
-
 // describe takes the types from an empty result, where they are exact, and the rest from DESCRIBE.
 func (r *reader) describe(ctx context.Context, table *kg.Table) error {
-	name := quotePath(table.Location.Object)
-	_, fields, err := r.run(ctx, "SELECT * FROM "+name+" LIMIT 0")
+	name := syntax.QuotePath(table.Location.Object)
+	fields, err := r.stream(ctx, "SELECT * FROM "+name+" LIMIT 0", &source.Collector{})
 	if err != nil {
 		return err
 	}
-	described, _, err := r.run(ctx, "DESCRIBE TABLE EXTENDED "+name)
+	described, err := r.run(ctx, "DESCRIBE TABLE EXTENDED "+name)
 	if err != nil {
 		return err
 	}

@@ -11,19 +11,21 @@ import (
 	"joinery/engine/source"
 )
 
-func appendRows(rows [][]any, batch arrow.RecordBatch) [][]any {
+func addRows(sink source.Sink, batch arrow.RecordBatch, zone *time.Location) error {
 	for i := range int(batch.NumRows()) {
 		row := make([]any, batch.NumCols())
 		for j, column := range batch.Columns() {
-			row[j] = cell(column, i)
+			row[j] = cell(column, i, zone)
 		}
-		rows = append(rows, row)
+		if err := sink.Add(row); err != nil {
+			return err
+		}
 	}
-	return rows
+	return nil
 }
 
 // cell converts one value to a type that source.Rows holds.
-func cell(column arrow.Array, i int) any {
+func cell(column arrow.Array, i int, zone *time.Location) any {
 	if column.IsNull(i) || column.DataType().ID() == arrow.NULL {
 		return nil
 	}
@@ -39,12 +41,12 @@ func cell(column arrow.Array, i int) any {
 	case *array.Decimal128:
 		return source.Decimal(column.Value(i).BigInt(), int(column.DataType().(*arrow.Decimal128Type).Scale))
 	case *array.Timestamp:
-		moment := column.DataType().(*arrow.TimestampType)
-		text := column.Value(i).ToTime(moment.Unit).Format(time.RFC3339Nano)
-		if moment.TimeZone == "" {
-			return strings.TrimSuffix(text, "Z")
+		declared := column.DataType().(*arrow.TimestampType)
+		moment := column.Value(i).ToTime(declared.Unit)
+		if declared.TimeZone == "" {
+			return strings.TrimSuffix(moment.Format(time.RFC3339Nano), "Z")
 		}
-		return text
+		return source.Instant(moment, zone)
 	case *array.Duration:
 		return fmt.Sprintf("PT%sS", source.Float(float64(column.Value(i))/1e6, 64))
 	case *array.MonthInterval:
@@ -54,19 +56,20 @@ func cell(column arrow.Array, i int) any {
 	case *array.Struct:
 		object := source.Object{}
 		for j, field := range column.DataType().(*arrow.StructType).Fields() {
-			object = append(object, source.Member{Name: field.Name, Value: cell(column.Field(j), i)})
+			object = append(object, source.Member{Name: field.Name, Value: cell(column.Field(j), i, zone)})
 		}
 		return object
 	case *array.Map:
 		object := source.Object{}
 		for j, end := column.ValueOffsets(i); j < end; j++ {
-			object = append(object, source.Member{Name: source.Text(cell(column.Keys(), int(j))), Value: cell(column.Items(), int(j))})
+			key, value := cell(column.Keys(), int(j), zone), cell(column.Items(), int(j), zone)
+			object = append(object, source.Member{Name: source.Text(key), Value: value})
 		}
 		return object
 	case array.ListLike:
 		list := []any{}
 		for j, end := column.ValueOffsets(i); j < end; j++ {
-			list = append(list, cell(column.ListValues(), int(j)))
+			list = append(list, cell(column.ListValues(), int(j), zone))
 		}
 		return list
 	}

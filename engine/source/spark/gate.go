@@ -18,7 +18,8 @@ var (
 	// functions only compute from their arguments.
 	functions = sync.OnceValue(func() server.Words { return server.NewWords(functionList) })
 	// readingNodes are all that a plan may hold outside the confined tables. None of them reads data.
-	readingNodes = server.NewWords(`Project Filter Aggregate Join LateralJoin Sort GlobalLimit LocalLimit Offset Distinct Deduplicate Union Intersect Except
+	readingNodes = server.NewWords(`Project Filter Aggregate Join LateralJoin Sort GlobalLimit LocalLimit Offset
+		Distinct Deduplicate Union Intersect Except
 		Window Expand Generate Sample SubqueryAlias WithCTE CTERelationDef CTERelationRef UnionLoop UnionLoopRef
 		OneRowRelation LocalRelation Range ResolvedInlineTable`)
 	planLine = regexp.MustCompile(`^([ :+-]*)(\S*) ?(.*)`)
@@ -30,7 +31,7 @@ func (r *reader) vet(ctx context.Context, statement *server.Statement) error {
 		return r.classify(ctx, r.failed)
 	}
 	err := statement.VetCalls(functions().Has, func(name string) (bool, error) {
-		rows, _, err := r.run(ctx, "SHOW ALL FUNCTIONS LIKE "+source.BackslashQuote(regexp.QuoteMeta(name)))
+		rows, err := r.run(ctx, "SHOW ALL FUNCTIONS LIKE "+source.BackslashQuote(regexp.QuoteMeta(name)))
 		return len(rows.Rows) > 0 || strings.EqualFold(name, "identifier"), err
 	})
 	if err != nil {

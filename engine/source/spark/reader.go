@@ -2,10 +2,13 @@ package spark
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -20,56 +23,75 @@ import (
 // query, a subquery around it that no command parses in, and the gate on the server's plan.
 type reader struct {
 	name   string
+	zone   *time.Location
 	tables *server.Tables
 	client *connect.Client
 	failed error
 }
 
 func (s *Source) newReader(tables []*kg.Table) *reader {
-	r := &reader{name: s.identity, tables: server.NewTables(syntax, tables)}
-	r.client, r.failed = connect.New(s.options)
+	r := &reader{name: s.identity, zone: s.zone, tables: server.NewTables(syntax, tables)}
+	options := s.options
+	options.Settings = maps.Clone(settings)
+	options.Settings["spark.sql.session.timeZone"] = s.zone.String()
+	r.client, r.failed = connect.New(options)
 	return r
 }
 
 func (r *reader) Query(ctx context.Context, request source.Request) (*source.Rows, error) {
+	return source.Collect(ctx, r, request)
+}
+
+func (r *reader) Stream(ctx context.Context, request source.Request, sink source.Sink) error {
 	statement, err := r.tables.Confine(request.SQL)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if request.OwnTables == nil {
 		if err := r.vet(ctx, statement); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	rows, _, err := r.run(ctx, statement.Subquery(request))
-	if err != nil {
-		return nil, err
-	}
-	return server.Cut(rows, request), nil
+	_, err = r.stream(ctx, statement.Subquery(request), sink)
+	return err
 }
 
-// run sends SQL that is known to be safe. It also gives the result's types.
-func (r *reader) run(ctx context.Context, sql string) (*source.Rows, []arrow.Field, error) {
+// run gives all the rows of SQL that is known to be safe.
+func (r *reader) run(ctx context.Context, sql string) (*source.Rows, error) {
+	var rows source.Collector
+	_, err := r.stream(ctx, sql, &rows)
+	return &rows.Result, err
+}
+
+// stream also gives the result's types. Every batch has them, and even an empty result has one batch.
+func (r *reader) stream(ctx context.Context, sql string, sink source.Sink) (fields []arrow.Field, err error) {
 	if r.failed != nil {
-		return nil, nil, r.classify(ctx, r.failed)
+		return nil, r.classify(ctx, r.failed)
 	}
-	result := &source.Rows{Rows: [][]any{}}
-	var fields []arrow.Field
-	err := r.client.Execute(ctx, sql, func(batch []byte) error {
+	err = r.client.Execute(ctx, sql, func(batch []byte) error {
 		records, err := ipc.NewReader(bytes.NewReader(batch))
 		if err != nil {
 			return err
 		}
 		defer records.Release()
-		for fields = records.Schema().Fields(); records.Next(); {
-			result.Rows = appendRows(result.Rows, records.RecordBatch())
+		if fields == nil {
+			fields = records.Schema().Fields()
+			err = sink.Begin(columnsOf(fields))
 		}
-		return records.Err()
+		for err == nil && records.Next() {
+			err = addRows(sink, records.RecordBatch(), r.zone)
+		}
+		return cmp.Or(err, records.Err())
 	})
-	for _, field := range fields {
-		result.Columns = append(result.Columns, source.Column{Name: field.Name, Type: newField(field).Type})
+	return fields, r.classify(ctx, err)
+}
+
+func columnsOf(fields []arrow.Field) []source.Column {
+	columns := make([]source.Column, len(fields))
+	for i, field := range fields {
+		columns[i] = source.Column{Name: field.Name, Type: newField(field).Type}
 	}
-	return result, fields, r.classify(ctx, err)
+	return columns
 }
 
 // noise is what follows a message: its state, the rewritten query and the plan.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"joinery/engine/source"
 	"joinery/engine/source/server"
@@ -41,6 +42,7 @@ type Source struct {
 	identity          string
 	options           connect.Options
 	catalog, database string
+	zone              *time.Location
 }
 
 // New makes a source from a Spark Connect URL. SPARK_CONNECT_AUTHENTICATE_TOKEN
@@ -59,7 +61,7 @@ func New(address string) (*Source, error) {
 		}
 	}
 	host := net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), "15002"))
-	s := &Source{identity: "sc://" + host + "/"}
+	s := &Source{identity: "sc://" + host + "/", zone: time.UTC}
 	take := func(name string) string {
 		value := parameters[name]
 		if delete(parameters, name); value != "" && name != "token" {
@@ -69,10 +71,14 @@ func New(address string) (*Source, error) {
 	}
 	s.catalog, s.database = take("catalog"), take("database")
 	s.options = connect.Options{
-		Host: host, RootCertificates: take("sslrootcert"), Settings: settings,
-		User: cmp.Or(take("user_id"), os.Getenv("SPARK_USER"), os.Getenv("USER"), "joinery"), Token: cmp.Or(take("token"), os.Getenv("SPARK_CONNECT_AUTHENTICATE_TOKEN")),
+		Host: host, RootCertificates: take("sslrootcert"),
+		User:  cmp.Or(take("user_id"), os.Getenv("SPARK_USER"), os.Getenv("USER"), "joinery"),
+		Token: cmp.Or(take("token"), os.Getenv("SPARK_CONNECT_AUTHENTICATE_TOKEN")),
 	}
 	if s.options.TLS, err = strconv.ParseBool(cmp.Or(take("use_ssl"), "false")); err != nil {
+		return nil, errURL
+	}
+	if s.options.KeepAlive, err = takeKeepAlive(parameters); err != nil {
 		return nil, errURL
 	}
 	// As in Spark's own clients, a token leaves this machine only encrypted, and other parameters are headers.
@@ -81,9 +87,33 @@ func New(address string) (*Source, error) {
 	return s, nil
 }
 
+// takeKeepAlive reads and removes the parameters with which Spark's own clients time their pings.
+// By default a ping waits 5 minutes, because older servers hang up on a client that pings more often.
+func takeKeepAlive(parameters map[string]string) (connect.KeepAlive, error) {
+	take := func(name, standard string) string {
+		value := cmp.Or(parameters["grpc_keepalive_"+name], standard)
+		delete(parameters, "grpc_keepalive_"+name)
+		return value
+	}
+	enabled, badSwitch := strconv.ParseBool(take("enabled", "true"))
+	after, badTime := time.ParseDuration(take("time_ms", "300000") + "ms")
+	timeout, badTimeout := time.ParseDuration(take("timeout_ms", "20000") + "ms")
+	if !enabled {
+		after = 0
+	}
+	return connect.KeepAlive{After: after, Timeout: timeout}, errors.Join(badSwitch, badTime, badTimeout)
+}
+
 func isLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return host == "localhost" || err == nil && address.IsLoopback()
+}
+
+// In gives the same source with its days and times in a zone.
+func (s *Source) In(zone *time.Location) source.Source {
+	zoned := *s
+	zoned.zone = zone
+	return &zoned
 }
 
 // Identity is the URL without its token and headers.

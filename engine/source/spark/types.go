@@ -10,7 +10,8 @@ import (
 )
 
 var scalarTypes = map[arrow.Type]kg.Field{
-	arrow.BOOL: {Type: "BOOLEAN", Kind: kg.Boolean}, arrow.INT8: {Type: "TINYINT", Kind: kg.Integer}, arrow.INT16: {Type: "SMALLINT", Kind: kg.Integer},
+	arrow.BOOL: {Type: "BOOLEAN", Kind: kg.Boolean},
+	arrow.INT8: {Type: "TINYINT", Kind: kg.Integer}, arrow.INT16: {Type: "SMALLINT", Kind: kg.Integer},
 	arrow.INT32: {Type: "INT", Kind: kg.Integer}, arrow.INT64: {Type: "BIGINT", Kind: kg.Integer},
 	arrow.FLOAT32: {Type: "FLOAT", Kind: kg.Decimal}, arrow.FLOAT64: {Type: "DOUBLE", Kind: kg.Decimal},
 	arrow.STRING: {Type: "STRING", Kind: kg.Text}, arrow.LARGE_STRING: {Type: "STRING", Kind: kg.Text},
@@ -24,6 +25,10 @@ func newField(from arrow.Field) kg.Field {
 	switch t := from.Type.(type) {
 	case *arrow.Decimal128Type:
 		field = kg.Field{Type: fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale), Kind: kg.Decimal}
+	case *arrow.TimestampType:
+		if t.TimeZone == "" {
+			field.Type = "TIMESTAMP_NTZ"
+		}
 	case *arrow.MapType:
 		field = kg.Field{Type: fmt.Sprintf("MAP<%s, %s>", newField(t.KeyField()).Type, newField(t.ItemField()).Type), Kind: kg.Other}
 	case arrow.ListLikeType:

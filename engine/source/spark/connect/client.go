@@ -9,9 +9,13 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 	"uuid"
 
+	"google.golang.org/protobuf/proto"
+
 	"joinery/engine/source/server"
+	"joinery/engine/source/spark/connect/protocol"
 )
 
 // Options say where a server is, and who is calling.
@@ -24,15 +28,23 @@ type Options struct {
 	// Headers go with every call.
 	Headers map[string]string
 	// Settings hold for every query.
-	Settings map[string]string
+	Settings  map[string]string
+	KeepAlive KeepAlive
 }
+
+// KeepAlive says after how much silence the server is pinged, if ever, and how long it has to answer.
+type KeepAlive struct{ After, Timeout time.Duration }
+
+// idleTimeout keeps the connection while a model writes the next query.
+const idleTimeout = 90 * time.Second
 
 // Client is one session. It runs whatever it is given, and is safe for concurrent use.
 type Client struct {
 	http            *http.Client
 	endpoint, token string
 	header          http.Header
-	user, settings  message
+	user            *protocol.UserContext
+	settings        *protocol.ConfigRequest_Operation
 
 	mu      sync.Mutex
 	session string
@@ -41,8 +53,9 @@ type Client struct {
 // New makes a client. It does not connect.
 func New(options Options) (*Client, error) {
 	c := &Client{
-		endpoint: "http://" + options.Host, token: options.Token, user: message{}.withText(1, options.User),
-		header: http.Header{"Content-Type": {"application/grpc"}, "Te": {"trailers"}},
+		endpoint: "http://" + options.Host, token: options.Token, user: &protocol.UserContext{UserId: options.User},
+		settings: &protocol.ConfigRequest_Operation{Set: &protocol.ConfigRequest_Set{}},
+		header:   http.Header{"Content-Type": {"application/grpc"}, "Te": {"trailers"}},
 	}
 	for name, value := range options.Headers {
 		c.header.Set(name, value)
@@ -51,20 +64,20 @@ func New(options Options) (*Client, error) {
 		c.header.Set("Authorization", "Bearer "+options.Token)
 	}
 	for name, value := range options.Settings {
-		c.settings = c.settings.with(1, message{}.withText(1, name).withText(2, value))
+		c.settings.Set.Pairs = append(c.settings.Set.Pairs, &protocol.KeyValue{Key: name, Value: &value})
 	}
 	protocols := new(http.Protocols)
 	protocols.SetUnencryptedHTTP2(!options.TLS)
-	if protocols.SetHTTP2(options.TLS); options.TLS {
+	protocols.SetHTTP2(options.TLS)
+	if options.TLS {
 		c.endpoint = "https://" + options.Host
 	}
 	var err error
-	c.http, err = server.NewClient(options.RootCertificates, protocols)
+	c.http, err = server.NewClient(options.RootCertificates, &http.Transport{
+		Protocols: protocols, IdleConnTimeout: idleTimeout,
+		HTTP2: &http.HTTP2Config{SendPingTimeout: options.KeepAlive.After, PingTimeout: options.KeepAlive.Timeout},
+	})
 	return c, err
-}
-
-func (c *Client) request(session string) message {
-	return message{}.withText(1, session).with(2, c.user)
 }
 
 // prepare gives a session that has the settings. They are sent before every query, because a
@@ -77,7 +90,7 @@ func (c *Client) prepare(ctx context.Context) (session string, err error) {
 		}
 		session = c.session
 		c.mu.Unlock()
-		err = c.call(ctx, "Config", c.request(session).with(3, message{}.with(1, c.settings)), nil)
+		err = c.call(ctx, "Config", &protocol.ConfigRequest{SessionId: session, UserContext: c.user, Operation: c.settings}, nil)
 		if failure, ok := errors.AsType[*Error](err); !ok || !strings.Contains(failure.Message, "INVALID_HANDLE.SESSION") {
 			break // else it was idle for too long
 		}
@@ -85,8 +98,8 @@ func (c *Client) prepare(ctx context.Context) (session string, err error) {
 	return session, err
 }
 
-func plan(sql string) message {
-	return message{}.with(1, message{}.with(10, message{}.withText(1, sql)))
+func plan(sql string) *protocol.Plan {
+	return &protocol.Plan{Root: &protocol.Relation{Sql: &protocol.SQL{Query: sql}}}
 }
 
 // Execute runs SQL and hands over each batch of its result, as an Arrow stream. If it fails or is cancelled, the job is stopped.
@@ -96,15 +109,19 @@ func (c *Client) Execute(ctx context.Context, sql string, receive func(batch []b
 		return err
 	}
 	operation := uuid.New().String()
-	err = c.call(ctx, "ExecutePlan", c.request(session).with(3, plan(sql)).withText(6, operation), func(reply message) error {
-		if batch := reply.get(2).get(2); batch != nil {
-			return receive(batch)
+	request := &protocol.ExecutePlanRequest{SessionId: session, UserContext: c.user, Plan: plan(sql), OperationId: &operation}
+	err = c.call(ctx, "ExecutePlan", request, func(reply []byte) error {
+		var response protocol.ExecutePlanResponse
+		if err := proto.Unmarshal(reply, &response); err != nil || response.ArrowBatch == nil {
+			return err
 		}
-		return nil
+		return receive(response.ArrowBatch.Data)
 	})
 	if _, ended := errors.AsType[*Error](err); err != nil && !ended {
-		const byOperation = 3
-		c.tidy(ctx, "Interrupt", c.request(session).withNumber(4, byOperation).withText(6, operation))
+		c.tidy(ctx, "Interrupt", &protocol.InterruptRequest{
+			SessionId: session, UserContext: c.user,
+			InterruptType: protocol.InterruptRequest_INTERRUPT_TYPE_OPERATION_ID, OperationId: operation,
+		})
 	}
 	return err
 }
@@ -115,19 +132,18 @@ func (c *Client) Explain(ctx context.Context, sql string) (plans string, err err
 	if err != nil {
 		return "", err
 	}
-	const extended = 2
-	err = c.call(ctx, "AnalyzePlan", c.request(session).with(5, message{}.with(1, plan(sql)).withNumber(2, extended)), func(reply message) error {
-		plans = string(reply.get(3).get(1))
-		return nil
-	})
-	return plans, err
+	explain := &protocol.AnalyzePlanRequest_Explain{Plan: plan(sql), ExplainMode: protocol.AnalyzePlanRequest_Explain_EXPLAIN_MODE_EXTENDED}
+	request := &protocol.AnalyzePlanRequest{SessionId: session, UserContext: c.user, Explain: explain}
+	var response protocol.AnalyzePlanResponse
+	err = c.call(ctx, "AnalyzePlan", request, func(reply []byte) error { return proto.Unmarshal(reply, &response) })
+	return response.GetExplain().GetExplainString(), err
 }
 
 // tidy makes a call that must go out even after the caller has given up, and whose failure changes nothing.
-func (c *Client) tidy(ctx context.Context, method string, body message) {
+func (c *Client) tidy(ctx context.Context, method string, request proto.Message) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), server.StopTimeout)
 	defer cancel()
-	_ = c.call(ctx, method, body, nil)
+	_ = c.call(ctx, method, request, nil)
 }
 
 // Close ends the session.
@@ -135,7 +151,7 @@ func (c *Client) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.session != "" {
-		c.tidy(context.Background(), "ReleaseSession", c.request(c.session))
+		c.tidy(context.Background(), "ReleaseSession", &protocol.ReleaseSessionRequest{SessionId: c.session, UserContext: c.user})
 	}
 	c.http.CloseIdleConnections()
 }

@@ -10,44 +10,16 @@ import (
 	"net/http"
 	"net/url"
 
-	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 
 	"joinery/engine/source/server"
 )
 
-// Spark's own limit on a message.
-const maxMessageBytes = 128 << 20
-
-// message is an encoded protocol buffer. The field numbers in this package are those of spark/connect/base.proto.
-type message []byte
-
-func (m message) with(field protowire.Number, value []byte) message {
-	return protowire.AppendBytes(protowire.AppendTag(m, field, protowire.BytesType), value)
-}
-
-func (m message) withText(field protowire.Number, value string) message {
-	return m.with(field, []byte(value))
-}
-
-func (m message) withNumber(field protowire.Number, value uint64) message {
-	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), value)
-}
-
-// get is the value of a field that holds bytes, text or a message, or nil.
-func (m message) get(field protowire.Number) message {
-	for len(m) > 0 {
-		number, kind, size := protowire.ConsumeField(m)
-		if size < 0 {
-			break
-		}
-		if number == field && kind == protowire.BytesType {
-			value, _ := protowire.ConsumeBytes(m[protowire.SizeTag(number):])
-			return value
-		}
-		m = m[size:]
-	}
-	return nil
-}
+const (
+	service = "/spark.connect.SparkConnectService/"
+	// Spark's own limit on a message.
+	maxMessageBytes = 128 << 20
+)
 
 // Error is a call's failure, as the server reports it.
 type Error struct {
@@ -59,9 +31,13 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 // call makes one gRPC call, and hands over each message of the reply.
-func (c *Client) call(ctx context.Context, method string, body message, receive func(message) error) error {
+func (c *Client) call(ctx context.Context, method string, message proto.Message, receive func(reply []byte) error) error {
+	body, err := proto.Marshal(message)
+	if err != nil {
+		return err
+	}
 	framed := append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(body))), body...)
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint+"/spark.connect.SparkConnectService/"+method, bytes.NewReader(framed))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint+service+method, bytes.NewReader(framed))
 	if err != nil {
 		return err
 	}
@@ -88,7 +64,7 @@ func (c *Client) call(ctx context.Context, method string, body message, receive 
 	}
 }
 
-func readMessage(body io.Reader) (message, error) {
+func readMessage(body io.Reader) ([]byte, error) {
 	var prefix [5]byte
 	if _, err := io.ReadFull(body, prefix[:]); err != nil {
 		return nil, err
@@ -97,7 +73,7 @@ func readMessage(body io.Reader) (message, error) {
 	if prefix[0] != 0 || size > maxMessageBytes {
 		return nil, errors.New("the reply is not Spark Connect's")
 	}
-	reply := make(message, size)
+	reply := make([]byte, size)
 	_, err := io.ReadFull(body, reply)
 	return reply, err
 }
