@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -19,6 +20,18 @@ type Dialect struct {
 	FoldsCase bool
 	// DividesWhole says that dividing two integers drops the fraction.
 	DividesWhole bool
+	// NotInSkipsNulls says that NOT IN ignores a NULL in its list, where standard SQL then matches no row.
+	NotInSkipsNulls bool
+	// SortsNullsLast says that ORDER BY puts NULLs last in both directions.
+	SortsNullsLast bool
+	// TypesNullAsText says that a column of a UNION that starts with two NULLs is taken to be text.
+	TypesNullAsText bool
+	// ZonedType matches the types that hold instants, whose day depends on the time zone.
+	ZonedType *regexp.Regexp
+	// Functions spell those of a short query that the engine does not spell as DuckDB does; see Call.
+	Functions map[string]string
+	// DatePattern rewrites a strftime format in the engine's own letters. It is nil if they are the same.
+	DatePattern *strings.Replacer
 	// AsText casts an expression to text.
 	AsText string
 	// ApproxDistinct estimates the number of distinct values of an expression.
@@ -82,6 +95,50 @@ func (d *Dialect) Table(table *kg.Table) string { return d.Ident(table.Path()...
 
 // Text casts an expression to text.
 func (d *Dialect) Text(expression string) string { return fmt.Sprintf(d.AsText, expression) }
+
+// commonFunctions are spelled alike by most engines. A name with a space is a step that has no function of its own.
+var commonFunctions = map[string]string{
+	"cast date":    "CAST(%s AS DATE)",
+	"cast double":  "CAST(%s AS DOUBLE)",
+	"cast integer": "CAST(%s AS INTEGER)",
+	"cast bigint":  "CAST(%s AS BIGINT)",
+	"cast boolean": "CAST(%s AS BOOLEAN)",
+	"read number":  "TRY_CAST(%s AS DOUBLE)",
+	"read time":    "try_strptime(%s, %s)",
+	"each day":     "unnest(generate_series(%s, %s, INTERVAL '1' DAY))",
+}
+
+// Call spells a call of one of DuckDB's functions. One that takes a unit first may have a spelling for each, as "date_diff day",
+// and one with optional arguments for each count of them, as "round/2".
+func (d *Dialect) Call(name string, args ...string) string {
+	format := cmp.Or(d.Functions[fmt.Sprint(name, "/", len(args))], d.Functions[name], commonFunctions[name])
+	if format == "" && len(args) > 1 {
+		if format = d.Functions[name+" "+strings.Trim(args[0], "'")]; format != "" {
+			args = args[1:]
+		}
+	}
+	values := make([]any, len(args))
+	for i, arg := range args {
+		values[i] = arg
+	}
+	// With too few or too many arguments, the call is left for the engine to complain of.
+	if format == "" || strings.Contains(fmt.Sprintf(format, slices.Repeat([]any{""}, len(args))...), "%!") {
+		return name + "(" + strings.Join(args, ", ") + ")"
+	}
+	return fmt.Sprintf(format, values...)
+}
+
+// Pattern spells a strftime format as a string.
+func (d *Dialect) Pattern(format string) string {
+	if d.DatePattern != nil {
+		format = d.DatePattern.Replace(format)
+	}
+	return d.Literal(format)
+}
+
+// JavaDatePattern is the DatePattern of an engine that follows Java. It reads days and months of one digit or two.
+var JavaDatePattern = strings.NewReplacer("%Y%m%d", "yyyyMMdd", "%Y-%m-%d", "yyyy-MM-dd", "%Y-%m", "yyyy-MM", "%Y", "yyyy", "%y", "yy",
+	"%m", "M", "%d", "d", "%H", "H", "%M", "mm", "%S", "ss", "%b", "MMM", "%B", "MMMM", "T", "'T'", "Z", "'Z'")
 
 // JoinCondition spells the ON condition of a step, given how its two tables are referred to in the SQL.
 func (d *Dialect) JoinCondition(g *kg.Graph, step kg.Step, fromAlias, toAlias string) string {

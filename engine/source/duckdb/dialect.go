@@ -1,6 +1,10 @@
 package duckdb
 
-import "joinery/engine/source"
+import (
+	"regexp"
+
+	"joinery/engine/source"
+)
 
 // Dialect is DuckDB's SQL.
 var Dialect = &source.Dialect{
@@ -10,4 +14,6 @@ var Dialect = &source.Dialect{
 	AsText:         "CAST(%s AS VARCHAR)",
 	ApproxDistinct: "approx_count_distinct(%s)",
 	Unnest:         "CROSS JOIN UNNEST(%[1]s) AS u(%[2]s)",
+	SortsNullsLast: true,
+	ZonedType:      regexp.MustCompile(`TIMESTAMP WITH TIME ZONE|TIMESTAMPTZ`),
 }
