@@ -32,6 +32,8 @@ type View struct {
 	options    *Options
 	generation string
 	users      sync.WaitGroup
+	// shifted holds, for each column that was measured, its rows whose day the zone changes.
+	shifted sync.Map
 }
 
 // Release ends the caller's use of the view.

@@ -2,29 +2,16 @@ package workspace
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"time"
 
 	"joinery/engine/source"
-	"joinery/engine/source/clickhouse"
-	"joinery/engine/source/duckdb"
-	"joinery/engine/source/postgres"
-	"joinery/engine/source/spark"
 	"joinery/kg"
 )
 
-// zonedTypes match the types that hold instants, whose day depends on the time zone.
-var zonedTypes = map[*source.Dialect]*regexp.Regexp{
-	duckdb.Dialect:     regexp.MustCompile(`TIMESTAMP WITH TIME ZONE|TIMESTAMPTZ`),
-	postgres.Dialect:   regexp.MustCompile(`timestamp(\(\d\))? with time zone`),
-	spark.Dialect:      regexp.MustCompile(`\bTIMESTAMP\b`),
-	clickhouse.Dialect: regexp.MustCompile(`\bDateTime(64)?\b`),
-}
-
 // isZoned reports whether a type, or any of its fields, holds instants.
 func isZoned(dialect *source.Dialect, sqlType string, fields []kg.Field) bool {
-	return zonedTypes[dialect].MatchString(sqlType) ||
+	return dialect.ZonedType.MatchString(sqlType) ||
 		slices.ContainsFunc(fields, func(field kg.Field) bool { return isZoned(dialect, field.Type, field.Fields) })
 }
 
