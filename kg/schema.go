@@ -6,6 +6,7 @@ package kg
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"joinery/kg/words"
 )
@@ -233,6 +234,19 @@ func (c *Column) Samples() []string {
 		return c.Values
 	}
 	return c.Examples
+}
+
+// Days are the first and last days of a date, a moment or a number such as 20240131.
+func (c *Column) Days() (first, last time.Time, ok bool) {
+	layout := time.DateOnly
+	if c.Form == DateAsNumber {
+		layout = "20060102"
+	} else if !c.Kind.IsTime() {
+		return first, last, false
+	}
+	first, firstErr := time.Parse(layout, c.Min[:min(len(layout), len(c.Min))])
+	last, lastErr := time.Parse(layout, c.Max[:min(len(layout), len(c.Max))])
+	return first, last, firstErr == nil && lastErr == nil
 }
 
 // Field is a member of a nested column.

@@ -37,7 +37,7 @@ func findAmount(e *entity, data Data) *amount {
 			a.listed = best(p.fields, priceScore)
 		}
 	}
-	if !a.choose() {
+	if !a.choose() && !a.chooseDocumentTotal() {
 		return nil
 	}
 	if !isInOneCurrency(a.basis) && a.basis.of == e && (hasManyCurrencies(e) || hasManyCurrencies(e.header().entity)) {
@@ -69,6 +69,17 @@ func (a *amount) choose() bool {
 	default:
 		return false
 	}
+	return true
+}
+
+// chooseDocumentTotal falls back on the total of the order that a flat table repeats, which a short query counts once.
+func (a *amount) chooseDocumentTotal() bool {
+	total := best(a.headerFields(), amountScore)
+	if total == nil || total.of != a.entity || a.Header != "" {
+		return false
+	}
+	a.basis, a.net, a.discount = total, total.value(), nil
+	a.note("%s is the same on all rows with one %s, and is counted once", total.Name, a.document().Key[0])
 	return true
 }
 
@@ -235,6 +246,9 @@ func (a *amount) isSumOf(total *field, line Formula) Formula {
 
 // matchesHeader tests the lines against their orders' totals, and notes what it finds.
 func (a *amount) matchesHeader() bool {
+	if thingOf(a.basis) != nil {
+		return true
+	}
 	shares, totals := a.addsUp([]Formula{a.net})
 	if shares[0] >= nearlyAll {
 		a.note("the lines add up to %s, apart from any tax and shipping, in %s of those tested", totals[0].ref(), percent(shares[0]))

@@ -2,7 +2,6 @@ package infer
 
 import (
 	"slices"
-	"time"
 
 	"joinery/kg"
 	"joinery/kg/words"
@@ -87,7 +86,7 @@ func calendarDay(e *entity) *field {
 		return nil
 	}
 	return best(e.fields, func(f *field) float64 {
-		first, last, ok := dayRange(f.Column)
+		first, last, ok := f.Days()
 		days := last.Sub(first).Hours()/24 + 1
 		// A warehouse adds a row or two for dates that are not known, often far from the rest.
 		everyDay := ok && days >= float64(e.Rows-3) && (days <= float64(e.Rows) || named && f.Unique)
@@ -99,17 +98,4 @@ func calendarDay(e *entity) *field {
 		}
 		return 1
 	})
-}
-
-// dayRange reads the first and last days of a date, a moment or a number such as 20240131.
-func dayRange(column *kg.Column) (first, last time.Time, ok bool) {
-	layout := time.DateOnly
-	if column.Form == kg.DateAsNumber {
-		layout = "20060102"
-	} else if !column.Kind.IsTime() {
-		return first, last, false
-	}
-	first, firstErr := time.Parse(layout, column.Min[:min(len(layout), len(column.Min))])
-	last, lastErr := time.Parse(layout, column.Max[:min(len(layout), len(column.Max))])
-	return first, last, firstErr == nil && lastErr == nil
 }

@@ -19,8 +19,9 @@ var (
 // Grains works out what each table's rows and columns stand for. It replaces whatever was known of that before.
 func Grains(schema *kg.Schema, data Data) {
 	entities := readEntities(schema)
+	tables := map[string]bool{}
 	for _, e := range entities {
-		e.Grain = kg.Grain{}
+		e.Grain, tables[words.Plural(underscored(e.noun))] = kg.Grain{}, true
 		for _, f := range e.fields {
 			f.Role = role(f)
 		}
@@ -33,11 +34,21 @@ func Grains(schema *kg.Schema, data Data) {
 		if date := findDate(e); date != nil {
 			e.Date = date.Name
 		}
+		e.History = findHistory(e, data)
+		e.Balances = namesOf(findBalances(e, data))
+		e.Things = findThings(e, data, tables)
+		e.Label = namesOf(findLabel(e))
+		markLabels(e)
 	}
-	for _, e := range entities {
-		for _, f := range findLabel(e) {
-			e.Label, f.Role = append(e.Label, f.Name), kg.Name
-		}
+}
+
+func markLabels(e *entity) {
+	labels := slices.Clone(e.Label)
+	for _, thing := range e.Things {
+		labels = append(labels, thing.Label...)
+	}
+	for _, name := range labels {
+		e.field(name).Role = kg.Name
 	}
 }
 

@@ -218,7 +218,7 @@ func (p *proposer) proposeAverage(a *amount) {
 		noun, table, count = header.noun.last(), header.Name, "count("+p.ident(header.Path()...)+")"
 	case document != nil:
 		noun, table, count = readPhrase(document.Name).last(), a.Name, "count(DISTINCT "+p.ident(document.Key[0])+")"
-	case documentWords[a.noun.last()] && len(a.PrimaryKey) == 1:
+	case documentWords[a.noun.last()] && len(a.PrimaryKey) == 1 && a.PrimaryKey[0] != a.Date:
 		noun, table, count = a.noun.last(), a.Name, "count("+p.ident(a.Path()...)+")"
 	default:
 		return

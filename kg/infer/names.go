@@ -22,7 +22,7 @@ var (
 	// notGlued merely end like a key word.
 	notGlued = words.Set("paid unpaid prepaid valid invalid void grid liquid fluid solid hybrid acid rapid covid turkey monkey hockey piano casino minimum")
 	// tableNoise says what kind of table it is, not what its rows are.
-	tableNoise   = words.Set("ref dim fact fct tbl tb t d lkp lu lookup stg raw src list data master header info table export")
+	tableNoise   = words.Set("ref dim fact fct tbl tb t d lkp lu lookup stg raw src list data dataset master header info table export")
 	measureWords = words.Set(`amount amt quantity qty count cnt total sum price cost age year month day week hour minute
 		second quarter rank rating score level size weight height width length depth duration percent pct rate ratio
 		salary population area capacity point position order sequence seq version priority flag balance stock unit`)

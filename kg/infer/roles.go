@@ -117,11 +117,13 @@ func labelScore(f *field) float64 {
 }
 
 // namesOwnRow recognises "name", "title", "product_name" in products, and "city" in cities.
-func namesOwnRow(f *field) bool {
+func namesOwnRow(f *field) bool { return isNameOf(f, f.of.noun) }
+
+func isNameOf(f *field, noun phrase) bool {
 	if !nameWords[f.said.last()] {
-		return f.said.glued() == f.of.glued
+		return f.said.glued() == noun.glued()
 	}
-	return isAbout(f.said[:len(f.said)-1], f.of.noun)
+	return isAbout(f.said[:len(f.said)-1], noun)
 }
 
 // isAbout reports whether the words before "name" leave it the name of the noun itself.
@@ -152,14 +154,4 @@ func personName(texts []*field, noun phrase) []*field {
 func listsPeople(e *entity, name []*field) bool {
 	namedSo := partyWords[e.noun.last()] || peopleWords[e.noun.last()]
 	return !e.noun.says(documentWords) && (e.referenced || namedSo || max(name[0].variety(), name[1].variety()) >= 0.8)
-}
-
-// thingOf is the thing inside a flat table that a column identifies or belongs to, or nil.
-func thingOf(f *field) *kg.Thing {
-	for i, thing := range f.of.Things {
-		if slices.Contains(thing.Key, f.Name) || slices.Contains(thing.Columns, f.Name) {
-			return &f.of.Things[i]
-		}
-	}
-	return nil
 }

@@ -35,7 +35,7 @@ func (r *run) allowance(phase float64) time.Duration {
 	return time.Duration((float64(r.Budget)*phase - float64(time.Since(r.started))) * stepShare)
 }
 
-// within gives errOutOfTime if a step of a budgeted run takes too long.
+// within gives errOutOfTime if a step of a budgeted run takes too long, or too much of the server.
 func (r *run) within(ctx context.Context, limit time.Duration, step func(context.Context) error) error {
 	if !r.budgeted() {
 		return step(ctx)
@@ -45,7 +45,7 @@ func (r *run) within(ctx context.Context, limit time.Duration, step func(context
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	err := step(limited)
-	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+	if ctx.Err() == nil && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, source.ErrExhausted)) {
 		return errOutOfTime
 	}
 	return err

@@ -14,14 +14,14 @@ const claimRows = 1000
 
 // Holds tries claims on a table's first rows.
 func (p *prober) Holds(rows infer.Rows, claims []infer.Formula) []float64 {
-	table := p.tables[rows.Table]
+	table := p.table(rows.Table)
 	aliases := map[string]string{table.Name: "c"}
 	column := func(ref kg.ColumnRef) string {
 		if aliases[ref.Table] == "" {
 			aliases[ref.Table] = fmt.Sprintf("p%d", len(aliases))
 		}
 		name := aliases[ref.Table] + "." + p.dialect.Quote(ref.Column)
-		if p.tables[ref.Table].Column(ref.Column).Kind.IsNumber() {
+		if p.table(ref.Table).Column(ref.Column).Kind.IsNumber() {
 			return "(" + name + " * 1e0)" // narrow integers and decimals would overflow
 		}
 		return name
@@ -46,11 +46,11 @@ func (p *prober) Holds(rows infer.Rows, claims []infer.Formula) []float64 {
 
 // claimedRows joins the parents that have an alias. It limits the table's rows, or else those of the parent that groups them.
 func (p *prober) claimedRows(rows infer.Rows, where string, aliases map[string]string) (from string, read []*kg.Table) {
-	table := p.tables[rows.Table]
+	table := p.table(rows.Table)
 	first := fmt.Sprintf("(SELECT * FROM %s AS c%s LIMIT %d)", p.dialect.Table(table), where, claimRows)
 	joins, read := "", []*kg.Table{table}
 	for _, link := range rows.Parents {
-		parent, alias := p.tables[link.RefTable], aliases[link.RefTable]
+		parent, alias := p.table(link.RefTable), aliases[link.RefTable]
 		if alias == "" {
 			continue
 		}

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,8 @@ func describe(schema kg.Schema) {
 	}
 	for _, table := range schema.Tables {
 		if table.DescribedBy != kg.Declared {
-			table.Description, table.DescribedBy = grain(table, references[table.Name], nouns)+dateSpan(table)+".", kg.Inferred
+			sentences := append([]string{grain(table, references[table.Name], nouns) + dateSpan(table)}, cautions(table)...)
+			table.Description, table.DescribedBy = strings.Join(sentences, ". ")+".", kg.Inferred
 		}
 	}
 }
@@ -44,21 +46,75 @@ func grain(table *kg.Table, references []*kg.Relationship, nouns map[string]stri
 			others = append(others, parent)
 		}
 	}
-	text := "One row per " + table.Noun()
-	if len(parts) > 1 {
-		text = "One row per " + strings.Join(parts, " and ")
-	}
+	text := "One row per " + rowNoun(table, parts)
 	if len(others) > 0 {
 		text += ", linked to " + strings.Join(others, ", ")
 	}
 	return text
 }
 
+// rowNoun is what a row stands for, given the parts of the table's key.
+func rowNoun(table *kg.Table, key []string) string {
+	named := slices.IndexFunc(table.Things, func(thing kg.Thing) bool {
+		return slices.Contains(strings.Fields(words.Phrase(table.Name)), thing.Name) || words.Noun(thing.Name) == table.Noun()
+	})
+	switch {
+	case table.Calendar:
+		return "day"
+	case table.History != nil:
+		return "version of each " + strings.Join(table.History.Key, " and ")
+	case named >= 0:
+		return words.Noun(table.Things[named].Name) + " line"
+	case len(key) > 1:
+		return strings.Join(key, " and ")
+	}
+	return table.Noun()
+}
+
+// dateSpan gives the range of the table's own date, or else of its first.
 func dateSpan(table *kg.Table) string {
-	for _, column := range table.Columns {
-		if day := len(time.DateOnly); column.Kind.IsTime() && len(column.Min) >= day && len(column.Max) >= day {
-			return fmt.Sprintf("; %s runs from %s to %s", column.Name, column.Min[:day], column.Max[:day])
+	columns := table.Columns
+	if table.Date != "" {
+		columns = []*kg.Column{table.Column(table.Date)}
+	}
+	for _, column := range columns {
+		if first, last, ok := column.Days(); ok {
+			return fmt.Sprintf("; %s runs from %s to %s", column.Name, first.Format(time.DateOnly), last.Format(time.DateOnly))
 		}
 	}
+	if table.Date != "" {
+		return "; dated by " + table.Date
+	}
 	return ""
+}
+
+// cautions say what makes a plain count or sum of the table's rows wrong.
+func cautions(table *kg.Table) []string {
+	var sentences []string
+	for _, thing := range table.Things {
+		if len(thing.Columns) > 0 {
+			sentences = append(sentences, describeThing(table, thing))
+		}
+	}
+	if len(table.Balances) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Snapshots: never add %s over dates", strings.Join(table.Balances, ", ")))
+	}
+	if history := table.History; history != nil {
+		sentences = append(sentences, fmt.Sprintf("A version holds from %s to %s", history.From, cmp.Or(history.To, "the next")))
+	}
+	return sentences
+}
+
+func describeThing(table *kg.Table, thing kg.Thing) string {
+	text := fmt.Sprintf("Rows with the same %s are one %s", strings.Join(thing.Key, " and "), words.Noun(thing.Name))
+	repeated := slices.DeleteFunc(slices.Clone(thing.Columns), func(name string) bool {
+		return table.Column(name).Role != kg.Measure || slices.Contains(thing.Sparse, name)
+	})
+	if len(repeated) > 0 {
+		text += ", and repeat its " + strings.Join(repeated, ", ")
+	}
+	if len(thing.Sparse) > 0 {
+		text += ", whose own fields are on only one of them"
+	}
+	return text
 }

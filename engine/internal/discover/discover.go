@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,6 +41,8 @@ type run struct {
 
 	mu       sync.Mutex
 	snapshot *kg.Snapshot
+	// tables are the snapshot's, by their names in lower case.
+	tables map[string]*kg.Table
 	// fresh are the tables profiled in this run.
 	fresh map[string]bool
 	// sampled are the values of the text columns that were read whole.
@@ -123,8 +126,15 @@ func (r *run) profileAll(ctx context.Context, tables []*kg.Table) error {
 		}
 	}
 	r.snapshot.Tables = slices.DeleteFunc(profiled, func(table *kg.Table) bool { return table == nil })
+	r.tables = map[string]*kg.Table{}
+	for _, table := range r.snapshot.Tables {
+		r.tables[strings.ToLower(table.Name)] = table
+	}
 	return nil
 }
+
+// table finds a profiled table regardless of case, or returns nil.
+func (r *run) table(name string) *kg.Table { return r.tables[strings.ToLower(name)] }
 
 func unchanged(old, table *kg.Table) bool {
 	sameColumn := func(a, b *kg.Column) bool { return a.Name == b.Name && a.Type == b.Type }

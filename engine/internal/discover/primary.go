@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"joinery/kg"
 	"joinery/kg/infer"
@@ -50,16 +49,12 @@ func (r *run) findPrimaryKey(ctx context.Context, table *kg.Table, s *sample) er
 
 // repeats reports whether two rows agree on all the columns: first cheaply in the first rows, then in all.
 func (r *run) repeats(ctx context.Context, table *kg.Table, key []string) (bool, error) {
-	columns := make([]string, len(key))
-	for i, name := range key {
-		columns[i] = r.dialect.Quote(name)
-	}
 	froms := r.slicesOf(table, table.Column(key[0]))
 	if table.Rows > 3*screeningRows && !table.Sampled {
 		froms = slices.Insert(froms, 0, r.firstRows(table))
 	}
 	for _, from := range froms {
-		rows, err := r.query(ctx, fmt.Sprintf("SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1", from, strings.Join(columns, ", ")), table)
+		rows, err := r.query(ctx, fmt.Sprintf("SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1", from, r.columnList("", key)), table)
 		if err != nil || len(rows) > 0 {
 			return true, err
 		}

@@ -14,56 +14,63 @@ import (
 
 // relate measures the declared and confirmed relationships, and infers the rest.
 func (r *run) relate(ctx context.Context, declared []kg.Link) error {
-	tables := map[string]*kg.Table{}
-	for _, table := range r.snapshot.Tables {
-		tables[strings.ToLower(table.Name)] = table
+	known, err := r.measureGiven(ctx, declared, kg.Declared, nil)
+	if err != nil {
+		return err
 	}
-	find := func(name string) *kg.Table { return tables[strings.ToLower(name)] }
-	measure := func(link kg.Link) (float64, error) {
-		share, err := r.matched(ctx, link, find(link.Table), find(link.RefTable))
+	found, candidates, err := infer.ForeignKeys(r.snapshot.Tables, r.snapshot.Evidence.Sketches, known, r.measurer(ctx))
+	if err != nil {
+		return err
+	}
+	// People's links wait among the candidates, so that they lapse when their entry is deleted.
+	confirmed, err := r.measureGiven(ctx, r.Confirmed, kg.User, slices.Concat(known, found, candidates))
+	r.snapshot.Relationships, r.snapshot.Candidates = slices.Concat(known, found), slices.Concat(candidates, confirmed)
+	return err
+}
+
+// measurer measures links that are only guessed, and takes one that is too slow to measure as not holding.
+func (r *run) measurer(ctx context.Context) infer.Measure {
+	return func(link kg.Link) (float64, error) {
+		share, err := r.matched(ctx, link)
 		if errors.Is(err, errOutOfTime) {
 			r.note(link.String(), "this possible relationship could not be measured in time, so it is not used (see --discovery-budget)")
 			return 0, nil
 		}
 		return share, err
 	}
-	measureAll := func(links []kg.Link, origin kg.Origin, skip []*kg.Relationship) ([]*kg.Relationship, error) {
-		var measured []*kg.Relationship
-		for _, link := range links {
-			link, ok := link.Resolve(find)
-			if !ok || slices.ContainsFunc(slices.Concat(skip, measured), func(other *kg.Relationship) bool { return other.ID() == link.ID() }) {
-				continue
-			}
-			var evidence []string
-			matched, err := r.matched(ctx, link, find(link.Table), find(link.RefTable))
-			if errors.Is(err, errOutOfTime) {
-				matched, evidence = 1, []string{"taken on trust, since it could not be measured in time"}
-			} else if err != nil {
-				return nil, err
-			}
-			measured = append(measured, &kg.Relationship{
-				Link: link, Origin: origin, Confidence: 1, Matched: matched, Evidence: evidence,
-				Cardinality: infer.Cardinality(link, find(link.Table), find(link.RefTable)),
-			})
+}
+
+// measureGiven measures links that a database or a person vouches for, apart from those to skip.
+func (r *run) measureGiven(ctx context.Context, links []kg.Link, origin kg.Origin, skip []*kg.Relationship) ([]*kg.Relationship, error) {
+	seen := map[string]bool{}
+	for _, other := range skip {
+		seen[other.ID()] = true
+	}
+	var measured []*kg.Relationship
+	for _, link := range links {
+		link, ok := link.Resolve(r.table)
+		if !ok || seen[link.ID()] {
+			continue
 		}
-		return measured, nil
+		seen[link.ID()] = true
+		var evidence []string
+		matched, err := r.matched(ctx, link)
+		if errors.Is(err, errOutOfTime) {
+			matched, evidence = 1, []string{"taken on trust, since it could not be measured in time"}
+		} else if err != nil {
+			return nil, err
+		}
+		measured = append(measured, &kg.Relationship{
+			Link: link, Origin: origin, Confidence: 1, Matched: matched, Evidence: evidence,
+			Cardinality: infer.Cardinality(link, r.table(link.Table), r.table(link.RefTable)),
+		})
 	}
-	known, err := measureAll(declared, kg.Declared, nil)
-	if err != nil {
-		return err
-	}
-	found, candidates, err := infer.ForeignKeys(r.snapshot.Tables, r.snapshot.Evidence.Sketches, known, measure)
-	if err != nil {
-		return err
-	}
-	// People's links wait among the candidates, so that they lapse when their entry is deleted.
-	confirmed, err := measureAll(r.Confirmed, kg.User, slices.Concat(known, found, candidates))
-	r.snapshot.Relationships, r.snapshot.Candidates = slices.Concat(known, found), slices.Concat(candidates, confirmed)
-	return err
+	return measured, nil
 }
 
 // matched is the share of the child's non-null rows that find a parent.
-func (r *run) matched(ctx context.Context, link kg.Link, child, parent *kg.Table) (float64, error) {
+func (r *run) matched(ctx context.Context, link kg.Link) (float64, error) {
+	child, parent := r.table(link.Table), r.table(link.RefTable)
 	key := link.String() + "@" + child.Fingerprint + "@" + parent.Fingerprint
 	share, measured := r.Reusable.Evidence.Matched[key]
 	if !measured || r.fresh[child.Name] || r.fresh[parent.Name] {
@@ -90,16 +97,14 @@ func (r *run) matched(ctx context.Context, link kg.Link, child, parent *kg.Table
 }
 
 func (r *run) matchedSQL(link kg.Link, children string, child, parent *kg.Table) string {
-	var keys, equal, filled []string
-	for i, name := range link.Columns {
-		keys = append(keys, r.dialect.Quote(link.RefColumns[i]))
-		equal = append(equal, r.dialect.Equal("c", child.Column(name), "p", parent.Column(link.RefColumns[i])))
+	var filled []string
+	for _, name := range link.Columns {
 		filled = append(filled, "c."+r.dialect.Quote(name)+" IS NOT NULL")
 	}
 	parents := r.dialect.Table(parent)
 	if !parent.IsUnique(link.RefColumns) {
-		parents = fmt.Sprintf("(SELECT DISTINCT %s FROM %s)", strings.Join(keys, ", "), parents)
+		parents = fmt.Sprintf("(SELECT DISTINCT %s FROM %s)", r.columnList("", link.RefColumns), parents)
 	}
 	return fmt.Sprintf("SELECT count(*), count(p.%s) FROM %s LEFT JOIN %s AS p ON %s WHERE %s",
-		keys[0], children, parents, strings.Join(equal, " AND "), strings.Join(filled, " AND "))
+		r.dialect.Quote(link.RefColumns[0]), children, parents, r.joinCondition(link, child, parent, "p"), strings.Join(filled, " AND "))
 }

@@ -23,7 +23,7 @@ func (p *prober) Repetition(table *kg.Table, key string, columns []string, all b
 	}
 	from := p.dialect.Table(table)
 	if !all {
-		from = p.head(table, sampleRows)
+		from = p.head(table, infer.ScreenedRows)
 	}
 	numbers := p.numbers(fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s AS t WHERE t.%[4]s IS NOT NULL GROUP BY t.%[4]s) AS things",
 		strings.Join(outer, ", "), strings.Join(inner, ", "), from, p.dialect.Quote(key)), 1+4*len(columns), table)
@@ -43,8 +43,11 @@ func (p *prober) Repetition(table *kg.Table, key string, columns []string, all b
 func (p *prober) Dates(table *kg.Table, date string, others []string) (count int64, repeats bool) {
 	from, key := p.dialect.Table(table), append([]string{date}, others...)
 	dates := p.numbers(fmt.Sprintf("SELECT count(DISTINCT %s) FROM %s", p.dialect.Quote(date), from), 1, table)
-	if dates == nil || table.IsProvedUnique(key) {
-		return int64(append(dates, 0)[0]), dates == nil
+	if dates == nil {
+		return 0, true
+	}
+	if table.IsProvedUnique(key) {
+		return int64(dates[0]), false
 	}
 	repeated := p.numbers(fmt.Sprintf("SELECT count(*) FROM (SELECT 1 AS one FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1) AS repeated",
 		from, p.columnList("", key)), 1, table)

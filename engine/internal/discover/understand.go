@@ -18,12 +18,13 @@ var shortQueries = &source.Dialect{Quote: source.DoubleQuote}
 
 // understand finds each table's grain, and proposes metrics.
 func (r *run) understand(ctx context.Context) error {
-	p := &prober{run: r, ctx: ctx, tables: map[string]*kg.Table{}}
-	schema := &r.snapshot.Schema
-	for _, table := range schema.Tables {
-		p.tables[table.Name] = table
-	}
+	p, schema := &prober{run: r, ctx: ctx}, &r.snapshot.Schema
 	infer.Grains(schema, p)
+	inner, err := infer.InnerKeys(schema, r.measurer(ctx))
+	if err != nil {
+		return err
+	}
+	schema.Relationships = append(schema.Relationships, inner...)
 	schema.Metrics = infer.Metrics(schema, p, shortQueries.Ident)
 	return p.err
 }
@@ -31,9 +32,8 @@ func (r *run) understand(ctx context.Context) error {
 // prober is the infer.Data of one run. After a failure it measures nothing more, and the run fails.
 type prober struct {
 	*run
-	ctx    context.Context
-	tables map[string]*kg.Table
-	err    error
+	ctx context.Context
+	err error
 }
 
 // numbers runs a query for one row of so many numbers, unless an earlier run did and its tables are unchanged.

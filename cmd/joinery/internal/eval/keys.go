@@ -26,17 +26,35 @@ func (r *runner) keys(ctx context.Context, db *database, e *engine.Engine) error
 	if db.keys == nil || len(db.keys.ForeignKeys) == 0 {
 		return nil
 	}
-	if err := r.scoreKeys(ctx, db, e, "named", func(name string, _ string) string { return name }); err != nil || !r.Scramble {
+	named := naming{"named", unchanged, func(column, _ string) string { return column }}
+	if err := r.scoreKeys(ctx, db, e, named); err != nil || !r.Scramble {
 		return err
 	}
-	scrambled := filepath.Join(r.scratch, "scrambled", db.set, db.name, "data")
-	if err := scramble(ctx, e, scrambled); err != nil {
-		return err
+	for _, arm := range []naming{{"folded", strings.ToLower, folded}, {"scrambled", unchanged, meaningless}} {
+		dir := filepath.Join(r.scratch, arm.name, db.set, db.name, "data")
+		if err := arm.copyTables(ctx, e, dir); err != nil {
+			return err
+		}
+		if err := r.with(dir, func(e *engine.Engine) error { return r.scoreKeys(ctx, db, e, arm) }); err != nil {
+			return err
+		}
 	}
-	return r.with(scrambled, func(e *engine.Engine) error { return r.scoreKeys(ctx, db, e, "scrambled", meaningless) })
+	return nil
 }
 
-func (r *runner) scoreKeys(ctx context.Context, db *database, e *engine.Engine, arm string, rename func(column, table string) string) error {
+// naming is an arm of the suite: a way to rename tables and columns.
+type naming struct {
+	name   string
+	table  func(table string) string
+	column func(column, table string) string
+}
+
+func unchanged(name string) string { return name }
+
+// folded is a name as PostgreSQL keeps it when it is not quoted.
+func folded(column, _ string) string { return strings.ToLower(column) }
+
+func (r *runner) scoreKeys(ctx context.Context, db *database, e *engine.Engine, arm naming) error {
 	g, err := e.Graph(ctx)
 	if err != nil {
 		return err
@@ -45,9 +63,11 @@ func (r *runner) scoreKeys(ctx context.Context, db *database, e *engine.Engine, 
 	for _, key := range db.keys.ForeignKeys {
 		link := kg.Link{Table: key.Table, RefTable: key.RefTable}
 		for i := range min(len(key.Columns), len(key.RefColumns)) {
-			link.Columns, link.RefColumns = append(link.Columns, rename(key.Columns[i], key.Table)), append(link.RefColumns, rename(key.RefColumns[i], key.RefTable))
+			link.Columns = append(link.Columns, arm.column(key.Columns[i], key.Table))
+			link.RefColumns = append(link.RefColumns, arm.column(key.RefColumns[i], key.RefTable))
 		}
-		if names[pairs(link)] = key.String(); key.Holds {
+		names[pairs(link)] = key.String()
+		if key.Holds {
 			outcomes[pairs(link)] = keyMissed
 		}
 	}
@@ -59,7 +79,8 @@ func (r *runner) scoreKeys(ctx context.Context, db *database, e *engine.Engine, 
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(outcomes)) {
-		if err := r.journal.once(db.record(Keys, arm, names[id]), func(record *Record) error { record.Outcome = outcomes[id]; return nil }); err != nil {
+		score := func(record *Record) error { record.Outcome = outcomes[id]; return nil }
+		if err := r.journal.once(db.record(Keys, arm.name, names[id]), score); err != nil {
 			return err
 		}
 	}
@@ -70,7 +91,8 @@ func (r *runner) scoreKeys(ctx context.Context, db *database, e *engine.Engine, 
 func pairs(link kg.Link) string {
 	var ids []string
 	for i := range link.Columns {
-		ids = append(ids, kg.Link{Table: link.Table, Columns: link.Columns[i : i+1], RefTable: link.RefTable, RefColumns: link.RefColumns[i : i+1]}.ID())
+		pair := kg.Link{Table: link.Table, Columns: link.Columns[i : i+1], RefTable: link.RefTable, RefColumns: link.RefColumns[i : i+1]}
+		ids = append(ids, pair.ID())
 	}
 	slices.Sort(ids)
 	return strings.Join(ids, ",")
@@ -81,8 +103,8 @@ func meaningless(column, table string) string {
 	return fmt.Sprintf("c%d", int(hash[0])<<16|int(hash[1])<<8|int(hash[2]))
 }
 
-// scramble copies every table with meaningless column names.
-func scramble(ctx context.Context, e *engine.Engine, dir string) error {
+// copyTables writes every table to a folder under its new names.
+func (n naming) copyTables(ctx context.Context, e *engine.Engine, dir string) error {
 	g, err := e.Graph(ctx)
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
@@ -93,9 +115,10 @@ func scramble(ctx context.Context, e *engine.Engine, dir string) error {
 	for _, table := range g.Tables {
 		var columns []string
 		for _, column := range table.Columns {
-			columns = append(columns, engine.QuoteName(column.Name)+" AS "+meaningless(column.Name, table.Name))
+			columns = append(columns, engine.QuoteName(column.Name)+" AS "+engine.QuoteName(n.column(column.Name, table.Name)))
 		}
-		if _, err := e.Export(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+engine.QuoteName(table.Path()...), filepath.Join(dir, table.Name+".parquet")); err != nil {
+		sql := "SELECT " + strings.Join(columns, ", ") + " FROM " + engine.QuoteName(table.Path()...)
+		if _, err := e.Export(ctx, sql, filepath.Join(dir, n.table(table.Name)+".parquet")); err != nil {
 			return err
 		}
 	}
