@@ -173,7 +173,7 @@ func TestWorkbook(t *testing.T) {
 	f.must(errors.Join(book.MergeCell("Orders", "A4", "A5"), book.SetSheetRow("Sums", "A1", &[]any{"a", "b"}), book.SetCellValue("Sums", "A2", 1),
 		book.SetCellFormula("Sums", "B2", "A2*2"), book.SaveAs(f.path("book.xlsx"))))
 	f.discover().expectTables("Orders", "Sums")
-	f.expect("FROM Orders", "North|0.123456789012345|2024-01-15|2024-01-15T10:30:00|01234|true|1.5|36:00:00; North|1.234|2024-01-16|2024-01-16T00:00:00|55555|false|2.0|06:00:00")
+	f.expect("FROM Orders", "North|0.123456789012345|2024-01-15|2024-01-15T10:30:00|01234|true|1.5|36; North|1.234|2024-01-16|2024-01-16T00:00:00|55555|false|2.0|6")
 	f.expectRemark("caution Sums", "formula with no saved result")
 }
 

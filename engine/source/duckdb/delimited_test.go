@@ -50,7 +50,7 @@ func TestEveryFormOfOneFileGivesTheSameRows(t *testing.T) {
 		table, _, _ := strings.Cut(name, ".")
 		f.expect("SELECT *, typeof(id), typeof(day) FROM "+table, "1|Zoë|1234.50|2024-01-15|BIGINT|DATE; 2|B, b|-2.25|2024-02-03|BIGINT|DATE")
 	}
-	f.expectRemark("note totalled", "row 4 is the total", "footer_rows: 0")
+	f.expectRemark("note totalled", "row 4 is the total", "totals: false")
 	f.expectRemark("note titled", "starts at row 3", "header_row")
 	if strings.Contains(f.remarks(), "caution") || strings.Contains(f.remarks(), "clean") {
 		t.Errorf("needless remarks:\n%s", f.remarks())
@@ -76,7 +76,7 @@ func TestValuesAndRemarks(t *testing.T) {
 		"dates by evidence":     {text: "d,e\n03/04/2024,13/04/2024\n", want: "2024-04-03|2024-04-13", remark: []string{"note", "order dmy"}},
 		"dates in both orders":  {text: "d\n13/04/2024\n04/13/2024\n", want: "13/04/2024; 04/13/2024", remark: []string{"caution", "mostly dates"}},
 		"no such day":           {text: "d\n2024-01-31\n2024-02-30\n", want: "2024-01-31; 2024-02-30", remark: []string{"caution", `"2024-02-30" (t.csv, row 3)`}},
-		"clocks":                {text: "d,e\n1/13/2024 12:05 AM,2024-01-01T01:00:00+02:00\n1/13/2024 1:05:09 PM,2024-01-01T01:00:00Z\n", want: "2024-01-13T00:05:00|2023-12-31T23:00:00Z; 2024-01-13T13:05:09|2024-01-01T01:00:00Z"},
+		"clocks":                {text: "d,e\n1/13/2024 12:05 AM,2024-01-01T01:00:00+02:00\n1/13/2024 1:05:09 PM,2024-01-01T01:00:00Z\n", want: "2024-01-13T00:05:00|2023-12-31T23:00:00Z; 2024-01-13T13:05:09|2024-01-01T01:00:00Z", remark: []string{"note", "+00:00 +02:00"}},
 		"nanoseconds":           {text: "d\n2024-01-01 00:00:00.123456789\n", want: "2024-01-01T00:00:00.123456789"},
 		"long numbers":          {text: "a,b,c\n9223372036854775807,9223372036854775808,0.12345678901234567891\n", want: "9223372036854775807|9223372036854775808|0.12345678901234567891"},
 		"codes":                 {text: "zip,phone,part,version\n01234,+4915112345678,12E3,1.2.10\n55555,+4915112345679,14E2,1.2.11\n", want: "01234|+4915112345678|12E3|1.2.10; 55555|+4915112345679|14E2|1.2.11"},
@@ -85,7 +85,7 @@ func TestValuesAndRemarks(t *testing.T) {
 		"nulls by setting":      {text: "n\n1.5\nlost\n", settings: kg.FileSettings{Nulls: []string{"lost"}}, want: "1.5; NULL"},
 		"text by setting":       {text: "n\n1.50\nN/A\n", settings: kg.FileSettings{Text: []string{"N"}}, want: "1.50; N/A"},
 		"percentages":           {text: "p\n12%\n0.5%\n", want: "0.120; 0.005", remark: []string{"note", "fractions"}},
-		"two currencies":        {text: "p\n$1.50\n€2\n", want: "$1.50; €2", remark: []string{"caution", "€2"}},
+		"two currencies":        {text: "p\n$1.50\n€2\n", want: "1.5|$; 2.0|€", remark: []string{"note", "p_currency"}},
 		"a short row":           {text: "a,b,c\n1,2,3\n4,5\n6,7,9\n", want: "1|2|3; 4|5|NULL; 6|7|9", remark: []string{"note", "row 3 has too few"}},
 		"a stray quote":         {text: "a,b\n1,5\" nail\n2,\"x, y\"\n", want: "1|5\" nail; 2|x, y"},
 		"no header":             {text: "1,a\n2,b\n", want: "1|a; 2|b", remark: []string{"caution", "header_row: 0"}},
@@ -97,7 +97,7 @@ func TestValuesAndRemarks(t *testing.T) {
 		"a sum and a gap":       {text: "a,n,b\nx,10,p\ny,20,q\nz,30,\n", want: "x|10|p; y|20|q; z|30|NULL"},
 		"a gap above N/A":       {text: "a,n\n\nx,N/A\ny,1\nz,2\n", want: "x|NULL; y|1; z|2", remark: []string{"N/A"}},
 		"text over lines":       {text: "film,review\nUp,\"so\ngood\"\nJaws,fine\n1917,long\n", want: "Up|so\ngood; Jaws|fine; 1917|long"},
-		"a subtotal":            {text: "a,n\nx,1\nSubtotal,1\ny,5\n", want: "x|1; Subtotal|1; y|5", remark: []string{"caution", "row 3 is labelled as a total"}},
+		"a subtotal":            {text: "a,n\nx,1\nSubtotal,1\ny,5\n", want: "x|1; y|5", remark: []string{"note", "row 3 is the total"}},
 		"a total by setting":    {text: "a,n\nx,1\nTotal,1\n", settings: kg.FileSettings{FooterRows: &none}, want: "x|1; Total|1"},
 		"layout by setting":     {text: "p~q\nr~s\na~b\nx~1\nend~9\n", settings: kg.FileSettings{Separator: "~", HeaderRow: &three, FooterRows: &one}, want: "x|1"},
 		"encoding by setting":   {text: "a\nZo\xeb \x80\n", settings: kg.FileSettings{Encoding: "windows-1252"}, want: "Zoë €"},
@@ -150,7 +150,7 @@ func TestNestedJSON(t *testing.T) {
 	f := newFolder(t, map[string]string{"t.jsonl": `{"id":1,"items":[{"sku":"a","n":2}],"odd":{"v":1},"big":[18446744073709551615],"mixed":1}
 		{"id":2,"items":[{"sku":"","n":3,"gift":null}],"odd":{"v":[2]},"mixed":"x","late":""}`}).discover()
 	f.expect("SELECT sum(1 - item.n), typeof(max(item.n)) FROM t, unnest(items) AS u(item)", "-3|BIGINT")
-	f.expect("SELECT odd, big, mixed, late FROM t", `{"v":1}|[18446744073709551615]|1|NULL; {"v":[2]}|NULL|x|`)
+	f.expect("SELECT odd, big[1], mixed, late FROM t", `{"v":1}|18446744073709551615|1|NULL; {"v":[2]}|NULL|x|`)
 	if fields := f.table("t").Column("items").Fields; len(fields) != 3 || fields[1].Kind != kg.Integer {
 		t.Errorf("fields %v", fields)
 	}

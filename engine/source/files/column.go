@@ -3,9 +3,8 @@ package files
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // place is a value and where it was seen.
@@ -16,8 +15,29 @@ type place struct {
 }
 
 func (p place) String() string {
-	text := []rune(p.text)
-	return fmt.Sprintf("%q (%s, row %d)", string(text[:min(len(text), 40)]), filepath.Base(p.file), p.line)
+	return fmt.Sprintf("%q (%s, row %d)", p.excerpt(), filepath.Base(p.file), p.line)
+}
+
+func (p place) excerpt() string { return fmt.Sprintf("%.40s", p.text) }
+
+// sightings counts values of one kind, and remembers the first.
+type sightings struct {
+	count int64
+	first place
+}
+
+func (s *sightings) add(at *place) {
+	s.count++
+	if s.count == 1 {
+		s.first = *at
+	}
+}
+
+func (s *sightings) merge(other sightings) {
+	if s.count == 0 {
+		s.first = other.first
+	}
+	s.count += other.count
 }
 
 // A reading is given up after this many misfits, if they outnumber the values that fit.
@@ -25,169 +45,164 @@ const maxMisfits = 20
 
 // reading counts how well one way to read a column fits its values.
 type reading struct {
-	fits, misfits int64
-	firstMisfit   place
+	fits    int64
+	misfits sightings
 }
 
-func (r *reading) hopeless() bool { return r.misfits >= maxMisfits && r.misfits > r.fits }
-func (r *reading) perfect() bool  { return r.misfits == 0 && r.fits > 0 }
+func (r *reading) hopeless() bool { return r.misfits.count >= maxMisfits && r.misfits.count > r.fits }
+func (r *reading) perfect() bool  { return r.misfits.count == 0 && r.fits > 0 }
 
 func (r *reading) count(fits bool, at *place) bool {
 	if fits {
 		r.fits++
-	} else if r.misfits++; r.misfits == 1 {
-		r.firstMisfit = *at
+	} else {
+		r.misfits.add(at)
 	}
 	return fits
 }
 
-var decimalMarks = [2]byte{'.', ','}
-
-type numberReading struct {
-	reading
-	numberRange
-	// sum is that of the current file.
-	sum      float64
-	unit     string
-	withUnit int64
+func (r *reading) merge(other reading) {
+	r.fits += other.fits
+	r.misfits.merge(other.misfits)
 }
 
-// column is what the values of one column, in every file of a table, allow it to be.
+// tally is what holds of a column's values however they are read, so that it can be added up over files.
+type tally struct {
+	filled, nested, blobs int64
+	// missing are the words for a missing value, and sqlNulls those of them that are missing even among text.
+	missing  sightings
+	sqlNulls int64
+	// untidy are the values that tidy changes.
+	untidy sightings
+	// dressed says that DuckDB could not read every value, as it is written, as a number or date.
+	dressed   bool
+	booleans  reading
+	durations durationReading
+	// codes says that some digits are no number, as in 01234.
+	codes bool
+	// paddedFraction is a value such as 4000.10, which as a number loses its last zero.
+	paddedFraction sightings
+	shortYear      sightings
+	clocks, zones  int64
+	nanoseconds    bool
+	// offsets are the zones as they are written.
+	offsets []string
+}
+
+func (t *tally) merge(other *tally) {
+	t.filled += other.filled
+	t.nested += other.nested
+	t.blobs += other.blobs
+	t.sqlNulls += other.sqlNulls
+	t.clocks += other.clocks
+	t.zones += other.zones
+	t.missing.merge(other.missing)
+	t.untidy.merge(other.untidy)
+	t.paddedFraction.merge(other.paddedFraction)
+	t.shortYear.merge(other.shortYear)
+	t.booleans.merge(other.booleans)
+	t.durations.merge(other.durations)
+	t.dressed = t.dressed || other.dressed
+	t.codes = t.codes || other.codes
+	t.nanoseconds = t.nanoseconds || other.nanoseconds
+	t.offsets = append(t.offsets, other.offsets...)
+}
+
+// column is what the values of one column of one file allow it to be.
 type column struct {
-	name string
-	// declared is the type if there are no values to go by.
-	declared string
+	tally
+	file     *part
 	keepText bool
 	nulls    nullSpellings
-
-	filled, nested, blobs int64
-	// missing counts the words for a missing value, and sqlNulls those of them that are missing even among text.
-	missing, sqlNulls int64
-	firstMissing      place
-	// dressed says that DuckDB could not read every value, as it is written, as a number or date.
-	dressed, padded bool
+	// shape is that of nested values, and is shared with the same column of the table's other files.
+	shape *shape
 
 	// onlyText says that every other reading is hopeless.
 	onlyText bool
-	booleans reading
 	numbers  [len(decimalMarks)]numberReading
-	// twoNumbers is a value such as 1.234, whose size depends on the decimal mark.
-	twoNumbers    place
-	twoByComma    bool
-	codes         bool
-	dates         [3]reading
-	twoDates      place
-	customary     [3]int64
-	clocks, zones int64
-	nanoseconds   bool
-	shortYear     place
+	twoSizes twoSizes
+	dates    [len(dateOrders)]dateReading
+	// twoDates is a value such as 03/04/2024, whose day depends on the order.
+	twoDates place
+	// spellings is what the first rows show of values that are written in several ways.
+	spellings spellings
+
+	// mark and order are the readings that were chosen, as indexes of decimalMarks and dateOrders.
+	mark, order choice
 }
 
 func (c *column) add(value cell, at *place) {
 	if value.kind == emptyText || value.kind == written && value.text == "" {
 		return
 	}
-	// Most cells of a large file are words in a column that is already known to be text.
-	if c.onlyText && value.kind == written && len(value.text) > len(`NULL`) && c.nulls.given == nil {
-		c.filled++
+	at.text = value.text
+	if value.kind == written && !c.addWritten(at) {
 		return
-	}
-	if at.text = value.text; value.kind == written {
-		at.text = strings.TrimSpace(value.text)
-		if c.padded = c.padded || len(at.text) != len(value.text); at.text == "" {
-			return
-		}
-		if missing, evenInText := c.nulls.match(at.text); missing {
-			if c.missing++; c.missing == 1 {
-				c.firstMissing = *at
-			}
-			if evenInText {
-				c.sqlNulls++
-			}
-			return
-		}
 	}
 	c.filled++
 	switch value.kind {
 	case nestedJSON:
 		c.nested++
+		c.shape.add(value.text)
 	case blob:
 		c.blobs++
 	}
-	if !c.booleans.hopeless() {
+	if c.onlyText {
+		return
+	}
+	booleans, durations := !c.booleans.hopeless(), !c.durations.hopeless()
+	numbers := !c.numbers[byPoint].hopeless() || !c.numbers[byComma].hopeless()
+	dates := !c.dates[dayFirst].hopeless() || !c.dates[monthFirst].hopeless() || !c.dates[yearFirst].hopeless()
+	if booleans {
 		c.booleans.count(value.kind == flag || value.kind == written && isBoolean(at.text), at)
 	}
-	numbers := !c.numbers[0].hopeless() || !c.numbers[1].hopeless()
-	dates := !c.dates[dayFirst].hopeless() || !c.dates[monthFirst].hopeless() || !c.dates[yearFirst].hopeless()
+	if durations {
+		c.durations.add(value.kind, at)
+	}
 	if numbers {
 		c.addNumber(value.kind, at)
 	}
 	if dates {
 		c.addMoment(value.kind, at)
 	}
-	c.onlyText = !numbers && !dates && c.booleans.hopeless()
+	c.onlyText = !booleans && !durations && !numbers && !dates
+}
+
+// addWritten tidies someone's spelling in place, and reports whether it is a value at all.
+func (c *column) addWritten(at *place) bool {
+	if text := tidy(at.text); text != at.text {
+		c.untidy.add(at)
+		at.text = text
+	}
+	if at.text == "" {
+		return false
+	}
+	missing, evenInText := c.nulls.match(at.text)
+	if missing {
+		c.missing.add(at)
+	}
+	if evenInText {
+		c.sqlNulls++
+	}
+	return !missing
 }
 
 func isBoolean(text string) bool {
 	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
-// readNumber reads a cell's text with the decimal mark at an index of decimalMarks.
-func readNumber(kind cellKind, text string, mark int) (number, bool) {
-	if kind == exactNumber || kind == flag {
-		mark = 0
-	} else if kind != written {
-		return number{}, false
-	}
-	return parseNumber(text, decimalMarks[mark])
+// holdsValues reports whether every value so far is a number, or every one a date.
+func (c *column) holdsValues() bool {
+	return c.numbers[byPoint].perfect() || c.numbers[byComma].perfect() || c.dates[dayFirst].perfect() || c.dates[monthFirst].perfect()
 }
 
-func (c *column) addNumber(kind cellKind, at *place) {
-	// Plain whole numbers, which are the same with either mark, take the short way.
-	if digits, rest := cutDigits(at.text); kind == written && rest == "" && digits[0] != '0' && len(digits) <= doubleDigits {
-		for mark := range c.numbers {
-			r := &c.numbers[mark]
-			r.fits, r.sum, r.whole = r.fits+1, r.sum+float64(atoi(digits)), max(r.whole, len(digits))
-			r.significant = max(r.significant, len(digits))
-		}
-		return
-	}
-	var byPoint number
-	var fitsPoint bool
-	for mark := range c.numbers {
-		r := &c.numbers[mark]
-		if r.hopeless() {
-			continue
-		}
-		n, ok := readNumber(kind, at.text, mark)
-		if ok && n.unit != "" && r.unit == "" {
-			r.unit = n.unit
-		}
-		if !r.count(ok && (n.unit == "" || n.unit == r.unit), at) {
-			digits, rest := cutDigits(strings.TrimPrefix(at.text, "+"))
-			c.codes = c.codes || kind == written && digits != "" && rest == ""
-			continue
-		}
-		if n.unit != "" {
-			r.withUnit++
-		}
-		r.add(n)
-		r.sum += n.approximate()
-		if mark == 0 {
-			byPoint, fitsPoint = n, true
-			c.dressed = c.dressed || !n.plain
-		} else if fitsPoint && n.whole != byPoint.whole {
-			if c.twoByComma = c.twoByComma || strings.Contains(at.text, ","); c.twoNumbers.text == "" {
-				c.twoNumbers = *at
-			}
-		}
-	}
-}
-
-// unitIsSound reports whether dropping the unit loses nothing: every value has it, or it is a currency sign.
-func (r *numberReading) unitIsSound() bool {
-	sign, _ := utf8.DecodeRuneInString(r.unit)
-	return r.withUnit == 0 || r.withUnit == r.fits || unicode.Is(unicode.Sc, sign)
+// dateReading is a reading of dates in one order.
+type dateReading struct {
+	reading
+	// customary counts the values that anyone would write so in this order.
+	customary int64
+	// shortYears are the two-digit years that occur.
+	shortYears [100]bool
 }
 
 func (c *column) addMoment(kind cellKind, at *place) {
@@ -196,24 +211,67 @@ func (c *column) addMoment(kind cellKind, at *place) {
 	var first, day [3]int
 	var exists bool
 	for order := range c.dates {
+		r := &c.dates[order]
 		if order == 0 || !m.settled {
-			day, exists = m.day(order)
+			day, exists = m.day(order, posixFirstYear)
 		}
-		if !c.dates[order].count(ok && exists, at) || !m.isCustomary(order) {
+		if !r.count(ok && exists, at) {
 			continue
 		}
-		if c.customary[order]++; first[0] == 0 {
+		if m.shortYear {
+			r.shortYears[day[0]%100] = true
+		}
+		if !m.isCustomary(order) {
+			continue
+		}
+		r.customary++
+		if first[0] == 0 {
 			first = day
 		} else if day != first && c.twoDates.text == "" {
 			c.twoDates = *at
 		}
 	}
-	if !ok {
-		return
+	if ok {
+		c.tally.addMoment(&m, at)
 	}
-	c.dressed, c.nanoseconds = c.dressed || !m.plain, c.nanoseconds || m.hasNanoseconds()
-	c.clocks, c.zones = c.clocks+int64(min(1, len(m.clock))), c.zones+int64(min(1, len(m.zone)))
-	if m.shortYear && c.shortYear.text == "" {
-		c.shortYear = *at
+}
+
+func (t *tally) addMoment(m *moment, at *place) {
+	t.dressed = t.dressed || !m.plain
+	if m.shortYear {
+		t.shortYear.add(at)
 	}
+	if m.clock != "" {
+		t.clocks++
+		t.nanoseconds = t.nanoseconds || m.hasNanoseconds()
+	}
+	if m.zone != "" {
+		t.zones++
+		if !slices.Contains(t.offsets, m.zone) {
+			t.offsets = append(t.offsets, strings.Clone(m.zone))
+		}
+	}
+}
+
+// spell gives a value as it is staged.
+func (c *column) spell(value cell, how conversion) (text string, null bool) {
+	isText := how.respell == nil
+	if value.kind == written {
+		if !c.keepText {
+			value.text = tidy(value.text)
+		}
+		if value.text == "" {
+			return "", true
+		}
+		if missing, evenInText := c.nulls.match(value.text); !c.keepText && (evenInText || missing && !isText) {
+			return "", true
+		}
+	}
+	switch {
+	case isText:
+		return value.text, false
+	case value.kind == emptyText:
+		return "", true
+	}
+	return how.respell(c, value), false
 }

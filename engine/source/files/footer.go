@@ -1,98 +1,63 @@
 package files
 
 import (
-	"math"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // This many last rows are held back until the rest have shown what data looks like.
-const maxFooterRows = 6
+const maxFooterRows = 12
 
-var totalLabel = regexp.MustCompile(`(?i)^(grand |sub-?|sous-)?(totals?|totale|totaal|totalt|sum|summe|suma|summa|gesamt|gesamtsumme|zwischensumme|итого|合计|合計|总计|합계):?$`)
+// remarkSigns are how remarks begin or end: "Source: …", "* estimated", a full sentence.
+var remarkSigns = regexp.MustCompile(`^([*#©†¹(]|\pL[\pL ]*[:：])|\pL [\pL\d ,]+[.。]$`)
 
-func isTotalLabel(text string) bool {
-	// Nearly every cell is spared the regular expression.
-	return len(text) >= 3 && len(text) <= 16 && (text[0] >= 0x80 || strings.IndexByte("tTsSgGzZ", text[0]) >= 0) && totalLabel.MatchString(text)
-}
-
-// footer decides which of a sheet's last rows are not data.
-type footer struct {
-	*sheet
-	// columns are in the sheet's order, and have seen only the rows above.
-	columns  []*column
-	above    int64
-	lastLine int
-	// ended says that a total or remark has been met, after which nothing is data.
-	ended bool
-}
-
-// setsAside reports whether the first of the last rows is a total or a remark, and says so in a note.
-func (f *footer) setsAside(rest []row) bool {
-	r := rest[0]
-	keep := advice(f.path, "footer_rows: 0")
-	sums, others := f.compareWithSums(r)
-	labelled, gaps := isTotalLabel(r.firstText()), f.hasUnusualCells(r)
-	onlyRemarksFollow := true
-	for _, later := range rest[1:] {
-		onlyRemarksFollow = onlyRemarksFollow && (f.isRemark(later) || isTotalLabel(later.firstText()))
+// surveyLast sets aside the last rows that are remarks, or that joinery.yaml says are no data, and takes the others as data.
+func (p *part) surveyLast(last []row) {
+	for i, r := range last {
+		if p.settings.FooterRows != nil || p.startsRemarks(last[i:]) {
+			for _, remark := range last[i:] {
+				p.setAside[remark.line] = true
+			}
+			return
+		}
+		p.add(r)
 	}
+}
+
+// startsRemarks reports whether all of the last rows are remarks, and says so in a note.
+func (p *part) startsRemarks(last []row) bool {
+	if p.rows == 0 || slices.ContainsFunc(last, func(r row) bool { return !p.couldBeRemark(r) }) {
+		return false
+	}
+	first := last[0]
+	othersAlwaysFilled := slices.ContainsFunc(p.columns[1:len(p.names)], func(c *column) bool { return c.filled >= p.rows })
+	belowTotal := false
+	for line := p.lastLine + 1; line < first.line && !belowTotal; line++ {
+		belowTotal = p.setAside[line]
+	}
+	afterGap := othersAlwaysFilled && first.line > p.lastLine+1
+	readsAsRemark := othersAlwaysFilled && remarkSigns.MatchString(first.firstText())
+	amongValues := p.columns[0].holdsValues() && !first.at(0).isMissing()
+	rows := oddRows{len(last), first.line}
 	switch {
-	case !onlyRemarksFollow:
-		return false
-	// Among a few rows, 10, 20 and 30 are data, unless the last has no proper name either.
-	case sums > 0 && (labelled || others == 0 && gaps && (f.above >= 4 || f.above >= 2 && (r.at(0).isBlank() || f.breaksType(r)))):
-		f.note(false, "row %d is the total of those above, and is set aside; to keep it, %s", r.line, keep)
-	case f.isRemark(r) && (f.ended || gaps && (r.line > f.lastLine+1 || f.breaksType(r))):
-		f.note(false, "row %d is a remark below the table, and is set aside; to keep it, %s", r.line, keep)
-	case sums > 0 && others == 0 && f.above >= 4 && len(rest) == 1:
-		f.note(true, "row %d equals the sum of those above, and is counted as data; %s, or footer_rows: 0 if it is data", r.line, advice(f.path, "footer_rows: 1"))
-		return false
+	case belowTotal || amongValues || isCodeFence(first) || afterGap && readsAsRemark:
+		p.note(false, "%s is a remark below the table, and is set aside; to keep it, %s", rows, advice(p.path, "footer_rows: 0"))
+	case afterGap || readsAsRemark && p.rows > 1 && !slices.ContainsFunc(p.sample, isLikeRemark):
+		p.note(true, "%s is set aside as a remark below the table, but may be data; to settle it, %s, or footer_rows: %d if it is not",
+			rows, advice(p.path, "footer_rows: 0"), len(last))
 	default:
 		return false
 	}
-	f.ended = true
 	return true
 }
 
-// isRemark reports whether a row is one piece of text at the left of a wider table.
-func (f *footer) isRemark(r row) bool {
-	return len(f.columns) > 1 && r.filled() == 1 && !r.at(0).isBlank() && r.isLabels() || strings.HasPrefix(r.firstText(), "```")
+func isLikeRemark(r row) bool { return remarkSigns.MatchString(r.firstText()) }
+
+// couldBeRemark reports whether a row is one piece of text at the left of a wider table.
+func (p *part) couldBeRemark(r row) bool {
+	return len(p.names) > 1 && r.filled() == 1 && !r.at(0).isBlank() && r.isLabels() || isCodeFence(r)
 }
 
-// compareWithSums counts a row's numbers that are the sum of their column, and those that are not.
-func (f *footer) compareWithSums(r row) (sums, others int) {
-	for i, c := range f.columns {
-		numeric, equal := false, false
-		for mark := range c.numbers {
-			n, ok := readNumber(r.at(i).kind, strings.TrimSpace(r.at(i).text), mark)
-			if sum := c.numbers[mark].sum; ok {
-				// A total is rounded to its last place, but may be off by a cent or two of rounding above.
-				tolerance := math.Abs(sum)*1e-9 + math.Min(0.03, math.Abs(sum)*1e-4)
-				numeric, equal = true, equal || sum != 0 && math.Abs(n.approximate()-sum) <= tolerance
-			}
-		}
-		if equal {
-			sums++
-		} else if numeric {
-			others++
-		}
-	}
-	return sums, others
-}
-
-// hasUnusualCells reports whether a row leaves empty a column that is always filled, or has text among numbers.
-func (f *footer) hasUnusualCells(r row) bool {
-	for i, c := range f.columns {
-		if r.at(i).isBlank() && c.filled >= f.above && c.filled > 0 {
-			return true
-		}
-	}
-	return f.breaksType(r)
-}
-
-func (f *footer) breaksType(r row) bool {
-	c := f.columns[0]
-	typed := c.numbers[0].perfect() || c.numbers[1].perfect() || c.dates[dayFirst].perfect() || c.dates[monthFirst].perfect()
-	return typed && !r.at(0).isBlank() && !r.at(0).isValue() || strings.HasPrefix(r.firstText(), "```")
-}
+// isCodeFence recognises what ends a table that was copied from Markdown.
+func isCodeFence(r row) bool { return strings.HasPrefix(r.firstText(), "```") }

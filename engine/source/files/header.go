@@ -3,8 +3,11 @@ package files
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+
+	"joinery/kg/words"
 )
 
 const (
@@ -52,12 +55,11 @@ func (s *sheet) findHeader() error {
 	case len(head) == 0:
 		return errEmpty
 	}
+	at, doubt := 0, ""
 	if given == nil {
-		at := headerIndex(head)
-		if head = head[at:]; at > 0 {
-			s.note(false, "the table starts at row %d, and what is above is set aside; if not, %s", head[0].line, advice(s.path, "header_row: 1"))
-		}
+		at, doubt = chooseHeader(head)
 	}
+	head = head[at:]
 	width := len(head[0].cells)
 	if s.separator == 0 || given != nil && *given == 0 {
 		for _, r := range head {
@@ -67,25 +69,61 @@ func (s *sheet) findHeader() error {
 	if width > maxColumns {
 		return fmt.Errorf("it has %d columns, and the limit is %d", width, maxColumns)
 	}
-	if s.dataAfter = head[0].line - 1; given == nil && looksLikeData(head) {
-		s.note(true, "row %d looks like data, so the columns are numbered; to settle it, %s, or header_row: 0", head[0].line, advice(s.path, fmt.Sprintf("header_row: %d", head[0].line)))
-	} else if given == nil || *given > 0 {
-		s.header, s.dataAfter = head[0].cells, head[0].line
-		if given == nil && isUnitsRow(head[1:]) {
-			s.dataAfter = head[1].line
-			s.note(false, "row %d holds units or a second header, and is set aside; to keep it, %s", s.dataAfter, advice(s.path, fmt.Sprintf("header_row: %d", head[0].line)))
-		}
+	s.header, s.dataAfter = head[0].cells, head[0].line
+	if given == nil {
+		s.confirmHeader(head, at > 0, doubt)
+	} else if *given == 0 {
+		s.header, s.dataAfter = nil, 0
 	}
 	s.nameColumns(width)
 	return nil
 }
 
+// chooseHeader gives the index of the header, and what speaks against it, if anything.
+func chooseHeader(head []row) (at int, doubt string) {
+	at = headerIndex(head)
+	if at == 0 {
+		return 0, ""
+	}
+	// A header with blank names is shaped like a title that stands right above the table.
+	above, chosen := head[at-1], head[at]
+	mayBeHeader := above.lastLine()+1 == chosen.line && above.isLabels() && len(above.cells) >= len(chosen.cells)
+	switch {
+	case mayBeHeader && looksLikeData(head[at:]):
+		return at - 1, "has blank names, but the row below it looks like data"
+	case mayBeHeader && !headsAnyValues(head[at:]):
+		return at, "is taken for the header, but may be data under a header with blank names"
+	}
+	return at, ""
+}
+
+// confirmHeader says how the first row was taken, and withdraws it if it looks like data.
+func (s *sheet) confirmHeader(head []row, belowTitles bool, doubt string) {
+	line := head[0].line
+	fixHere := advice(s.path, fmt.Sprintf("header_row: %d", line))
+	if belowTitles {
+		s.note(false, "the table starts at row %d, and what is above is set aside; if not, %s", line, advice(s.path, "header_row: 1"))
+	}
+	switch {
+	case doubt != "":
+		s.note(true, "row %d %s; to settle it, %s, or another row", line, doubt, fixHere)
+	case looksLikeData(head):
+		s.header, s.dataAfter = nil, line-1
+		s.note(true, "row %d looks like data, so the columns are numbered; to settle it, %s, or header_row: 0", line, fixHere)
+	case isUnitsRow(head[1:]):
+		s.dataAfter = head[1].line
+		s.note(!readsAsUnits(head[1]), "row %d is set aside as units or a second header; to keep it as data, %s", s.dataAfter, fixHere)
+	}
+}
+
 func (s *sheet) nameColumns(width int) {
 	names, spaced := make([]string, width), 0
+	s.unnamed = make([]bool, width)
 	for i := range names {
 		text := row{cells: s.header}.at(i).text
-		names[i] = strings.Join(strings.Fields(strings.ReplaceAll(text, "\x00", "")), " ")
-		if s.unnamed = append(s.unnamed, names[i] == ""); strings.HasPrefix(text, " ") || strings.HasSuffix(text, " ") {
+		names[i] = strings.Join(strings.Fields(tidy(strings.ReplaceAll(text, "\x00", ""))), " ")
+		s.unnamed[i] = names[i] == ""
+		if strings.HasPrefix(text, " ") || strings.HasSuffix(text, " ") {
 			spaced++
 		}
 	}
@@ -110,7 +148,8 @@ func headerIndex(head []row) int {
 		valuesFollow := !slices.ContainsFunc(head[next+1:min(len(head), next+4)], row.isLabels) && len(head)-next > next-at
 		fuller := below.filled() > current.filled() && (below.filled() > current.filled()+1 || !current.at(0).isBlank())
 		// Two rows of labels are a title and a header only if values follow, or if the first is too narrow for the rest.
-		startsTable := valuesFollow && (gap && below.filled() >= current.filled() || fuller) || len(below.cells) > len(current.cells) && fuller && gap
+		tooNarrow := len(below.cells) > len(current.cells) && fuller && gap
+		startsTable := tooNarrow || valuesFollow && (fuller || gap && below.filled() >= current.filled())
 		if below.isLabels() && startsTable && !slices.ContainsFunc(below.cells, cell.isMissing) {
 			at = next
 		} else if !below.isLabels() && below.filled() > 2 {
@@ -122,26 +161,55 @@ func headerIndex(head []row) int {
 
 // looksLikeData reports whether the first row has values like those below, other than the years or dates that head a wide table.
 func looksLikeData(head []row) bool {
-	if len(head) < 2 {
-		return false
+	for i, c := range head[0].cells {
+		if !c.isValue() || isOneOfRun(head[0], i) {
+			continue
+		}
+		if len(head) == 1 && !isPeriod(c) {
+			return true
+		}
+		below := slices.IndexFunc(head[1:], func(r row) bool { return !r.at(i).isBlank() })
+		if below >= 0 && head[1+below].at(i).isValue() && isPeriod(c) == isPeriod(head[1+below].at(i)) {
+			return true
+		}
 	}
-	period := func(c cell) bool {
-		text := strings.TrimSpace(c.text)
-		_, isDate := parseMoment(text)
-		return isDate || len(text) == 4 && atoi(text) >= 1900 && atoi(text) <= 2100
+	return !headsAnyValues(head) && recursBelow(head)
+}
+
+// headsAnyValues reports whether the first row has a label above numbers or dates, which data would not.
+func headsAnyValues(head []row) bool {
+	return slices.ContainsFunc(head[1:min(len(head), 10)], head[0].headsValues)
+}
+
+var (
+	digitRuns = regexp.MustCompile(`\d+`)
+	address   = regexp.MustCompile(`^(\S+@\S+\.\pL+|https?://\S+)$`)
+)
+
+// recursBelow reports whether a label of the first row comes again in its column, or one that differs only as codes and addresses do.
+func recursBelow(head []row) bool {
+	form := func(c cell) string {
+		return digitRuns.ReplaceAllString(address.ReplaceAllString(strings.TrimSpace(c.text), "@"), "0")
 	}
 	for i, c := range head[0].cells {
-		if below := head[1].at(i); c.isValue() && below.isValue() && period(c) == period(below) && !isOneOfRun(head[0], i, period) {
+		own := form(c)
+		isAlike := func(r row) bool { return form(r.at(i)) == own && !slices.Equal(r.cells, head[0].cells) }
+		if len(own) > 1 && !c.isValue() && slices.ContainsFunc(head[1:], isAlike) || own == "@" {
 			return true
 		}
 	}
 	return false
 }
 
+func isPeriod(c cell) bool {
+	text := strings.TrimSpace(c.text)
+	return c.isDate() || len(text) == 4 && atoi(text) >= 1900 && atoi(text) <= 2100
+}
+
 // isOneOfRun reports whether a cell is among three or more periods in a row.
-func isOneOfRun(r row, i int, period func(cell) bool) bool {
+func isOneOfRun(r row, i int) bool {
 	for start := max(0, i-2); start <= i; start++ {
-		if period(r.at(start)) && period(r.at(start+1)) && period(r.at(start+2)) {
+		if isPeriod(r.at(start)) && isPeriod(r.at(start+1)) && isPeriod(r.at(start+2)) {
 			return true
 		}
 	}
@@ -158,13 +226,25 @@ func isUnitsRow(rows []row) bool {
 		if c.isBlank() || c.isMissing() {
 			continue
 		}
-		if slices.ContainsFunc(rows[1:], func(r row) bool { return !r.at(i).isBlank() && !r.at(i).isValue() }) || !rows[1].at(i).isValue() {
+		hasText := func(r row) bool { return !r.at(i).isBlank() && !r.at(i).isValue() }
+		if slices.ContainsFunc(rows[1:], hasText) || !rows[1].at(i).isValue() {
 			aboveText++
 		} else {
 			aboveValues++
 		}
 	}
 	return aboveValues > 0 && aboveText == 0
+}
+
+// unitSigns are brackets, a sign such as % or the slash of km/h, or a short word such as kg or kWh.
+var unitSigns = regexp.MustCompile(`^[(\[].*[)\]]$|[%°/²³\p{Sc}]|^\p{Ll}\pL{0,2}$`)
+
+// readsAsUnits reports whether a row is clearly units, and not a first row of data with words for its numbers.
+func readsAsUnits(r row) bool {
+	return r.filled() > 2 || !slices.ContainsFunc(r.cells, func(c cell) bool {
+		text := strings.TrimSpace(c.text)
+		return text != "" && !unitSigns.MatchString(text) && !words.IsCurrency(text)
+	})
 }
 
 // distinctNames names the unnamed, and numbers those that DuckDB would take for an earlier one.

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -51,13 +52,13 @@ type member struct {
 // membersOf splits an object that is known to be valid.
 func membersOf(object json.RawMessage) []member {
 	var members []member
-	decoder := json.NewDecoder(bytes.NewReader(object))
-	_, _ = decoder.Token()
-	for decoder.More() {
-		token, _ := decoder.Token()
-		next := member{name: fmt.Sprint(token)}
-		_ = decoder.Decode(&next.value)
-		members = append(members, next)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), lenientJSON...)
+	_, _ = decoder.ReadToken()
+	for key, _ := decoder.ReadToken(); key.Kind() == '"'; key, _ = decoder.ReadToken() {
+		name := key.String()
+		value, _ := decoder.ReadValue()
+		end := int(decoder.InputOffset())
+		members = append(members, member{name, object[end-len(value) : end]})
 	}
 	return members
 }
@@ -77,7 +78,8 @@ func loneObject(path string, settings kg.FileSettings) (members []member, err er
 
 func firstByte(text *bufio.Reader) byte {
 	head, _ := text.Peek(text.Size())
-	if head = bytes.TrimSpace(head); len(head) == 0 {
+	head = bytes.TrimSpace(head)
+	if len(head) == 0 {
 		return 0
 	}
 	return head[0]
@@ -95,39 +97,86 @@ func openJSON(ctx context.Context, path string, object []string, settings kg.Fil
 		}
 		return errors.Join(err, fmt.Errorf("it has no member %q", object[0]))
 	}
-	positions := map[string]int{}
-	err := records(func(_ int, record json.RawMessage) error {
+	keys := &recordKeys{lastRecord: map[string]int{}, lastInAnyCase: map[string]int{}, together: map[string]bool{}, repeated: map[string]int{}}
+	err := records(func(number int, record json.RawMessage) error {
 		for _, m := range membersOf(record) {
-			if _, known := positions[m.name]; !known {
-				positions[m.name], s.names = len(s.names), append(s.names, m.name)
-			}
+			keys.add(m.name, number)
 		}
-		if len(s.names) > maxColumns {
+		if len(keys.spellings) > maxColumns {
 			return fmt.Errorf("its records have more than %d different keys", maxColumns)
 		}
 		return ctx.Err()
 	})
-	if err == nil && len(s.names) == 0 {
+	if err == nil && len(keys.spellings) == 0 {
 		err = errEmpty
 	}
-	s.written = s.names
-	if s.names = distinctNames(s.names); object != nil {
+	if object != nil {
 		s.note(false, "the rows are those of the member %q", object[0])
 	}
+	positions := keys.nameColumns(s)
 	s.each = func(visit func(row) error) error {
 		return records(func(number int, record json.RawMessage) error {
-			var values map[string]json.RawMessage
-			if err := json.Unmarshal(record, &values); err != nil {
-				return err
-			}
-			cells := make([]cell, len(positions))
-			for name, value := range values {
-				cells[positions[name]] = jsonCell(value)
+			cells := make([]cell, len(s.names))
+			for _, m := range membersOf(record) {
+				cells[positions[m.name]] = jsonCell(m.value)
 			}
 			return visit(row{number, cells})
 		})
 	}
 	return s, err
+}
+
+// recordKeys are the keys of a file's records, which count from 1.
+type recordKeys struct {
+	// spellings are in the order they were met.
+	spellings []string
+	// lastRecord is where each spelling was last met, and lastInAnyCase the same for keys in lower case.
+	lastRecord, lastInAnyCase map[string]int
+	// together are the keys, in lower case, that some record spells in two ways.
+	together map[string]bool
+	// repeated gives a record that has a spelling twice.
+	repeated map[string]int
+}
+
+func (k *recordKeys) add(spelling string, record int) {
+	key := strings.ToLower(spelling)
+	switch {
+	case k.lastRecord[spelling] == record:
+		k.repeated[spelling] = record
+	case k.lastInAnyCase[key] == record:
+		k.together[key] = true
+	}
+	if k.lastRecord[spelling] == 0 {
+		k.spellings = append(k.spellings, spelling)
+	}
+	k.lastRecord[spelling], k.lastInAnyCase[key] = record, record
+}
+
+// nameColumns makes one column of the keys that differ only in case, unless some record has both. It gives each spelling's column.
+func (k *recordKeys) nameColumns(s *sheet) map[string]int {
+	positions, firstOfKey := map[string]int{}, map[string]int{}
+	for _, spelling := range k.spellings {
+		key := strings.ToLower(spelling)
+		first, known := firstOfKey[key]
+		if known && !k.together[key] {
+			positions[spelling] = first
+			s.note(false, "the keys %q and %q are read as one column", s.written[first], spelling)
+			continue
+		}
+		if known {
+			s.noteColumn(s.written[first], "lacks the values of the key %q, which is a column of its own because some record has both", spelling)
+		} else {
+			firstOfKey[key] = len(s.written)
+		}
+		positions[spelling], s.written = len(s.written), append(s.written, spelling)
+	}
+	s.names = distinctNames(s.written)
+	for _, spelling := range k.spellings {
+		if record := k.repeated[spelling]; record > 0 {
+			s.noteColumn(s.names[positions[spelling]], "has two values in record %d, of which the last is read", record)
+		}
+	}
+	return positions
 }
 
 // eachRecord visits the objects of a list, or of a stream such as JSON Lines.
@@ -177,7 +226,8 @@ func jsonCell(value json.RawMessage) cell {
 		return cell{compact.String(), nestedJSON}
 	case '"':
 		var text string
-		if _ = json.Unmarshal(value, &text); text == "" {
+		_ = json.Unmarshal(value, &text)
+		if text == "" {
 			return cell{kind: emptyText}
 		}
 		return cell{text: text}

@@ -16,10 +16,10 @@ const (
 	yearFirst
 )
 
-var dateOrders = []string{dayFirst: "dmy", monthFirst: "mdy", yearFirst: "ymd"}
+var dateOrders = [...]string{dayFirst: "dmy", monthFirst: "mdy", yearFirst: "ymd"}
 
-// A two-digit year from this one on is in the 1900s, as in POSIX.
-const centuryPivot = 69
+// Unless there is reason to think otherwise, two-digit years stand for the hundred from this one, as in POSIX.
+const posixFirstYear = 1969
 
 // moment is a date as someone wrote it, perhaps with a time.
 type moment struct {
@@ -38,14 +38,15 @@ var (
 	numericDate = regexp.MustCompile(`^(\d{4}|\d{1,2})([-/.])(\d{1,2})([-/.])(\d{4}|\d{1,2})(?:(?:T|,? +)(.+))?$`)
 	dayAndName  = regexp.MustCompile(`^(\d{1,2})(?:st|nd|rd|th|\.)?[-/ ]?([A-Za-z]{3,9})[.,]?[-/ ]?(\d{4}|\d{2})(?:[,:]? *\b(\d.+))?$`)
 	nameAndDay  = regexp.MustCompile(`^([A-Za-z]{3,9})\.?[-/ ](\d{1,2})(?:st|nd|rd|th)?,?[-/ ](\d{4}|\d{2})(?:,? +(.+))?$`)
-	clockTime   = regexp.MustCompile(`^(\d{1,2}):(\d{2})(?::(\d{2})(?:[.,](\d{1,9}))?)?[ \x{202f}]?([AaPp][Mm])? ?(Z|UTC|GMT|[+-]\d{2}(?::?\d{2})?)?$`)
+	clockTime   = regexp.MustCompile(`^(\d{1,2}):(\d{2})(?::(\d{2})(?:[.,](\d{1,9}))?)?` +
+		`[ \x{202f}]?([AaPp][Mm])? ?(Z|UTC|GMT|[+-]\d{2}(?::?\d{2})?)?$`)
 )
 
 func parseMoment(text string) (moment, bool) {
 	if m, ok := parseISO(text); ok {
 		return m, true
 	}
-	if len(text) < len("1/1/24") || len(text) > 50 {
+	if len(text) < len("1/1/24") || len(text) > 50 || !strings.ContainsAny(text, "0123456789") {
 		return moment{}, false
 	}
 	if found := numericDate.FindStringSubmatch(text); found != nil {
@@ -82,10 +83,12 @@ func parseISO(text string) (m moment, ok bool) {
 	if len(rest) > 1 && rest[0] == '.' && isDigit(rest[1]) {
 		_, rest = cutDigits(rest[1:])
 	}
-	if m.clock = text[11 : len(text)-len(rest)]; rest == "Z" || rest == "+00" || rest == "+00:00" {
+	m.clock = text[11 : len(text)-len(rest)]
+	if rest == "Z" || rest == "+00" || rest == "+00:00" {
 		m.zone, rest = "+00", ""
 	}
-	return m, rest == "" && len(m.clock) <= len("15:04:05.999999999") && validClock(atoi(text[11:13]), atoi(text[14:16]), atoi(text[17:19]))
+	fits := rest == "" && len(m.clock) <= len("15:04:05.999999999")
+	return m, fits && validClock(atoi(text[11:13]), atoi(text[14:16]), atoi(text[17:19]))
 }
 
 // atoi reads a few digits, and gives -1 for anything else.
@@ -106,7 +109,9 @@ func validClock(hour, minute, second int) bool {
 
 func monthNumber(name string) int {
 	for month := time.January; month <= time.December; month++ {
-		if full := month.String(); strings.EqualFold(name, full) || strings.EqualFold(name, full[:3]) || month == time.September && strings.EqualFold(name, "sept") {
+		full := month.String()
+		isSept := month == time.September && strings.EqualFold(name, "sept")
+		if strings.EqualFold(name, full) || strings.EqualFold(name, full[:3]) || isSept {
 			return int(month)
 		}
 	}
@@ -126,19 +131,21 @@ func (m *moment) readClock(text string) bool {
 		if hour > 12 {
 			return false
 		}
-		if hour %= 12; half == "pm" {
+		hour %= 12
+		if half == "pm" {
 			hour += 12
 		}
 	}
 	m.clock = strings.TrimSuffix(fmt.Sprintf("%02d:%02d:%02d.%s", hour, minute, second, found[4]), ".")
-	if m.zone = found[6]; slices.Contains([]string{"Z", "UTC", "GMT"}, m.zone) {
+	m.zone = found[6]
+	if slices.Contains([]string{"Z", "UTC", "GMT"}, m.zone) {
 		m.zone = "+00"
 	}
 	return validClock(hour, minute, second)
 }
 
 // day gives the year, month and day that the moment means in a file with the given order, if there is such a day.
-func (m *moment) day(order int) (day [3]int, ok bool) {
+func (m *moment) day(order, firstYear int) (day [3]int, ok bool) {
 	day = m.parts
 	switch {
 	case m.settled:
@@ -150,9 +157,7 @@ func (m *moment) day(order int) (day [3]int, ok bool) {
 		return day, false
 	}
 	if m.shortYear {
-		if day[0] += 1900; day[0] < 1900+centuryPivot {
-			day[0] += 100
-		}
+		day[0] = firstYear + (day[0]+100-firstYear%100)%100
 	}
 	if day[0] < 1 || day[1] < 1 || day[1] > 12 || day[2] < 1 {
 		return day, false
@@ -165,8 +170,8 @@ func (m *moment) isCustomary(order int) bool {
 	return m.settled || order == dayFirst || order == monthFirst && m.separator != '.' || order == yearFirst && m.separator == '-'
 }
 
-func (m *moment) spell(order int) string {
-	day, _ := m.day(order)
+func (m *moment) spell(order, firstYear int) string {
+	day, _ := m.day(order, firstYear)
 	text := fmt.Sprintf("%04d-%02d-%02d", day[0], day[1], day[2])
 	if m.clock == "" {
 		return text

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"joinery/kg/words"
 )
 
 const (
@@ -18,7 +20,11 @@ const (
 	maxExpandedExponent = 30
 )
 
-var unitWord = regexp.MustCompile(`\d \pL{1,3}$`)
+var (
+	unitWord = regexp.MustCompile(`\d[ \x{a0}]\pL{1,3}$`)
+	// leadingCurrency is the likes of R$ 5 and USD 5.00. A code before plain digits, as in TOP 10, is more often a name.
+	leadingCurrency = regexp.MustCompile(`^(?:([A-Z]{1,3}\p{Sc}) ?-?\d|([A-Z]{3}) -?\d+[.,'’]\d)`)
+)
 
 // number is a number as someone wrote it.
 type number struct {
@@ -31,6 +37,8 @@ type number struct {
 	unit string
 	// plain says that DuckDB reads the original spelling as this number.
 	plain bool
+	// padded says that zeros follow the last digit of a fraction, as in 4000.10.
+	padded bool
 }
 
 func (n number) String() string {
@@ -78,21 +86,27 @@ func cutDigits(text string) (digits, rest string) {
 func parseNumber(text string, mark byte) (number, bool) {
 	var n number
 	body := text
-	if n.negative = len(text) > 1 && text[0] == '-'; n.negative {
+	n.negative = len(text) > 1 && text[0] == '-'
+	if n.negative {
 		body = text[1:]
 	}
 	whole, rest := cutDigits(body)
-	if n.plain = whole != "" && rest == ""; whole != "" && len(rest) > 1 && rest[0] == '.' && mark == '.' {
+	if whole != "" && len(rest) > 1 && rest[0] == '.' {
 		n.fraction, rest = cutDigits(rest[1:])
-		n.plain = rest == ""
+		if mark != '.' && rest == "" && len(n.fraction) != 3 {
+			return n, false // the point cannot group thousands
+		}
 	}
+	n.plain = whole != "" && rest == "" && (mark == '.' || len(whole) == len(body))
 	if !n.plain {
 		return parseDressedNumber(text, mark)
 	}
 	if whole[0] != '0' {
 		n.whole = whole
 	}
+	places := len(n.fraction)
 	n.fraction = strings.TrimRight(n.fraction, "0")
+	n.padded = n.fraction != "" && len(n.fraction) < places
 	return n, whole[0] != '0' || len(whole) == 1
 }
 
@@ -112,7 +126,8 @@ func parseDressedNumber(text string, mark byte) (number, bool) {
 	if marked {
 		n.fraction, rest = cutDigits(rest[1:])
 	}
-	if n.whole = whole; whole+n.fraction == "" {
+	n.whole = whole
+	if whole+n.fraction == "" {
 		return n, false
 	}
 	exponent := 0
@@ -150,14 +165,24 @@ func (n *number) undress(text string) string {
 		case n.unit == "" && (last == '%' || unicode.Is(unicode.Sc, last)):
 			text, n.unit = text[:len(text)-lastSize], string(last)
 		case n.unit == "" && unicode.IsLetter(last) && unitWord.MatchString(text):
-			space := strings.LastIndexByte(text, ' ')
-			text, n.unit = text[:space], text[space+1:]
+			digits := strings.TrimRightFunc(text, unicode.IsLetter)
+			text, n.unit = digits, text[len(digits):]
+		case n.unit == "" && unicode.IsUpper(first) && currencyBefore(text) != "":
+			n.unit = currencyBefore(text)
+			text = text[len(n.unit):]
 		default:
 			return text
 		}
 		text = strings.TrimSpace(text)
 	}
 	return text
+}
+
+func currencyBefore(text string) string {
+	if found := leadingCurrency.FindStringSubmatch(text); found != nil && words.IsCurrency(found[1]+found[2]) {
+		return found[1] + found[2]
+	}
+	return ""
 }
 
 // cutGroupedDigits reads a whole part, whose digits may be in threes (1,234,567) or in the Indian way (12,34,567).
@@ -204,6 +229,11 @@ func (r *numberRange) add(n number) {
 	}
 	r.whole, r.scale, r.significant = max(r.whole, len(n.whole)), max(r.scale, len(n.fraction)), max(r.significant, significant)
 	r.extreme = r.extreme || n.extreme != ""
+}
+
+func (r *numberRange) merge(other numberRange) {
+	r.whole, r.scale, r.significant = max(r.whole, other.whole), max(r.scale, other.scale), max(r.significant, other.significant)
+	r.extreme, r.pastBigint = r.extreme || other.extreme, r.pastBigint || other.pastBigint
 }
 
 // sqlType is the handiest type that loses no digit, which is VARCHAR if no number type will do.

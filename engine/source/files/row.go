@@ -14,6 +14,10 @@ const (
 	written cellKind = iota
 	// exactNumber is spelt with a point and no grouping.
 	exactNumber
+	// money is an exactNumber, a space, and the currency that a workbook shows it in.
+	money
+	// elapsedTime is a length of time, in hours, minutes and seconds.
+	elapsedTime
 	// flag is an exactNumber, 0 or 1, in a column declared boolean.
 	flag
 	// verbatim is text, whatever it looks like.
@@ -42,10 +46,19 @@ func (c cell) isBlank() bool { return strings.TrimSpace(c.text) == "" }
 // isValue reports whether a cell is a number or date rather than a label.
 func (c cell) isValue() bool {
 	text := strings.TrimSpace(c.text)
-	_, byPoint := parseNumber(text, '.')
-	_, byComma := parseNumber(text, ',')
-	_, isDate := parseMoment(text)
-	return byPoint || byComma || isDate
+	_, withPoint := readNumber(c.kind, text, byPoint)
+	_, withComma := readNumber(c.kind, text, byComma)
+	return withPoint || withComma || c.kind == elapsedTime || c.isDate()
+}
+
+func (c cell) isDate() bool {
+	_, ok := parseMoment(strings.TrimSpace(c.text))
+	return ok
+}
+
+// isAmount reports whether the file's format says that a cell is something to add up.
+func (c cell) isAmount() bool {
+	return c.kind == exactNumber || c.kind == money || c.kind == elapsedTime
 }
 
 func (r row) isBlank() bool {
@@ -80,6 +93,21 @@ func (r row) at(i int) cell {
 	return cell{}
 }
 
+// between is the row from one column up to another.
+func (r row) between(from, to int) row {
+	return row{r.line, slices.Clip(r.cells[min(from, len(r.cells)):min(to, len(r.cells))])}
+}
+
+// headsValues reports whether the row has a label in a column where another has a number or date.
+func (r row) headsValues(other row) bool {
+	for i, c := range r.cells {
+		if !c.isBlank() && !c.isMissing() && !c.isValue() && other.at(i).isValue() {
+			return true
+		}
+	}
+	return false
+}
+
 func (r row) firstText() string {
 	return strings.TrimSpace(r.cells[slices.IndexFunc(r.cells, func(c cell) bool { return !c.isBlank() })].text)
 }
@@ -88,7 +116,8 @@ func (r row) firstText() string {
 type oddRows struct{ count, firstLine int }
 
 func (o *oddRows) add(r row) {
-	if o.count++; o.count == 1 {
+	o.count++
+	if o.count == 1 {
 		o.firstLine = r.line
 	}
 }

@@ -24,20 +24,31 @@ func matchesEnd(pattern, file string) bool {
 
 // For merges the entries that match a file, or a sheet of it. Later ones win. Match is that of the entry that set Stack.
 func (s Settings) For(file string, object []string) kg.FileSettings {
+	name := strings.Join(object, ".")
+	return s.forEither(file, name, name)
+}
+
+// forEither is For, where an entry may name either a sheet or an Excel Table on it.
+func (s Settings) forEither(file, sheet, table string) kg.FileSettings {
 	var merged kg.FileSettings
 	for _, entry := range s {
-		if !matchesEnd(entry.Match, file) || entry.Sheet != "" && !strings.EqualFold(entry.Sheet, strings.Join(object, ".")) {
+		namesIt := entry.Sheet == "" || strings.EqualFold(entry.Sheet, sheet) || strings.EqualFold(entry.Sheet, table)
+		if !namesIt || !matchesEnd(entry.Match, file) {
 			continue
 		}
 		merged.Encoding, merged.Separator = cmp.Or(entry.Encoding, merged.Encoding), cmp.Or(entry.Separator, merged.Separator)
 		merged.Decimal, merged.Dates = cmp.Or(entry.Decimal, merged.Decimal), cmp.Or(entry.Dates, merged.Dates)
 		merged.HeaderRow, merged.FooterRows = cmp.Or(entry.HeaderRow, merged.HeaderRow), cmp.Or(entry.FooterRows, merged.FooterRows)
+		merged.Totals, merged.YearsFrom = cmp.Or(entry.Totals, merged.Totals), cmp.Or(entry.YearsFrom, merged.YearsFrom)
 		merged.Text = slices.Concat(merged.Text, entry.Text)
 		if entry.Nulls != nil {
 			merged.Nulls = entry.Nulls
 		}
 		if entry.Stack != nil {
 			merged.Stack, merged.Match = entry.Stack, entry.Match
+		}
+		if entry.Latest != nil {
+			merged.Latest, merged.Stack, merged.Match = entry.Latest, new(true), entry.Match
 		}
 	}
 	return merged

@@ -31,11 +31,19 @@ type sheet struct {
 	// separator is that of delimited text, and plain says that DuckDB would split it in the same way.
 	separator rune
 	plain     bool
-	notes     []kg.Note
+	// looks are those of a workbook's rows that have any, by line.
+	looks map[int]look
+	notes []kg.Note
 }
 
 func (s *sheet) note(caution bool, format string, args ...any) {
 	s.notes = append(s.notes, kg.Note{Caution: caution, Message: "in " + filepath.Base(s.path) + ", " + fmt.Sprintf(format, args...)})
+}
+
+// noteColumn cautions only the queries that name a column.
+func (s *sheet) noteColumn(name, format string, args ...any) {
+	s.note(true, "column %s %s", name, fmt.Sprintf(format, args...))
+	s.notes[len(s.notes)-1].Column = name
 }
 
 var errEmpty = errors.New("it is empty")

@@ -12,7 +12,7 @@ import (
 )
 
 // ReaderVersion changes whenever the same file would be read differently, so that earlier imports are made again.
-const ReaderVersion = 2
+const ReaderVersion = 3
 
 // Staged is a table as CSV that needs no guessing: its values are spelt as DuckDB spells their types.
 type Staged struct {
@@ -21,6 +21,10 @@ type Staged struct {
 	Rows    int64
 	// Written gives the names in the file of each column that is called otherwise here, such as email for email_2.
 	Written map[string][]string
+	// Descriptions give the unit of each column whose values lost it in becoming numbers.
+	Descriptions map[string]string
+	// Shapes give the structure, for json_transform, of each JSON column that can be lists and structs with nothing lost.
+	Shapes map[string]string
 	// Separator is set if Path is the user's own file, which was already so, below one header line.
 	// If DuckDB reads that differently after all, Rewrite stages a copy.
 	Separator string
@@ -55,7 +59,8 @@ func (w *stagedWriter) write(text string, null bool) {
 		_ = w.out.WriteByte('"')
 	}
 	end := byte(',')
-	if w.column++; w.column == len(w.staged.Columns) {
+	w.column++
+	if w.column == len(w.staged.Columns) {
 		w.column, end = 0, '\n'
 		w.staged.Rows++
 	}

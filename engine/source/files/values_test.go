@@ -47,8 +47,8 @@ func TestEverySpellingOfADateReadsBack(t *testing.T) {
 		layout := rapid.SampledFrom(layouts).Draw(t, "layout")
 		text := want.Format(layout[0] + rapid.SampledFrom([]string{" 15:04:05", " 3:04:05 PM"}).Draw(t, "clock"))
 		order := strings.Index("dmy mdy ymd", layout[1]) / 4
-		if m, ok := parseMoment(text); !ok || m.spell(order) != want.Format(time.DateTime) {
-			t.Fatalf("%q read as %s, %t", text, m.spell(order), ok)
+		if m, ok := parseMoment(text); !ok || m.spell(order, posixFirstYear) != want.Format(time.DateTime) {
+			t.Fatalf("%q read as %s, %t", text, m.spell(order, posixFirstYear), ok)
 		}
 	})
 }
@@ -56,15 +56,19 @@ func TestEverySpellingOfADateReadsBack(t *testing.T) {
 func TestAnyValueCanBeSurveyedAndSpelt(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		texts := rapid.SliceOfN(rapid.StringOfN(rapid.RuneFrom([]rune("0019.,-+/:eE%$()T n\u00a0")), 0, 12, -1), 1, 3).Draw(t, "texts")
-		c := &column{name: "c"}
+		c := &column{file: &part{sheet: &sheet{}}}
 		for _, text := range texts {
 			c.add(cell{text: text}, &place{})
 		}
-		how := new(typist).convert([]*column{c})[0]
+		c.file.columns = []*column{c}
+		c.file.weighConventions()
+		f := &field{name: "c", columns: c.file.columns}
+		f.settle()
 		for _, text := range texts {
-			spelt, null := c.spell(cell{text: text}, how, false)
-			if _, err := strconv.ParseFloat(spelt, 64); !null && how.respell == nil && spelt != text || !null && how.sqlType == "BIGINT" && err != nil {
-				t.Fatalf("%q became %q as %s", text, spelt, how.sqlType)
+			spelt, null := c.spell(cell{text: text}, f.how)
+			_, err := strconv.ParseFloat(spelt, 64)
+			if !null && (f.how.respell == nil && spelt != tidy(text) || f.how.sqlType == "BIGINT" && err != nil) {
+				t.Fatalf("%q became %q as %s", text, spelt, f.how.sqlType)
 			}
 		}
 	})

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
@@ -22,35 +22,59 @@ type workbook struct {
 	*excelize.File
 	path  string
 	epoch time.Time
-	// shows is what each style makes of a number.
-	shows map[int]numberStyle
+	// styles are what each style makes of a cell.
+	styles map[int]cellStyle
 }
 
 func withWorkbook(path string, use func(*workbook) error) error {
-	file, err := excelize.OpenFile(path, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
+	options := excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes}
+	file, err := excelize.OpenFile(path, options)
 	if err != nil {
 		return fmt.Errorf("it is not an xlsx workbook of up to %d MiB unpacked and without a password: %w", maxWorkbookBytes>>20, err)
 	}
 	defer func() { _ = file.Close() }()
-	book := &workbook{File: file, path: path, epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC), shows: map[int]numberStyle{}}
+	book := &workbook{File: file, path: path, epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC), styles: map[int]cellStyle{}}
 	if properties, err := file.GetWorkbookProps(); err == nil && properties.Date1904 != nil && *properties.Date1904 {
 		book.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
 	return use(book)
 }
 
-// listWorkbook finds a table in each sheet that is not empty.
+// isVeryHidden reports whether a sheet is hidden in the way that a spreadsheet's own menus cannot undo.
+func (w *workbook) isVeryHidden(name string) bool {
+	for _, listed := range w.WorkBook.Sheets.Sheet {
+		if listed.Name == name {
+			return listed.State == "veryHidden"
+		}
+	}
+	return false
+}
+
+// listWorkbook finds the tables of each sheet that is not empty.
 func listWorkbook(path string, settings Settings) (*Listing, error) {
 	listing := &Listing{}
+	leaveOut := func(sheet string, err error) {
+		listing.Unreadable = append(listing.Unreadable, kg.Note{Subject: path, Message: fmt.Sprintf("sheet %s: %v", sheet, err)})
+	}
 	var sheets []*sheet
 	var names []string
 	err := withWorkbook(path, func(book *workbook) error {
 		for _, name := range book.GetSheetList() {
-			s, err := book.sheet(name, settings, headRows*5)
-			if err == nil {
-				sheets, names = append(sheets, s), append(names, name)
-			} else if !errors.Is(err, errEmpty) {
-				listing.Unreadable = append(listing.Unreadable, kg.Note{Subject: path, Message: fmt.Sprintf("sheet %s: %v", name, err)})
+			if book.isVeryHidden(name) {
+				message := fmt.Sprintf("this sheet of %s is very hidden, so that those who open the workbook cannot see it", filepath.Base(path))
+				listing.Unreadable = append(listing.Unreadable, kg.Note{Subject: name, Message: message})
+				continue
+			}
+			regions, err := book.regions(name, settings, headRows*5)
+			for _, r := range regions {
+				if s, err := r.sheet(book, settings); err == nil {
+					sheets, names = append(sheets, s), append(names, r.name)
+				} else if !errors.Is(err, errEmpty) {
+					leaveOut(r.name, err)
+				}
+			}
+			if err != nil {
+				leaveOut(name, err)
 			}
 		}
 		return nil
@@ -61,12 +85,13 @@ func listWorkbook(path string, settings Settings) (*Listing, error) {
 	// A sheet that nobody named is the workbook's main one, unless there are several.
 	bland := len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !blandName.MatchString(name) }))
 	for i, s := range sheets {
-		listing.Tables = append(listing.Tables, s.table(Workbook, names[i:i+1], len(sheets) == 1 || bland == 1 && blandName.MatchString(names[i])))
+		isMain := len(sheets) == 1 || bland == 1 && blandName.MatchString(names[i])
+		listing.Tables = append(listing.Tables, s.table(Workbook, names[i:i+1], isMain))
 	}
 	return listing, err
 }
 
-// openWorksheet reads the named sheet. With no name, as in a stack, it reads the one that is named after the file.
+// openWorksheet reads the named sheet or Excel Table. With no name, as in a stack, it reads the one that is named after the file.
 func openWorksheet(path string, object []string, settings Settings) (s *sheet, err error) {
 	if object == nil {
 		listing, err := listWorkbook(path, settings)
@@ -76,73 +101,77 @@ func openWorksheet(path string, object []string, settings Settings) (s *sheet, e
 		object = listing.table(Stem(path)).Location.Object
 	}
 	err = withWorkbook(path, func(book *workbook) error {
-		s, err = book.sheet(object[0], settings, math.MaxInt)
+		regions, err := book.regions(book.sheetOf(object[0]), settings, math.MaxInt)
+		at := slices.IndexFunc(regions, func(r *region) bool { return r.name == object[0] })
+		if at < 0 {
+			return cmp.Or(err, errEmpty)
+		}
+		s, err = regions[at].sheet(book, settings)
 		return err
 	})
 	return s, err
 }
 
-func (w *workbook) sheet(name string, settings Settings, maxRows int) (*sheet, error) {
-	s := &sheet{path: w.path, settings: settings.For(w.path, []string{name})}
-	grid, err := w.GetRows(name)
+// grid is the cells of a sheet. Row 1 is at index 0.
+type grid struct {
+	name string
+	rows []row
+	// details are kept for the few cells that have any.
+	details map[position]cellDetails
+	// outline is how deep in groups each row is.
+	outline map[int]int
+}
+
+// position counts from 0 in both directions.
+type position struct{ row, column int }
+
+func (w *workbook) grid(name string, maxRows int) (*grid, error) {
+	raw, err := w.GetRows(name)
 	if errors.As(err, new(excelize.ErrSheetNotExist)) {
-		return nil, errEmpty // a chart
+		return &grid{}, nil // a chart
 	} else if err != nil {
 		return nil, err
 	}
-	rows := make([]row, min(len(grid), maxRows))
-	var uncalculated oddRows
-	for i := range rows {
-		rows[i] = row{i + 1, make([]cell, len(grid[i]))}
-		for j, raw := range grid[i] {
-			address, _ := excelize.CoordinatesToCellName(j+1, i+1)
-			if raw != "" {
-				rows[i].cells[j], err = w.cell(name, address, raw)
-			} else if formula, _ := w.GetCellFormula(name, address); formula != "" && !strings.Contains(formula, `""`) {
-				uncalculated.add(rows[i])
-			}
-			if err != nil {
+	g := &grid{name: name, rows: make([]row, min(len(raw), maxRows)), details: map[position]cellDetails{}, outline: map[int]int{}}
+	for i := range g.rows {
+		g.rows[i] = row{i + 1, make([]cell, len(raw[i]))}
+		if level, _ := w.GetRowOutlineLevel(name, i+1); level > 0 {
+			g.outline[i+1] = int(level)
+		}
+		for j, text := range raw[i] {
+			var details cellDetails
+			if g.rows[i].cells[j], details, err = w.cell(name, position{i, j}, text); err != nil {
 				return nil, err
 			}
-		}
-	}
-	if uncalculated.count > 0 {
-		s.note(true, "%s of sheet %s has a formula with no saved result, which is read as missing: open the workbook in a spreadsheet and save it", uncalculated, name)
-	}
-	s.each = func(visit func(row) error) error {
-		for _, r := range rows {
-			if err := visit(r); err != nil {
-				return err
+			if details != (cellDetails{}) {
+				g.details[position{i, j}] = details
 			}
 		}
-		return nil
 	}
-	if err := s.findHeader(); err != nil {
-		return nil, err
-	}
-	for _, r := range rows {
-		if len(r.cells) > len(s.names) && r.line > s.dataAfter {
-			s.unnamed = nil
-			s.nameColumns(len(r.cells))
-		}
-	}
-	return s, w.fillMerged(name, rows, s.dataAfter)
+	return g, nil
 }
 
 // fillMerged repeats a label that is merged down several rows of data. A merged number is not repeated, since it would count twice.
-func (w *workbook) fillMerged(name string, rows []row, dataAfter int) error {
-	merged, err := w.GetMergeCells(name, true)
-	for _, area := range merged {
-		column, top, _ := excelize.CellNameToCoordinates(area.GetStartAxis())
-		_, bottom, _ := excelize.CellNameToCoordinates(area.GetEndAxis())
-		if top <= dataAfter || top > len(rows) || rows[top-1].at(column-1).kind == exactNumber {
+func (r *region) fillMerged(s *sheet, rows []row, merged []excelize.MergeCell) {
+	for _, cells := range merged {
+		a := parseArea(cells.GetStartAxis() + ":" + cells.GetEndAxis())
+		top, column := a.top-r.top, a.left-r.left
+		if a.top < s.dataAfter || top < 0 || top >= len(rows) || column < 0 || a.bottom == a.top+1 {
 			continue
 		}
-		for i := top; i < min(bottom, len(rows)); i++ {
-			if column <= len(rows[i].cells) {
-				rows[i].cells[column-1] = rows[top-1].at(column - 1)
+		value := rows[top].at(column)
+		if value.isBlank() {
+			continue
+		}
+		if value.isAmount() && !isNamedAsLabel(s.names[column]) {
+			s.noteColumn(s.names[column], "has a number merged over several rows at row %d, which only the first of them has", a.top+1)
+			continue
+		}
+		for i := top + 1; i < min(a.bottom-r.top, len(rows)); i++ {
+			if !rows[i].isBlank() {
+				rows[i].cells = append(rows[i].cells, make([]cell, max(0, column+1-len(rows[i].cells)))...)
+				rows[i].cells[column] = value
 			}
 		}
 	}
-	return err
 }
