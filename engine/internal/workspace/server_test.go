@@ -46,12 +46,16 @@ func TestAServersNameHasNoSecret(t *testing.T) {
 func TestABadURLIsRefusedWithoutBeingQuoted(t *testing.T) {
 	clearServerEnvironment(t)
 	for _, sources := range [][]string{
-		{"mysql://ana:s3cret@127.0.0.1/shop"}, {"jdbc:postgresql://127.0.0.1/shop?password=s3cret"}, {"postgres://ana:s3cret@127.0.0.1:port/shop"},
-		{"postgres://ana:12/s3cret@127.0.0.1/shop"}, {"postgres://ana:12#s3cret@127.0.0.1/shop"}, {"postgres://ana:s3cret@127.0.0.1/shop?sslmode=maybe"},
-		{"clickhouse://ana:s3cret%@127.0.0.1"}, {"clickhouse://127.0.0.1?pasword=s3cret"}, {"sc://ana:s3cret@127.0.0.1"}, {"sc://127.0.0.1/;s3cret"},
-		{"sc://127.0.0.1;token=s3cret"}, {"postgres://ana:s3cret@127.0.0.1/shop", "orders.csv"}, {"sc://127.0.0.1/;token=s3cret", "sc://127.0.0.1:1"},
+		{"mysql://ana:s3cret@127.0.0.1/shop"}, {"jdbc:postgresql://127.0.0.1/shop?password=s3cret"},
+		{"postgres://ana:s3cret@127.0.0.1:port/shop"},
+		{"postgres://ana:12/s3cret@127.0.0.1/shop"}, {"postgres://ana:12#s3cret@127.0.0.1/shop"},
+		{"postgres://ana:s3cret@127.0.0.1/shop?sslmode=maybe"},
+		{"clickhouse://ana:s3cret%@127.0.0.1"}, {"clickhouse://127.0.0.1?pasword=s3cret"},
+		{"sc://ana:s3cret@127.0.0.1"}, {"sc://127.0.0.1/;s3cret"},
+		{"sc://127.0.0.1;token=s3cret"}, {"postgres://ana:s3cret@127.0.0.1/shop",
+			"orders.csv"}, {"sc://127.0.0.1/;token=s3cret", "sc://127.0.0.1:1"},
 	} {
-		if _, _, err := Open(Options{Sources: sources, Store: t.TempDir()}); err == nil || failure.Of(err).Code != failure.CodeInvalid || strings.Contains(err.Error(), "s3cret") {
+		if _, _, err := Open(Options{Sources: sources, Store: t.TempDir()}); !failsDiscreetly(err, failure.CodeInvalid) {
 			t.Errorf("%v: %v", sources, err)
 		}
 	}
@@ -76,7 +80,7 @@ func TestAReplyFromSomethingElseIsAClearErrorWithoutThePassword(t *testing.T) {
 			if err == nil {
 				_, err = w.Graph(t.Context())
 			}
-			if err == nil || failure.Of(err).Code != "source_unavailable" || !strings.Contains(err.Error(), host) || strings.Contains(err.Error(), "s3cret") {
+			if !failsDiscreetly(err, "source_unavailable") || !strings.Contains(err.Error(), host) {
 				t.Errorf("%s, %s: %v", name, url, err)
 			}
 		}
@@ -97,8 +101,14 @@ func TestOnlyAnOldGraphOfAServerDrawsANotice(t *testing.T) {
 		var notices []string
 		v := &View{Graph: &kg.Graph{}, Snapshot: &kg.Snapshot{DiscoveredAt: time.Now().Add(-c.age)}}
 		w.markAge(v, func(event progress.Event) { notices = append(notices, event.Message) })
-		if len(notices) != c.notices || c.notices > 0 && !strings.Contains(notices[0], "3 weeks ago") || v.Graph.DiscoveredAt.IsZero() != (c.source == "files") {
+		saysAge := len(notices) == c.notices && (c.notices == 0 || strings.Contains(notices[0], "3 weeks ago"))
+		if !saysAge || v.Graph.DiscoveredAt.IsZero() != (c.source == "files") {
 			t.Errorf("%+v: %v", c, notices)
 		}
 	}
+}
+
+// failsDiscreetly reports whether an error has the code, and does not show the password.
+func failsDiscreetly(err error, code string) bool {
+	return err != nil && failure.Of(err).Code == code && !strings.Contains(err.Error(), "s3cret")
 }

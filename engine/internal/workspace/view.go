@@ -122,7 +122,7 @@ func (w *Workspace) knowledgeStamp() string {
 	var stamp strings.Builder
 	for _, path := range []string{w.options.Config, w.store.Path(store.Memory, hiddenDocument), w.store.Path(store.Memory, writtenDocument)} {
 		if info, err := os.Stat(path); err == nil {
-			stamp.WriteString(fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()))
+			fmt.Fprint(&stamp, path, info.Size(), info.ModTime().UnixNano())
 		}
 	}
 	return stamp.String()

@@ -37,17 +37,20 @@ func brief(s *Statement) string {
 func TestTablesAreReplacedWhereverTheyStand(t *testing.T) {
 	for syntax, cases := range map[*Syntax]map[string]string{
 		standard: {
-			"SELECT * FROM t; -- done":                                  "SELECT * FROM <public> AS t",
-			"SELECT * FROM public.T x, (old.t y JOIN t AS z ON true)":   "SELECT * FROM <public> x, ( <old> y JOIN <public> AS z ON true)",
-			"SELECT old.t.a, public.t.a FROM t JOIN old.t USING (a)":    `SELECT "old_t".a, "public_t".a FROM <public> AS "public_t" JOIN <old> AS "old_t" USING (a)`,
-			"WITH t AS (SELECT a FROM t) SELECT a FROM t":               "WITH CTE AS (SELECT a FROM <public> AS t ) SELECT a FROM CTE AS t",
-			"WITH RECURSIVE t(a) AS (SELECT a FROM t u) SELECT 1":       "WITH RECURSIVE CTE (a) AS (SELECT a FROM CTE u) SELECT 1",
-			"SELECT (WITH t AS (SELECT 1) SELECT 2) FROM t":             "SELECT (WITH CTE AS (SELECT 1) SELECT 2) FROM <public> AS t",
-			"SELECT extract(day FROM a), a IS DISTINCT FROM b":          "SELECT extract(day FROM a), a IS DISTINCT FROM b",
-			"SELECT 1 FROM t GROUP BY a, b UNION SELECT t.a FROM old.t": "SELECT 1 FROM <public> AS t GROUP BY a, b UNION SELECT t.a FROM <old> AS t",
-			"SELECT 1 FROM t, LATERAL unnest((SELECT a FROM t u)) v":    "SELECT 1 FROM <public> AS t , LATERAL unnest((SELECT a FROM <public> u)) v",
-			"SELECT 1 FROM t TABLESAMPLE SYSTEM (0.5) WHERE a":          "SELECT 1 FROM <public TABLESAMPLE SYSTEM (0.5)> AS t WHERE a",
-			`SELECT 'x\', U&"\0061", /* FROM v */ E'\' FROM v' FROM t`:  `SELECT 'x\' , U& "\0061", E'\' FROM v' FROM <public> AS t`,
+			"SELECT * FROM t; -- done":                                "SELECT * FROM <public> AS t",
+			"SELECT * FROM public.T x, (old.t y JOIN t AS z ON true)": "SELECT * FROM <public> x, ( <old> y JOIN <public> AS z ON true)",
+			"SELECT old.t.a, public.t.a FROM t JOIN old.t USING (a)": `SELECT "old_t".a, "public_t".a ` +
+				`FROM <public> AS "public_t" JOIN <old> AS "old_t" USING (a)`,
+			"WITH t AS (SELECT a FROM t) SELECT a FROM t":         "WITH CTE AS (SELECT a FROM <public> AS t ) SELECT a FROM CTE AS t",
+			"WITH RECURSIVE t(a) AS (SELECT a FROM t u) SELECT 1": "WITH RECURSIVE CTE (a) AS (SELECT a FROM CTE u) SELECT 1",
+			"SELECT (WITH t AS (SELECT 1) SELECT 2) FROM t":       "SELECT (WITH CTE AS (SELECT 1) SELECT 2) FROM <public> AS t",
+			"SELECT extract(day FROM a), a IS DISTINCT FROM b":    "SELECT extract(day FROM a), a IS DISTINCT FROM b",
+			"SELECT 1 FROM t GROUP BY a, b UNION SELECT t.a FROM old.t": "SELECT 1 FROM <public> AS t GROUP BY a, b " +
+				"UNION SELECT t.a FROM <old> AS t",
+			"SELECT 1 FROM t, LATERAL unnest((SELECT a FROM t u)) v": "SELECT 1 FROM <public> AS t , " +
+				"LATERAL unnest((SELECT a FROM <public> u)) v",
+			"SELECT 1 FROM t TABLESAMPLE SYSTEM (0.5) WHERE a":         "SELECT 1 FROM <public TABLESAMPLE SYSTEM (0.5)> AS t WHERE a",
+			`SELECT 'x\', U&"\0061", /* FROM v */ E'\' FROM v' FROM t`: `SELECT 'x\' , U& "\0061", E'\' FROM v' FROM <public> AS t`,
 		},
 		backslashed: {
 			`SELECT 'it''s', '\\', '\' FROM v', "a" FROM t FINAL`:   "SELECT 'it\\'s' , '\\\\' , '\\' FROM v' , `a` FROM <public> AS t",
@@ -67,11 +70,13 @@ func TestTablesAreReplacedWhereverTheyStand(t *testing.T) {
 }
 
 func TestCallsFieldsAndTypesAreListed(t *testing.T) {
-	s, err := confine(standard, `WITH c(x) AS (SELECT f (1)) SELECT "g"(x), u.y, x::varchar(3), CAST(x AS old.t), sum(x) FILTER (WHERE x IN (1)) OVER () FROM c u(y), t v(h(1))`)
+	s, err := confine(standard, `WITH c(x) AS (SELECT f (1)) SELECT "g"(x), u.y, x::varchar(3), CAST(x AS old.t),
+		sum(x) FILTER (WHERE x IN (1)) OVER () FROM c u(y), t v(h(1))`)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !slices.Equal(s.Calls, []string{"f", "g", "CAST", "sum", "FILTER", "IN", "OVER", "v", "h"}) || !slices.Contains(s.Fields, "y") || !slices.Equal(s.Types, []string{"varchar", "t"}) {
+	calls := []string{"f", "g", "CAST", "sum", "FILTER", "IN", "OVER", "v", "h"}
+	if !slices.Equal(s.Calls, calls) || !slices.Contains(s.Fields, "y") || !slices.Equal(s.Types, []string{"varchar", "t"}) {
 		t.Errorf("calls %v, fields %v, types %v", s.Calls, s.Fields, s.Types)
 	}
 }
@@ -82,7 +87,8 @@ func TestWhatIsNotOneQueryIsTurnedAway(t *testing.T) {
 		"SELECT * FROM file('x')": true, "SELECT * FROM 'x.csv'": true, "SELECT s.f(1)": true, "SELECT * FROM a.b.c": true,
 		"SELECT " + strings.Repeat("(", 1000): true, "SELECT 1" + strings.Repeat(" ", maxSQLBytes): true,
 		"": false, "hello": false, "SELECT 1) AS q, (SELECT 2": false, "SELECT (1]": false, "SELECT 'open": false, "SELECT $$x$$": false,
-		"SELECT 1 # comment": false, "SELECT 1 // comment": false, "SELECT '\x00'": false, "SELECT * FROM u": false, "SELECT * FROM t, , t": false,
+		"SELECT 1 # comment": false, "SELECT 1 // comment": false, "SELECT '\x00'": false,
+		"SELECT * FROM u": false, "SELECT * FROM t, , t": false,
 		"SELECT 1 FROM old.t WHERE EXISTS (SELECT 1 FROM (SELECT 1 AS a) t WHERE old.t.a = t.a)": false,
 	} {
 		if _, err := confine(backslashed, sql); err == nil || errors.Is(err, source.ErrRefused) != refused {

@@ -17,11 +17,12 @@ var (
 	// clauseWords end a FROM clause.
 	clauseWords = NewWords("where prewhere group having qualify window order limit offset fetch union intersect except minus settings for")
 	// joinWords may follow a table, and are not its alias.
-	joinWords = NewWords("join inner left right full cross natural semi anti any all asof global paste array lateral on using pivot unpivot tablesample")
+	joinWords = NewWords(`join inner left right full cross natural semi anti any all asof global paste array lateral
+		on using pivot unpivot tablesample`)
 	// bracketWords are the keywords that a bracket may follow without making a call.
-	bracketWords = NewWords(`select from where prewhere having qualify on using join lateral by and or not in exists any some all distinct as case when
-		then else between like ilike rlike over filter group sets rollup cube union intersect except minus values limit offset with
-		interval div pivot unpivot for tablesample repeatable zone`)
+	bracketWords = NewWords(`select from where prewhere having qualify on using join lateral by and or not in exists any some all distinct
+		as case when then else between like ilike rlike over filter group sets rollup cube union intersect except minus values
+		limit offset with interval div pivot unpivot for tablesample repeatable zone`)
 )
 
 // level is the state of the walk within one pair of brackets.
@@ -37,7 +38,8 @@ func (s *Statement) walk(from, to int, l level) (err error) {
 	for i := from; i < to && err == nil; {
 		switch t := s.tokens[i]; {
 		case t.is("(", "["):
-			err = s.walk(i+1, t.closing, level{ctes: l.ctes, expectTable: l.expectTable, inFrom: l.expectTable, inCast: s.at(i-1).is("CAST", "TRY_CAST")})
+			inside := level{ctes: l.ctes, expectTable: l.expectTable, inFrom: l.expectTable, inCast: s.at(i-1).is("CAST", "TRY_CAST")}
+			err = s.walk(i+1, t.closing, inside)
 			if i = t.closing + 1; l.expectTable {
 				i, l.expectTable = s.skipAlias(i), false
 			}

@@ -94,8 +94,15 @@ func columnsOf(fields []arrow.Field) []source.Column {
 	return columns
 }
 
-// noise is what follows a message: its state, the rewritten query and the plan.
-var noise = regexp.MustCompile(`(?s)\s*(SQLSTATE: |\n).*`)
+var (
+	// noise is what follows a message: its state, the rewritten query and the plan.
+	noise = regexp.MustCompile(`(?s)\s*(SQLSTATE: |\n).*`)
+	// mistakeState is the state of an error in the SQL or its data. Such a message may quote any text.
+	mistakeState = regexp.MustCompile(`SQLSTATE: (2|42)`)
+	// Spark reports every failure alike, and not all have a state.
+	outOfMemory  = regexp.MustCompile(`SQLSTATE: 53|OutOfMemoryError|Not enough memory|maxResultSize|No space left on device`)
+	clusterFault = regexp.MustCompile(`SQLSTATE: (08|57|HY)|ExecutorLostFailure|FetchFailed|Job \d+ cancelled|SparkContext`)
+)
 
 // classify tells a mistake in the SQL from a failure that no other SQL would avoid.
 func (r *reader) classify(ctx context.Context, err error) error {
@@ -106,7 +113,15 @@ func (r *reader) classify(ctx context.Context, err error) error {
 	if !ok || ctx.Err() != nil || failure.Code != "13" && failure.Code != "2" {
 		return server.Unavailable(ctx, r.name, err)
 	}
-	return &source.QueryError{Message: noise.ReplaceAllString(strings.TrimSpace(failure.Message), "")}
+	message := noise.ReplaceAllString(strings.TrimSpace(failure.Message), "")
+	switch {
+	case mistakeState.MatchString(failure.Message):
+	case outOfMemory.MatchString(failure.Message):
+		return server.Exhausted(r.name, message)
+	case clusterFault.MatchString(failure.Message):
+		return server.Unavailable(ctx, r.name, errors.New(message))
+	}
+	return &source.QueryError{Message: message}
 }
 
 func (r *reader) Close() error {
