@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
-# Runs the conformance suite against real servers, which it installs, starts on loopback and stops. For Debian, as root.
+# Runs the conformance suite against real servers, which it installs, starts on loopback and stops. For Debian, as root,
+# with Java 25 and the Python of .python-version.
 # With arguments it runs them in place of the suite, with the servers' URLs in JOINERY_TEST_* variables.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-python_packages=(pyspark==4.1.4 chdb==4.6.0 chdb-core==26.12.0)
+python=$PWD/scripts/python.sh
 cache=${ENGINES_CACHE:-$PWD/.cache/engines}
 scratch=$(mktemp -d)
 chmod 755 "$scratch"
 password=$(od -An -N12 -tx1 /dev/urandom | tr -d ' ')
-servers=()
+servers=() names=() ports=()
 
 stop() {
   trap '' INT TERM
@@ -22,8 +23,11 @@ trap 'exit 130' INT
 trap 'exit 143' TERM HUP
 
 install_missing() {
-  local packages=(postgresql default-jre-headless clickhouse-common python3-venv openssl)
-  if command -v java >/dev/null; then unset 'packages[1]'; fi
+  local packages=(postgresql clickhouse-common openssl)
+  if ! java --version 2>/dev/null | grep '^[a-z]* 25' >/dev/null; then
+    echo "Spark is tested on Java 25: put it on the PATH" >&2
+    exit 1
+  fi
   mkdir -p "$cache"
   if ! dpkg -s "${packages[@]}" >/dev/null 2>&1 || [ ! -d "$cache/clickhouse" ]; then
     apt-get update -qq
@@ -31,20 +35,23 @@ install_missing() {
     # Unpacked and not installed, which would start a service.
     (cd "$scratch" && apt-get download -qq clickhouse-server 2>/dev/null && dpkg -x clickhouse-server_*.deb "$cache/clickhouse")
   fi
-  [ -x "$cache/python/bin/pip" ] || python3 -m venv "$cache/python"
-  "$cache/python/bin/python" -m pip install --quiet --disable-pip-version-check "${python_packages[@]}"
+  "$python" true
 }
 
-free_port() { python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'; }
+free_port() { "$python" python -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'; }
 
-# start NAME PORT COMMAND... runs a server until the script ends, and waits until it listens.
+# start NAME PORT COMMAND... runs a server until the script ends.
 start() {
-  local name=$1 port=$2
-  (cd "$scratch" && exec "${@:3}") >"$scratch/$name.log" 2>&1 &
-  servers+=($!)
+  (cd "$scratch" && exec "${@:3}") >"$scratch/$1.log" 2>&1 &
+  servers+=($!) names+=("$1") ports+=("$2")
+}
+
+# await NAME PORT PID waits until a server listens.
+await() {
+  local name=$1 port=$2 pid=$3
   for _ in $(seq 360); do
     if (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; then return; fi
-    kill -0 "${servers[-1]}" 2>/dev/null || break
+    kill -0 "$pid" 2>/dev/null || break
     sleep 0.5
   done
   tail -n 30 "$scratch/$name.log" >&2
@@ -73,7 +80,7 @@ start_postgres() {
 start_spark() {
   local port
   port=$(free_port)
-  start spark "$port" env "PATH=$cache/python/bin:$PATH" "SPARK_CONNECT_AUTHENTICATE_TOKEN=$password" SPARK_LOCAL_IP=127.0.0.1 \
+  start spark "$port" "$python" env "SPARK_CONNECT_AUTHENTICATE_TOKEN=$password" SPARK_LOCAL_IP=127.0.0.1 \
     spark-submit --class org.apache.spark.sql.connect.service.SparkConnectServer --master 'local[2]' \
     --driver-java-options -XX:TieredStopAtLevel=1 --conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=2 \
     --conf spark.connect.grpc.binding.address=127.0.0.1 --conf "spark.connect.grpc.binding.port=$port" \
@@ -85,7 +92,7 @@ start_spark() {
 start_clickhouse() {
   local port user="<password>$password</password><networks><ip>127.0.0.1</ip></networks><quota>default</quota>"
   port=$(free_port)
-  start chdb "$port" "$cache/python/bin/python" "$PWD/scripts/chdb_server.py" "$scratch/chdb" "$port"
+  start chdb "$port" "$python" python "$PWD/scripts/chdb_server.py" "$scratch/chdb" "$port"
   export JOINERY_TEST_CLICKHOUSE=clickhouse://default:$password@127.0.0.1:$port/
   port=$(free_port)
   cat >"$scratch/clickhouse.xml" <<XML
@@ -110,8 +117,9 @@ XML
 
 install_missing
 make_certificate
+start_spark
 start_postgres
 start_clickhouse
-start_spark
+for i in "${!servers[@]}"; do await "${names[i]}" "${ports[i]}" "${servers[i]}"; done
 [ $# -gt 0 ] || set -- go test -count=1 -v ./engine/source/conformance
 "$@"

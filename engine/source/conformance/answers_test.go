@@ -24,7 +24,8 @@ func outline(t *testing.T, e *engine.Engine) []string {
 	for _, table := range g.Tables {
 		lines = append(lines, fmt.Sprint(table.Name, table.Rows, table.PrimaryKey, table.Sampled))
 		for _, c := range table.Columns {
-			lines = append(lines, fmt.Sprint(table.Name, ".", c.Name, " ", c.Kind, c.Nulls, c.Distinct, c.Unique, c.Indexed, c.Values, c.Counts, len(c.Fields)))
+			profile := fmt.Sprint(c.Kind, c.Nulls, c.Distinct, c.Unique, c.Indexed, c.Values, c.Counts, len(c.Fields))
+			lines = append(lines, table.Name+"."+c.Name+" "+profile)
 		}
 	}
 	if len(g.Relationships) != 5 {
@@ -45,25 +46,31 @@ func TestTheShopHasTheSameGraphEverywhere(t *testing.T) {
 var joins = []string{
 	`SELECT c.name, sum(i.quantity * i.unit_price) AS spend FROM customers c JOIN orders o ON o.customer_id = c.customer_id
 		JOIN order_items i ON i.order_id = o.order_id GROUP BY c.name ORDER BY spend DESC, c.name LIMIT 5;`,
-	`SELECT categories.name, count(*) FROM order_items JOIN products USING (product_id) JOIN categories ON categories.category_id = products.category_id
-		GROUP BY categories.name ORDER BY categories.name -- by category`,
-	`SELECT c.customer_id, o.order_id FROM customers AS c LEFT JOIN orders AS o ON o.customer_id = c.customer_id WHERE o.order_id IS NULL ORDER BY c.customer_id`,
+	`SELECT categories.name, count(*) FROM order_items JOIN products USING (product_id)
+		JOIN categories ON categories.category_id = products.category_id GROUP BY categories.name ORDER BY categories.name -- by category`,
+	`SELECT c.customer_id, o.order_id FROM customers AS c LEFT JOIN orders AS o ON o.customer_id = c.customer_id
+		WHERE o.order_id IS NULL ORDER BY c.customer_id`,
 	`SELECT count(*) FROM orders o, customers c WHERE o.customer_id = c.customer_id AND c.country = 'United Kingdom' AND c.is_active`,
-	`WITH orders AS (SELECT * FROM orders WHERE status = 'returned'), counted AS (SELECT customer_id, count(*) AS n FROM orders GROUP BY customer_id)
-		SELECT name, n, rank() OVER (ORDER BY n DESC) AS place FROM counted JOIN "customers" ON counted.customer_id = customers.customer_id ORDER BY n DESC, name LIMIT 4`,
-	`SELECT name, signed_up FROM customers WHERE customer_id NOT IN (SELECT customer_id FROM carts) AND EXTRACT(MONTH FROM signed_up) < 4 ORDER BY name`,
+	`WITH orders AS (SELECT * FROM orders WHERE status = 'returned'),
+			counted AS (SELECT customer_id, count(*) AS n FROM orders GROUP BY customer_id)
+		SELECT name, n, rank() OVER (ORDER BY n DESC) AS place
+		FROM counted JOIN "customers" ON counted.customer_id = customers.customer_id ORDER BY n DESC, name LIMIT 4`,
+	`SELECT name, signed_up FROM customers WHERE customer_id NOT IN (SELECT customer_id FROM carts)
+		AND EXTRACT(MONTH FROM signed_up) < 4 ORDER BY name`,
 	`SELECT * FROM (SELECT country FROM customers UNION SELECT status FROM orders) AS u ORDER BY 1`,
 	`SELECT sum(price), max(name), count(*) FROM products WHERE price < 0`,
 	`SELECT name, price FROM products WHERE name = 'Crème Brûlée Wafers' OR price > (SELECT avg(price) * 2 FROM products) ORDER BY product_id`,
 	`SELECT items FROM carts ORDER BY cart_id LIMIT 2`,
-	`WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 3) SELECT c.name FROM r JOIN categories c ON c.category_id = r.n ORDER BY c.name`,
+	`WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 3)
+		SELECT c.name FROM r JOIN categories c ON c.category_id = r.n ORDER BY c.name`,
 	`SELECT order_id FROM orders ORDER BY shipping_fee DESC, order_id`,
 }
 
 func TestJoinsGiveTheSameRowsEverywhere(t *testing.T) {
 	reference := openShop(t, shopDir())
 	unnested := func(d *source.Dialect) string {
-		return "SELECT item.product, sum(item.quantity) AS sold FROM carts " + fmt.Sprintf(d.Unnest, "items", "item") + " GROUP BY item.product ORDER BY sold DESC, item.product"
+		return "SELECT item.product, sum(item.quantity) AS sold FROM carts " + fmt.Sprintf(d.Unnest, "items", "item") +
+			" GROUP BY item.product ORDER BY sold DESC, item.product"
 	}
 	eachBackend(t, func(t *testing.T, b *backend) {
 		e := openShop(t, b.address)
@@ -110,10 +117,12 @@ func TestSchemasAndComments(t *testing.T) {
 		if names := slices.Sorted(slices.Values(g.TableNames())); !slices.Equal(names, []string{"archive.staff", "kinds", "staff"}) {
 			t.Fatalf("tables are %v", names)
 		}
-		if table := g.Table("staff"); table.Description != "People we employ" || table.DescribedBy != kg.Declared || table.Column("name").Description != "Given name" {
+		table := g.Table("staff")
+		if table.Description != "People we employ" || table.DescribedBy != kg.Declared || table.Column("name").Description != "Given name" {
 			t.Errorf("comments are %q and %q", table.Description, table.Column("name").Description)
 		}
-		if got := rowsOf(t, e, "SELECT archive.staff.name, s.name FROM archive.staff JOIN staff AS s ON archive.staff.id = s.id"); got != `[["Old Ana","Ana"]]` {
+		const across = "SELECT archive.staff.name, s.name FROM archive.staff JOIN staff AS s ON archive.staff.id = s.id"
+		if got := rowsOf(t, e, across); got != `[["Old Ana","Ana"]]` {
 			t.Errorf("a join across schemas gave %s", got)
 		}
 	})
@@ -123,7 +132,8 @@ func TestRowLimits(t *testing.T) {
 	eachBackend(t, func(t *testing.T, b *backend) {
 		e := openShop(t, b.address)
 		for limit, truncated := range map[int]bool{3: true, 4: false} {
-			result, err := e.Query(t.Context(), engine.QueryRequest{SQL: "SELECT category_id FROM categories ORDER BY category_id DESC", Limit: limit})
+			const sql = "SELECT category_id FROM categories ORDER BY category_id DESC"
+			result, err := e.Query(t.Context(), engine.QueryRequest{SQL: sql, Limit: limit})
 			must(t, err)
 			if len(result.Rows.Rows) != limit || result.Truncated != truncated || result.Rows.Rows[0][0] != int64(4) {
 				t.Errorf("limit %d gave %+v", limit, result.Rows)

@@ -34,6 +34,8 @@ type backend struct {
 	native map[string]string
 	// unparsable runs, but the checker cannot read it.
 	unparsable string
+	// firstIndex is that of a list's first element.
+	firstIndex string
 	// slow takes minutes, and running counts its jobs on the server.
 	slow    string
 	running func(address string) (int, error)
@@ -46,6 +48,7 @@ type backend struct {
 var scratch string
 
 func TestMain(m *testing.M) {
+	_ = os.Setenv("TZ", "UTC") // the tests of zones name their own
 	var err error
 	if scratch, err = os.MkdirTemp("", "joinery-conformance"); err == nil {
 		err = testshop.WriteShop(context.Background(), shopDir())

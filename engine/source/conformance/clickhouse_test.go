@@ -17,7 +17,8 @@ import (
 var oldClickHouse = &backend{
 	name: "old-clickhouse", address: os.Getenv("JOINERY_TEST_OLD_CLICKHOUSE"), admin: clickHouse.admin,
 	shop: func() ([]string, error) {
-		return []string{"CREATE TABLE IF NOT EXISTS categories ENGINE = Log AS SELECT number AS category_id, toString(number) AS name FROM numbers(4)"}, nil
+		const categories = "SELECT number AS category_id, toString(number) AS name FROM numbers(4)"
+		return []string{"CREATE TABLE IF NOT EXISTS categories ENGINE = Log AS " + categories}, nil
 	},
 	running: func(address string) (int, error) {
 		jobs, err := postClickHouse(address, "SELECT count() FROM system.processes WHERE query_id LIKE 'joinery-%'")
@@ -34,8 +35,9 @@ func ungated(ctx context.Context, address, sql string) (*source.Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := &kg.Table{Name: "session", Columns: []*kg.Column{{Name: "name"}, {Name: "value"}}, Location: kg.Location{Object: []string{"system", "settings"}}}
-	numbers := &kg.Table{Name: "endless", Columns: []*kg.Column{{Name: "number"}}, Location: kg.Location{Object: []string{"system", "numbers"}}}
+	system := func(table string) kg.Location { return kg.Location{Object: []string{"system", table}} }
+	settings := &kg.Table{Name: "session", Columns: []*kg.Column{{Name: "name"}, {Name: "value"}}, Location: system("settings")}
+	numbers := &kg.Table{Name: "endless", Columns: []*kg.Column{{Name: "number"}}, Location: system("numbers")}
 	reader := from.Open([]*kg.Table{settings, numbers})
 	defer func() { _ = reader.Close() }()
 	return reader.Query(ctx, source.Request{SQL: sql, OwnTables: []*kg.Table{settings, numbers}})
@@ -73,4 +75,35 @@ func TestClickHouseThatCannotShowItsParseIsRefused(t *testing.T) {
 	if codeOf(err) != engine.CodeRefused {
 		t.Errorf("got %v", err)
 	}
+}
+
+// asProfile opens the shop as a user with one of the profiles of scripts/chdb_server.py.
+func asProfile(t *testing.T, profile string) *engine.Engine {
+	clickHouse.require(t)
+	return open(t, strings.Replace(clickHouse.address, "default", profile, 1), "", onlyCategories())
+}
+
+func TestClickHouseKeepsAProfilesTimeLimitAndConstraints(t *testing.T) {
+	for _, profile := range []string{"hurried", "constrained"} {
+		e := asProfile(t, profile)
+		if got := rowsOf(t, e, "SELECT count(*) FROM categories"); got != "[[4]]" {
+			t.Errorf("as %s, got %s", profile, got)
+		}
+		_, err := e.Query(t.Context(), engine.QueryRequest{SQL: clickHouse.slow})
+		assertServersTimeLimit(t, err)
+	}
+	_, err := asProfile(t, "careless").Graph(t.Context())
+	assertUnavailable(t, err, "join_use_nulls=1", passwordOf(clickHouse))
+}
+
+func TestClickHouseGivesNoPartOfAResultAsTheWhole(t *testing.T) {
+	const sql = "SELECT count(*) FROM (SELECT number FROM numbers(1000000) GROUP BY number) AS groups"
+	_, err := asProfile(t, "cutting").Query(t.Context(), engine.QueryRequest{SQL: sql})
+	assertUnavailable(t, err, "past the server's limits", passwordOf(clickHouse))
+}
+
+func TestClickHouseThatCannotChangeZoneSaysSo(t *testing.T) {
+	oldClickHouse.require(t)
+	_, err := open(t, oldClickHouse.address, "calendar: {time_zone: Europe/Berlin}", onlyCategories()).Graph(t.Context())
+	assertUnavailable(t, err, "set calendar.time_zone to ", passwordOf(oldClickHouse))
 }

@@ -68,7 +68,9 @@ func assertUnavailable(t *testing.T, err error, cause, password string) {
 func passwordOf(b *backend) string { return secretInURL.FindStringSubmatch(b.address)[2] }
 
 func TestCredentials(t *testing.T) {
-	variables := map[*backend]string{postgreSQL: "PGPASSWORD", oldClickHouse: "CLICKHOUSE_PASSWORD", sparkSQL: "SPARK_CONNECT_AUTHENTICATE_TOKEN"}
+	variables := map[*backend]string{
+		postgreSQL: "PGPASSWORD", oldClickHouse: "CLICKHOUSE_PASSWORD", sparkSQL: "SPARK_CONNECT_AUTHENTICATE_TOKEN",
+	}
 	each(t, func(t *testing.T, b *backend) {
 		password := passwordOf(b)
 		e := open(t, b.address, "", onlyCategories())

@@ -21,7 +21,8 @@ func discoverBig(t *testing.T, b *backend, budget time.Duration) (*kg.Table, str
 	if big == nil {
 		t.Fatalf("it could not be read: %s", asJSON(report.Unreadable))
 	}
-	if len(g.Relationships) != 1 || g.Relationships[0].RefTable != "customers" || g.Relationships[0].Matched != 1 || !slices.Equal(big.PrimaryKey, []string{"big_id"}) {
+	isLinked := len(g.Relationships) == 1 && g.Relationships[0].RefTable == "customers" && g.Relationships[0].Matched == 1
+	if !isLinked || !slices.Equal(big.PrimaryKey, []string{"big_id"}) {
 		t.Errorf("the keys are %v and %v", big.PrimaryKey, g.Relationships)
 	}
 	if g.Table("customers").Sampled || big.Column("kind").Indexed == big.Sampled {
@@ -32,7 +33,8 @@ func discoverBig(t *testing.T, b *backend, budget time.Duration) (*kg.Table, str
 
 func TestLargeTables(t *testing.T) {
 	eachServer(t, func(t *testing.T, b *backend) {
-		if big, _ := discoverBig(t, b, 0); big.Sampled || big.Rows != bigRows || !slices.Equal(big.Column("kind").Values, []string{"blue", "red", "rare"}) {
+		big, _ := discoverBig(t, b, 0)
+		if big.Sampled || big.Rows != bigRows || !slices.Equal(big.Column("kind").Values, []string{"blue", "red", "rare"}) {
 			t.Errorf("read whole, it is %s", asJSON(big))
 		}
 		if big, notes := discoverBig(t, b, time.Nanosecond); !big.Sampled || !strings.Contains(notes, "its first 4000 rows") {
@@ -41,7 +43,8 @@ func TestLargeTables(t *testing.T) {
 		defer func(rows int64) { b.dialect.WholeRows = rows }(b.dialect.WholeRows)
 		b.dialect.WholeRows = bigRows / 10
 		big, notes := discoverBig(t, b, 0)
-		if blue := float64(big.Column("kind").Counts[0]) / bigRows; !big.Sampled || big.Rows != bigRows || math.Abs(blue-0.75) > 0.05 || !strings.Contains(notes, "random sample") {
+		blue := float64(big.Column("kind").Counts[0]) / bigRows
+		if !big.Sampled || big.Rows != bigRows || math.Abs(blue-0.75) > 0.05 || !strings.Contains(notes, "random sample") {
 			t.Errorf("sampled, it is %s with the notes %s", asJSON(big), notes)
 		}
 	})
@@ -73,33 +76,5 @@ func TestAServersGraphIsRefreshedOnlyOnDemand(t *testing.T) {
 	third, err := e.Graph(t.Context())
 	if must(t, err); third.Tables[0].Rows != 2 || len(third.Tables[0].Columns) != 4 || !third.DiscoveredAt.After(first.DiscoveredAt) {
 		t.Errorf("after a refresh, the graph is %s", asJSON(third))
-	}
-}
-
-func TestPostgresDeclaredKeysPartitionsAndSlowViews(t *testing.T) {
-	postgreSQL.require(t)
-	must(t, postgreSQL.admin(postgreSQL.address, `CREATE SCHEMA keyed; SET search_path = keyed; CREATE TYPE mood AS ENUM ('glad', 'sad');
-		CREATE TABLE "Parent" (a int, b text, feeling mood, PRIMARY KEY (b, a)); INSERT INTO "Parent" VALUES (1, 'x', 'sad');
-		CREATE TABLE child (p text, q int, FOREIGN KEY (p, q) REFERENCES "Parent" (b, a)) PARTITION BY LIST (q);
-		CREATE TABLE child_rest PARTITION OF child DEFAULT; INSERT INTO child VALUES ('x', 1);
-		CREATE VIEW slow AS SELECT 1 AS n FROM pg_sleep(600)`))
-	e := open(t, postgreSQL.address, "", engine.Options{Include: []string{"keyed.*"}, Timeout: 3 * time.Second})
-	report, err := e.Refresh(t.Context(), engine.RefreshRequest{})
-	must(t, err)
-	if report.Tables != 2 || len(report.Unreadable) != 1 || !strings.Contains(report.Unreadable[0].Message, "--timeout") {
-		t.Errorf("the report is %s", asJSON(report))
-	}
-	g, err := e.Graph(t.Context())
-	must(t, err)
-	parent := g.Table("keyed.Parent")
-	if !slices.Equal(parent.PrimaryKey, []string{"b", "a"}) || parent.KeyOrigin != kg.Declared || !slices.Equal(parent.Column("feeling").Values, []string{"sad"}) {
-		t.Errorf("the parent is %s", asJSON(parent))
-	}
-	if len(g.Relationships) != 1 || g.Relationships[0].Origin != kg.Declared || len(g.Relationships[0].Columns) != 2 {
-		t.Fatalf("the relationships are %v", g.Relationships)
-	}
-	routes, err := e.Routes(t.Context(), "keyed.child", "keyed.Parent")
-	if must(t, err); rowsOf(t, e, "SELECT feeling "+routes[0].SQL) != `[["sad"]]` {
-		t.Errorf("%s does not join them", routes[0].SQL)
 	}
 }

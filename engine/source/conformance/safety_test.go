@@ -51,7 +51,10 @@ func TestHiddenColumnsAndUnselectedTablesAreOutOfReach(t *testing.T) {
 		failing = append(failing, "SELECT salary FROM "+schema+".staff", "SELECT * FROM "+schema+".vault")
 	}
 	// Not every engine has each of these, but none may show the column.
-	wholeRows := []string{"SELECT * FROM staff", "SELECT s.* FROM staff s", "SELECT s FROM staff s", "SELECT to_json(s) FROM staff s", "SELECT COLUMNS('.*') FROM staff"}
+	wholeRows := []string{
+		"SELECT * FROM staff", "SELECT s.* FROM staff s", "SELECT s FROM staff s", "SELECT to_json(s) FROM staff s",
+		"SELECT COLUMNS('.*') FROM staff",
+	}
 	eachBackend(t, func(t *testing.T, b *backend) {
 		e := openGuarded(t, b)
 		for _, sql := range slices.Concat(failing, wholeRows) {
