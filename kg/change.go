@@ -8,7 +8,7 @@ import (
 
 // Change is one difference between two discoveries.
 type Change struct {
-	// Kind is table_added, table_removed, rows_changed, column_added, column_removed, type_changed,
+	// Kind is table_added, table_removed, rows_changed, contents_changed, column_added, column_removed, type_changed,
 	// values_added, key_broken, relationship_added or relationship_broken.
 	Kind    string `json:"kind"`
 	Table   string `json:"table"`
@@ -16,18 +16,23 @@ type Change struct {
 	Message string `json:"message"`
 }
 
-// Diff lists what changed from one schema to the next.
-func Diff(before, after Schema) []Change {
+// Diff lists what changed from one discovery to the next.
+func Diff(before, after *Snapshot) []Change {
 	var changes []Change
 	remaining := map[string]*Table{}
 	for _, table := range before.Tables {
 		remaining[table.Name] = table
 	}
 	for _, table := range after.Tables {
-		if old := remaining[table.Name]; old == nil {
+		old := remaining[table.Name]
+		if old == nil {
 			changes = append(changes, Change{Kind: "table_added", Table: table.Name, Message: "new table " + table.Name})
 		} else {
 			changes = append(changes, diffTable(old, table)...)
+		}
+		if old != nil && old.Rows == table.Rows && contentsDiffer(before, after, old, table) {
+			message := fmt.Sprintf("the contents of %s changed, and it still has %d rows", table.Name, table.Rows)
+			changes = append(changes, Change{Kind: "contents_changed", Table: table.Name, Message: message})
 		}
 		delete(remaining, table.Name)
 	}
@@ -36,7 +41,28 @@ func Diff(before, after Schema) []Change {
 			changes = append(changes, Change{Kind: "table_removed", Table: table.Name, Message: "table " + table.Name + " is gone"})
 		}
 	}
-	return append(changes, diffRelationships(before, after)...)
+	return append(changes, diffRelationships(before.Schema, after.Schema)...)
+}
+
+// MergeChanges adds later changes to earlier ones, and says each thing once.
+func MergeChanges(earlier, later []Change) []Change {
+	return slices.Concat(slices.DeleteFunc(slices.Clone(earlier), func(change Change) bool { return slices.Contains(later, change) }), later)
+}
+
+// contentsDiffer goes by the source's digests. Without them it goes by the profiles, which show most changes but not all.
+func contentsDiffer(before, after *Snapshot, old, table *Table) bool {
+	if was, is := before.Digests[table.Name], after.Digests[table.Name]; was != "" && is != "" {
+		return was != is
+	}
+	isComparable := before.Version == after.Version && before.TimeZone == after.TimeZone && !old.Sampled && !table.Sampled
+	return isComparable && slices.ContainsFunc(table.Columns, func(column *Column) bool {
+		was := old.Column(column.Name)
+		return was != nil && was.Type == column.Type && was.profileText() != column.profileText()
+	})
+}
+
+func (c *Column) profileText() string {
+	return fmt.Sprint(c.Nulls, c.Unique, []string{c.Min, c.Max}, c.Values, c.Counts)
 }
 
 func diffTable(before, after *Table) []Change {
@@ -55,7 +81,8 @@ func diffTable(before, after *Table) []Change {
 		case old.Type != column.Type:
 			add("type_changed", column.Name, "%s changed from %s to %s", name, old.Type, column.Type)
 		case len(old.Values) > 0:
-			if added := slices.DeleteFunc(slices.Clone(column.Values), func(v string) bool { return slices.Contains(old.Values, v) }); len(added) > 0 {
+			added := slices.DeleteFunc(slices.Clone(column.Values), func(v string) bool { return slices.Contains(old.Values, v) })
+			if len(added) > 0 {
 				add("values_added", column.Name, "%s has new values: %s", name, strings.Join(added, ", "))
 			}
 		}
@@ -73,6 +100,9 @@ func diffTable(before, after *Table) []Change {
 
 func diffRelationships(before, after Schema) []Change {
 	var changes []Change
+	add := func(kind string, r *Relationship, format string, args ...any) {
+		changes = append(changes, Change{Kind: kind, Table: r.Table, Message: fmt.Sprintf(format, args...)})
+	}
 	was, is := map[string]*Relationship{}, map[string]*Relationship{}
 	for _, r := range before.Relationships {
 		was[r.ID()] = r
@@ -80,14 +110,14 @@ func diffRelationships(before, after Schema) []Change {
 	for _, r := range after.Relationships {
 		is[r.ID()] = r
 		if was[r.ID()] == nil {
-			changes = append(changes, Change{Kind: "relationship_added", Table: r.Table, Message: fmt.Sprintf("new relationship %s (%s)", r, r.Summary())})
+			add("relationship_added", r, "new relationship %s (%s)", r, r.Summary())
 		}
 	}
 	for _, r := range before.Relationships {
 		if now := is[r.ID()]; now == nil {
-			changes = append(changes, Change{Kind: "relationship_broken", Table: r.Table, Message: fmt.Sprintf("the relationship %s no longer holds", r)})
+			add("relationship_broken", r, "the relationship %s no longer holds", r)
 		} else if r.Matched == 1 && now.Matched < 1 {
-			changes = append(changes, Change{Kind: "relationship_broken", Table: r.Table, Message: fmt.Sprintf("the relationship %s now has orphans (%s)", r, now.Summary())})
+			add("relationship_broken", r, "the relationship %s now has orphans (%s)", r, now.Summary())
 		}
 	}
 	return changes

@@ -1,10 +1,15 @@
 package kg
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Snapshot is all that is kept of one discovery.
 type Snapshot struct {
 	Schema
+	// Version is that of the discovery that made it.
+	Version int `json:"version,omitempty"`
 	// Stamp is the source's stamp when discovery began, and Settings sums up the options it ran with.
 	Stamp        string    `json:"stamp"`
 	Settings     string    `json:"settings"`
@@ -18,6 +23,8 @@ type Snapshot struct {
 	Unreported []Change `json:"unreported,omitempty"`
 	// Hidden are the columns left out.
 	Hidden []ColumnRef `json:"hidden,omitempty"`
+	// Digests sum up the contents of the tables for which the source could, by name.
+	Digests map[string]string `json:"digests,omitempty"`
 
 	Values *ValueIndex `json:"-"`
 	// Evidence is needed only by the next refresh, and loaded only for it.
@@ -34,12 +41,25 @@ type Note struct {
 	Caution bool `json:"caution,omitempty"`
 	// Offsets are the UTC offsets that the column's times were written with, such as "+01:00 +02:00".
 	Offsets string `json:"offsets,omitempty"`
+	// Others are further tables that the note is about, one a line. Being text, it leaves notes comparable.
+	Others string `json:"others,omitempty"`
+}
+
+// AlsoAbout gives the note with further subjects.
+func (n Note) AlsoAbout(others []string) Note {
+	n.Others = strings.Join(others, "\n")
+	return n
+}
+
+// Subjects are all that the note is about.
+func (n Note) Subjects() []string {
+	return append([]string{n.Subject}, strings.FieldsFunc(n.Others, func(r rune) bool { return r == '\n' })...)
 }
 
 // Evidence is what key inference measured, kept so that unchanged tables are not read again.
 type Evidence struct {
 	Sketches map[ColumnRef]Sketch
-	// Matched is the matched share of each link measured, by the link and the fingerprints of its tables.
+	// Matched holds each share or count that was measured, by what was asked and the fingerprints of its tables.
 	Matched map[string]float64
 }
 

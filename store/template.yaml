@@ -10,8 +10,13 @@ sources: []
 # include: [orders, "sales_*"]
 # exclude: ["*_backup"]
 
-# Columns that are never sampled, shown to the model or queryable.
-# hidden: [customers.email, "*.password"]
+# Columns and nested fields that are never sampled, shown to the model or queryable.
+# hidden: [customers.email, users.profile.phone, "*.password"]
+
+# How to read files whose contents leave it open.
+# files:
+#   - {match: "visits.csv", dates: dmy}
+#   - {match: "orders_*.csv", latest: [order_id]}
 
 # Told to the model with every question.
 # context: Amounts are in euros. Cancelled orders are not sales.

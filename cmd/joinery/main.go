@@ -2,9 +2,12 @@
 package main
 
 import (
+	"io"
 	"os"
 
 	"joinery/cmd/joinery/internal/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
+func main() {
+	os.Exit(withinMemory(os.Args[1:], func(args []string, stderr io.Writer) int { return cli.Main(args, os.Stdin, os.Stdout, stderr) }))
+}

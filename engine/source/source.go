@@ -46,6 +46,8 @@ type Request struct {
 type CatalogRequest struct {
 	// Previous are the tables of the stored graph. They keep their names.
 	Previous []*kg.Table
+	// Named are the tables that the knowledge file speaks of, so a file that has such a name keeps it.
+	Named []string
 	// Full forbids reusing anything else that is known of them.
 	Full      bool
 	Selection Selection
@@ -62,8 +64,11 @@ type Catalog struct {
 	Notes []kg.Note
 	// Unreadable names what was left out, with the cause.
 	Unreadable []kg.Note
-	// Hidden lists the columns that the selection removed.
-	Hidden []kg.ColumnRef
+	// Hidden lists the columns and fields that the selection removed, and Applied the patterns that removed them.
+	Hidden  []kg.ColumnRef
+	Applied []string
+	// Digests sum up the contents of the tables for which that is cheap, by name.
+	Digests map[string]string
 }
 
 // MaxTables is the most that a graph may have.
@@ -81,17 +86,22 @@ func CheckTableCount(count int) error {
 type Selection struct {
 	Include []string `json:"include,omitempty"`
 	Exclude []string `json:"exclude,omitempty"`
-	// Hidden holds table.column patterns.
+	// Hidden holds table.column and table.column.field patterns.
 	Hidden []string `json:"hidden,omitempty"`
+	// Aliases are the names that a file's tables have in other graphs, by its path. What is hidden under one is hidden here.
+	Aliases map[string][]Alias `json:"aliases,omitempty"`
+}
+
+// Alias is the name of one table of a file.
+type Alias struct {
+	Object []string
+	Name   string
 }
 
 // Includes reports whether a table is wanted.
 func (s Selection) Includes(table string) bool {
 	return (len(s.Include) == 0 || Matches(table, s.Include...)) && !Matches(table, s.Exclude...)
 }
-
-// Hides reports whether a column must be absent.
-func (s Selection) Hides(column kg.ColumnRef) bool { return Matches(column.String(), s.Hidden...) }
 
 // Matches reports whether a name equals or matches any of the patterns.
 func Matches(name string, patterns ...string) bool {
@@ -101,22 +111,19 @@ func Matches(name string, patterns ...string) bool {
 	})
 }
 
-// Add puts a table in the catalog if it is selected, less its hidden columns.
+// Add puts a table in the catalog if it is selected, less its hidden columns and those that still have a hidden field.
 func (c *Catalog) Add(table *kg.Table, selection Selection) {
 	if !selection.Includes(table.Name) {
 		return
 	}
-	table.Columns = slices.DeleteFunc(table.Columns, func(column *kg.Column) bool {
-		ref := kg.ColumnRef{Table: table.Name, Column: column.Name}
-		if !selection.Hides(ref) {
-			return false
+	hiding := NewHiding(selection.Hidden...).Within(table.Name)
+	for _, column := range slices.Clone(table.Columns) {
+		if entries := hiding.Matching(column.Name); len(entries) > 0 {
+			c.HideColumn(table, column.Name, entries...)
+		} else if entries := hiding.Within(column.Name).MatchingFields(column.Fields); len(entries) > 0 {
+			c.HideHolder(table, column.Name, entries...)
 		}
-		c.Hidden = append(c.Hidden, ref)
-		if slices.Contains(table.PrimaryKey, column.Name) {
-			table.PrimaryKey, table.KeyOrigin = nil, ""
-		}
-		return true
-	})
+	}
 	if len(table.Columns) > 0 {
 		c.Tables = append(c.Tables, table)
 	}
@@ -128,6 +135,9 @@ var (
 	// ErrUnavailable marks a source that cannot be reached or opened just now.
 	ErrUnavailable = errors.New("source unavailable")
 )
+
+// MemoryAdvice ends the message of a local query that ran out of memory.
+const MemoryAdvice = "(see --memory-limit and --spill-limit)"
 
 // Refuse makes an ErrRefused with its reason.
 func Refuse(format string, args ...any) error {

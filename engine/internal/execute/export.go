@@ -57,6 +57,9 @@ func export(ctx context.Context, v *workspace.View, request source.Request, path
 	}
 	ctx, cancel := v.WithTimeout(ctx)
 	defer cancel()
+	if request.SQL, err = v.ExpandPivots(ctx, request.SQL); err != nil {
+		return 0, err
+	}
 	if rows, err = duckdb.Export(ctx, v.Reader, request, exportFormat(path), draft, v.Zone); err != nil {
 		return 0, err
 	}

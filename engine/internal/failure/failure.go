@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"syscall"
 
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/source"
@@ -19,6 +21,7 @@ const (
 	CodeSQL       = "sql_error"
 	CodeCancelled = "cancelled"
 	CodeTimeout   = "timeout"
+	CodeMemory    = "out_of_memory"
 )
 
 // Failure is an error with a stable code.
@@ -62,6 +65,8 @@ func Of(err error) *Failure {
 		return &Failure{failure.Code, err.Error()}
 	case errors.As(err, &query):
 		return &Failure{CodeSQL, err.Error()}
+	case strings.Contains(err.Error(), syscall.ENOMEM.Error()): // Badger keeps only the text of a cause, and the store blames itself
+		return &Failure{CodeMemory, "out of memory: the system would give this process no more; close other programs, or raise its limit"}
 	}
 	for _, known := range failureCodes {
 		if errors.Is(err, known.cause) {

@@ -103,7 +103,8 @@ func (v *View) FindValue(text string) ([]kg.Value, error) {
 	}
 	distinct := []kg.Value{}
 	for _, value := range found {
-		if value.Kind = kg.WholeValue; len(distinct) < maxFoundValues && !slices.Contains(distinct, value) {
+		value.Kind = kg.WholeValue
+		if len(distinct) < maxFoundValues && !slices.Contains(distinct, value) {
 			distinct = append(distinct, value)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"joinery/engine/internal/failure"
 	"joinery/engine/source"
-	"joinery/kg"
 	"joinery/store"
 )
 
@@ -26,81 +25,67 @@ func (w *Workspace) readHidden(config *store.Config) (hiddenByConfig, error) {
 	if _, err := os.Stat(w.options.Config); err == nil {
 		hidden[w.options.Config] = config.Hidden
 	}
-	maps.DeleteFunc(hidden, func(_ string, patterns []string) bool { return len(patterns) == 0 })
+	hidden.dropEmpty()
 	return hidden, nil
 }
 
-func (w *Workspace) hiddenPatterns(config *store.Config) ([]string, error) {
-	hidden, err := w.readHidden(config)
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(hidden))...)))), err
+func (h hiddenByConfig) dropEmpty() {
+	maps.DeleteFunc(h, func(_ string, patterns []string) bool { return len(patterns) == 0 })
 }
+
+func (h hiddenByConfig) patterns() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(h))...))))
+}
+
+// selectHidden fills in what a selection hides: by this knowledge file, by those that the store remembers, and by other graphs'.
+func (w *Workspace) selectHidden(ctx context.Context, config *store.Config, selection *source.Selection) error {
+	own, err := w.readHidden(config)
+	if err != nil {
+		return err
+	}
+	others, err := w.inherit(ctx)
+	selection.Hidden = hiddenByConfig{"own": own.patterns(), "others": others.hidden.patterns()}.patterns()
+	selection.Aliases = others.aliases
+	return err
+}
+
+const hiddenSpelling = "write it as table.column, or table.column.field"
 
 // checkHidden refuses an entry that hides nothing: its author believes that something is protected.
 func checkHidden(config *store.Config, catalog *source.Catalog) error {
 	for i, pattern := range config.Hidden {
-		if !slices.ContainsFunc(catalog.Hidden, func(column kg.ColumnRef) bool { return source.Matches(column.String(), pattern) }) {
-			return config.Mistake(fmt.Sprintf("$.hidden[%d]", i), fmt.Sprintf("the hidden entry %q matches no column; write it as table.column", pattern))
+		if !slices.Contains(catalog.Applied, pattern) {
+			return config.Mistake(fmt.Sprintf("$.hidden[%d]", i), fmt.Sprintf("the hidden entry %q matches no column; %s", pattern, hiddenSpelling))
 		}
 	}
 	return nil
 }
 
-// purgeHidden remembers what is hidden, and removes what the store's documents hold of the tables that lost a column.
-func (w *Workspace) purgeHidden(ctx context.Context, s *setup, previous, next *kg.Snapshot) error {
-	hidden, err := w.readHidden(s.config)
-	if err != nil {
-		return err
-	}
-	// When a damaged graph is rebuilt, only this says which columns were purged before. It is written last, so that it is true.
-	var remembered hiddenByConfig
-	if err := w.store.Read(store.Memory, hiddenDocument, &remembered); err != nil {
-		return err
-	}
-	purged := slices.Concat(slices.Collect(maps.Values(remembered))...)
-	next.Unreported = slices.DeleteFunc(next.Unreported, func(change kg.Change) bool {
-		return slices.Contains(next.Hidden, kg.ColumnRef{Table: change.Table, Column: change.Column})
-	})
-	for _, column := range next.Hidden {
-		if previous != nil && slices.Contains(previous.Hidden, column) || previous == nil && source.Matches(column.String(), purged...) {
-			continue
-		}
-		for _, name := range w.store.List(store.Conversations) {
-			// A turn's question, SQL and focus may all quote the column's values.
-			if err := w.rewriteConversation(ctx, name, func(turns []Turn) []Turn {
-				return slices.DeleteFunc(turns, func(turn Turn) bool { return slices.Contains(turn.Tables, column.Table) || turn.Tables == nil })
-			}); err != nil {
-				return err
-			}
-		}
-		if _, described := s.Written[column.Table]; described {
-			delete(s.Written, column.Table)
-			if err := w.store.Write(store.Memory, writtenDocument, s.Written); err != nil {
-				return err
-			}
-		}
-	}
-	if len(hidden) > 0 || previous != nil && len(previous.Hidden) > 0 {
-		return w.store.Write(store.Memory, hiddenDocument, hidden)
-	}
-	return nil
-}
-
-// Hide makes the columns that match a table.column pattern absent, and purges what the store holds of them.
+// Hide makes the columns and fields that match a pattern absent, and purges what the store holds of them.
 func (w *Workspace) Hide(ctx context.Context, pattern string) error {
-	g, err := w.Graph(ctx)
+	matches, err := w.With(ctx, func(v *View) (bool, error) { return w.wouldHide(ctx, v, pattern) })
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(g.Tables, func(table *kg.Table) bool {
-		return slices.ContainsFunc(table.Columns, func(column *kg.Column) bool { return source.Matches(table.Name+"."+column.Name, pattern) })
-	}) {
-		return failure.Invalid("%q matches no visible column; write it as table.column", pattern)
+	if !matches {
+		return failure.Invalid("%q matches no visible column; %s", pattern, hiddenSpelling)
 	}
 	if err := w.Edit(ctx, func(editor *store.Editor) { editor.Append([]string{"hidden"}, pattern) }); err != nil {
 		return err
 	}
 	_, err = w.Graph(ctx)
 	return err
+}
+
+// wouldHide tries a pattern on the source itself, since the keys of JSON and maps are not in the graph.
+func (w *Workspace) wouldHide(ctx context.Context, v *View, pattern string) (bool, error) {
+	if slices.ContainsFunc(v.config.Hidden, func(entry string) bool { return strings.EqualFold(entry, pattern) }) {
+		return false, nil
+	}
+	request := v.catalogRequest(v.Snapshot)
+	request.Selection.Hidden = hiddenByConfig{"own": v.selection.Hidden, "new": {pattern}}.patterns()
+	catalog, err := w.catalog(ctx, v.setup, request)
+	return err == nil && slices.Contains(catalog.Applied, pattern), err
 }
 
 // Unhide takes a pattern out of the knowledge file, and out of what the store remembers from any other.
@@ -117,6 +102,15 @@ func (w *Workspace) Unhide(ctx context.Context, pattern string) error {
 	for path, patterns := range hidden {
 		found = found || slices.ContainsFunc(patterns, same)
 		hidden[path] = slices.DeleteFunc(slices.Clone(patterns), same)
+	}
+	others, err := w.inherit(ctx)
+	if err != nil {
+		return err
+	}
+	for path, patterns := range others.hidden {
+		if path != w.options.Config && slices.ContainsFunc(patterns, same) {
+			return failure.Invalid("%q is hidden by %s: take it out there", pattern, path)
+		}
 	}
 	if !found {
 		return failure.Invalid("%q is not a hidden entry", pattern)

@@ -51,15 +51,15 @@ type Report struct {
 // Refresh discovers the sources, reading only the tables that changed, or all of a server's. If it fails, the previous graph stays.
 func (w *Workspace) Refresh(ctx context.Context, request RefreshRequest) (*Report, error) {
 	started := time.Now()
-	s, err := w.readSetup(ctx)
-	if err != nil {
-		return nil, err
-	}
 	unlock, err := w.store.Lock(ctx, refreshLock)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
+	s, err := w.readSetup(ctx)
+	if err != nil {
+		return nil, err
+	}
 	previous, _, err := w.store.Load(ctx, !request.Full)
 	if err != nil && (!request.Full || !errors.Is(err, store.ErrDamaged)) {
 		return nil, err
@@ -94,6 +94,10 @@ func (w *Workspace) catchUp(ctx context.Context, s *setup, listener progress.Lis
 		return nil, "", err
 	}
 	defer unlock()
+	// The files may have changed again during the wait.
+	if s.stamp, err = s.source.Stamp(ctx); err != nil {
+		return nil, "", err
+	}
 	previous, generation, err := w.store.Load(ctx, true)
 	if err != nil || s.describes(previous) { // another process got there first
 		return previous, generation, err
@@ -115,12 +119,13 @@ func (w *Workspace) catchUp(ctx context.Context, s *setup, listener progress.Lis
 	return next, generation, err
 }
 
-func (w *Workspace) discover(ctx context.Context, s *setup, previous *kg.Snapshot, full bool, listener progress.Listener) (*kg.Snapshot, []string, error) {
+func (w *Workspace) discover(
+	ctx context.Context, s *setup, previous *kg.Snapshot, full bool, listener progress.Listener,
+) (*kg.Snapshot, []string, error) {
 	before := cmp.Or(previous, &kg.Snapshot{Cutoff: DefaultCutoff})
-	catalog, err := s.source.Catalog(ctx, source.CatalogRequest{
-		Previous: before.Tables, Full: full, Selection: s.selection,
-		Progress: func(message string) { listener.Say(progress.Discovering, message) },
-	})
+	request := s.catalogRequest(before)
+	request.Full, request.Progress = full, func(message string) { listener.Say(progress.Discovering, message) }
+	catalog, err := w.catalog(ctx, s, request)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -134,7 +139,8 @@ func (w *Workspace) discover(ctx context.Context, s *setup, previous *kg.Snapsho
 			listener.Send(progress.Event{Stage: progress.Discovering, Message: message, Done: done, Total: total})
 		},
 	}
-	if !full && options.Cutoff == before.Cutoff {
+	// A server is never profiled again unasked, so it keeps its profiles from an earlier version too.
+	if !full && options.Cutoff == before.Cutoff && (before.Version == discoveryVersion || w.server != nil) {
 		options.Reusable = s.inZone(previous)
 	}
 	next, profiled, err := discover.Run(ctx, s.source, catalog, options)
@@ -144,13 +150,14 @@ func (w *Workspace) discover(ctx context.Context, s *setup, previous *kg.Snapsho
 	if len(next.Tables) == 0 {
 		return nil, nil, noTables(next.Unreadable)
 	}
-	next.Stamp, next.Settings, next.DiscoveredAt = s.stamp, s.settings(), time.Now().UTC()
+	next.Stamp, next.Settings, next.DiscoveredAt = s.stamp, s.settings(next), time.Now().UTC()
+	next.Version, next.Digests = discoveryVersion, catalog.Digests
 	next.TimeZone = s.config.Zone().String()
 	if w.server != nil && len(profiled) < len(next.Tables) {
 		next.DiscoveredAt = before.DiscoveredAt // the graph is as old as its oldest table
 	}
-	if previous != nil {
-		next.Unreported = slices.Concat(previous.Unreported, kg.Diff(previous.Schema, next.Schema))
+	if previous != nil && previous.Stamp != "" { // a graph that was emptied has nothing to compare
+		next.Unreported = kg.MergeChanges(previous.Unreported, kg.Diff(previous, next))
 	}
 	return next, profiled, w.purgeHidden(ctx, s, previous, next)
 }

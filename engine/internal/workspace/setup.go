@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"joinery/engine/source"
 	"joinery/kg"
@@ -15,8 +17,12 @@ import (
 // The documents that the store remembers beside the graph.
 const (
 	hiddenDocument  = "hidden"
+	reachDocument   = "hidden-reach"
 	writtenDocument = "descriptions"
 )
+
+// discoveryVersion changes whenever discovery would learn more, or other things, from the same tables. An earlier graph is then made again.
+const discoveryVersion = 1
 
 // setup is everything outside the stored graph that decides what the graph should be.
 type setup struct {
@@ -25,12 +31,13 @@ type setup struct {
 	selection      source.Selection
 	Written        map[string]kg.Written
 	cutoff         int
+	memoryLimit    string
 	stamp          string
 	knowledgeStamp string
 }
 
 func (w *Workspace) readSetup(ctx context.Context) (*setup, error) {
-	s := &setup{cutoff: w.options.Cutoff, knowledgeStamp: w.knowledgeStamp()}
+	s := &setup{cutoff: w.options.Cutoff, memoryLimit: w.options.MemoryLimit, knowledgeStamp: w.knowledgeStamp()}
 	var err error
 	if s.config, err = ReadConfig(w.options.Config); err != nil {
 		return nil, err
@@ -39,11 +46,10 @@ func (w *Workspace) readSetup(ctx context.Context) (*setup, error) {
 	if s.stamp, err = s.source.Stamp(ctx); err != nil {
 		return nil, err
 	}
-	hidden, err := w.hiddenPatterns(s.config)
-	if err != nil {
+	s.selection = source.Selection{Include: s.config.Include, Exclude: s.config.Exclude}
+	if err := w.selectHidden(ctx, s.config, &s.selection); err != nil {
 		return nil, err
 	}
-	s.selection = source.Selection{Include: s.config.Include, Exclude: s.config.Exclude, Hidden: hidden}
 	if len(w.options.Include) > 0 {
 		s.selection.Include = w.options.Include
 	}
@@ -51,16 +57,37 @@ func (w *Workspace) readSetup(ctx context.Context) (*setup, error) {
 	return s, w.store.Read(store.Memory, writtenDocument, &s.Written)
 }
 
-// settings sums up the choices that change what discovery finds.
-func (s *setup) settings() string {
-	encoded, _ := json.Marshal([]any{s.config.Files, s.selection})
+// catalogRequest asks for the tables that follow those of a snapshot.
+func (s *setup) catalogRequest(previous *kg.Snapshot) source.CatalogRequest {
+	knowledge := s.config.Knowledge()
+	named := slices.Collect(maps.Keys(knowledge.Tables))
+	for _, term := range knowledge.Terms {
+		named = append(named, term.Table)
+	}
+	for _, link := range slices.Concat(knowledge.Confirmed, knowledge.Rejected) {
+		named = append(named, link.Table, link.RefTable)
+	}
+	return source.CatalogRequest{Previous: previous.Tables, Named: named, Selection: s.selection}
+}
+
+// settings sums up the choices that change what discovery finds. The memory limit is one only if the snapshot ran into it.
+func (s *setup) settings(snapshot *kg.Snapshot) string {
+	choices := []any{s.config.Files, s.selection}
+	isStarved := func(note kg.Note) bool { return strings.Contains(note.Message, source.MemoryAdvice) }
+	if slices.ContainsFunc(snapshot.Unreadable, isStarved) || slices.ContainsFunc(snapshot.Notes, isStarved) {
+		choices = append(choices, s.memoryLimit)
+	}
+	encoded, _ := json.Marshal(choices)
 	return fmt.Sprintf("%.8x", sha256.Sum256(encoded))
 }
 
 // describes reports whether a stored snapshot is of the data as it is now, with these choices.
 func (s *setup) describes(snapshot *kg.Snapshot) bool {
-	return snapshot != nil && snapshot.Stamp == s.stamp && snapshot.Settings == s.settings() &&
-		(s.cutoff == 0 || s.cutoff == snapshot.Cutoff) && !s.hasUnmeasuredLink(snapshot) && s.fitsZone(snapshot)
+	if snapshot == nil || snapshot.Version != discoveryVersion || snapshot.Stamp != s.stamp {
+		return false
+	}
+	sameChoices := snapshot.Settings == s.settings(snapshot) && (s.cutoff == 0 || s.cutoff == snapshot.Cutoff)
+	return sameChoices && !s.hasUnmeasuredLink(snapshot) && s.fitsZone(snapshot)
 }
 
 func (s *setup) hasUnmeasuredLink(snapshot *kg.Snapshot) bool {

@@ -30,6 +30,7 @@ type View struct {
 	Prompts func() *prompt.Builder
 
 	options    *Options
+	isLocal    bool
 	generation string
 	users      sync.WaitGroup
 	// shifted holds, for each column that was measured, its rows whose day the zone changes.
@@ -49,6 +50,12 @@ func (v *View) Sources() []string { return v.options.Sources }
 func (v *View) Run(ctx context.Context, request source.Request) (*source.Rows, error) {
 	ctx, cancel := v.WithTimeout(ctx)
 	defer cancel()
+	if request.OwnTables == nil {
+		var err error
+		if request.SQL, err = v.ExpandPivots(ctx, request.SQL); err != nil {
+			return nil, err
+		}
+	}
 	return v.Reader.Query(ctx, request)
 }
 
@@ -125,7 +132,7 @@ func (w *Workspace) knowledgeStamp() string {
 			fmt.Fprint(&stamp, path, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	return stamp.String()
+	return stamp.String() + w.neighboursStamp()
 }
 
 func (w *Workspace) load(ctx context.Context, listener progress.Listener) (*View, error) {
@@ -143,7 +150,7 @@ func (w *Workspace) load(ctx context.Context, listener progress.Listener) (*View
 		}
 	}
 	v := &View{
-		setup: setup, options: &w.options, generation: generation,
+		setup: setup, options: &w.options, isLocal: w.server == nil, generation: generation,
 		Snapshot: snapshot, Graph: setup.graph(snapshot), Dialect: setup.source.Dialect(), Zone: setup.config.Zone(),
 	}
 	w.markAge(v, listener)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"joinery/engine/source"
+	"joinery/engine/source/files"
 	"joinery/kg"
 )
 
@@ -28,8 +29,9 @@ func attachedTable(location kg.Location) string {
 	return attachedName(location.Files[0]) + "." + source.QuotePath(location.Object...)
 }
 
-// databaseFiles are those that DuckDB opens to read the database at path.
+// databaseFiles are those that DuckDB opens to read the database at path. Its log lies beside the file itself, not beside a link.
 func databaseFiles(path string) []string {
+	path = files.RealPath(path)
 	return []string{path, path + ".wal", path + ".wal.checkpoint", path + ".wal.recovery"}
 }
 
@@ -51,7 +53,7 @@ func (a *attachments) hold(ctx context.Context, paths []string) (release func(),
 		if a.attached[path] {
 			continue
 		}
-		attach := fmt.Sprintf("ATTACH %s AS %s (TYPE duckdb, READ_ONLY)", source.SingleQuote(path), attachedName(path))
+		attach := fmt.Sprintf("ATTACH %s AS %s (TYPE duckdb, READ_ONLY)", source.SingleQuote(files.RealPath(path)), attachedName(path))
 		if _, err := a.db.ExecContext(ctx, attach); err != nil {
 			return nil, cannotAttach(ctx, path, err)
 		}

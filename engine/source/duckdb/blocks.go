@@ -15,6 +15,7 @@ const (
 	headerBytes   = 3 * 4096
 	checksumBytes = 8
 
+	blockSizeQuery = "SELECT block_size FROM pragma_database_size() WHERE database_name = ?"
 	// An enum's values are in its type, and a generated column's in the table's SQL.
 	definitionsQuery = `SELECT schema_name, table_name, any_value(t.sql), list(c.data_type ORDER BY c.column_index)
 		FROM duckdb_tables() t JOIN duckdb_columns() c USING (database_name, schema_name, table_name) WHERE database_name = ? GROUP BY ALL`
@@ -24,12 +25,12 @@ const (
 
 // fingerprintTables narrows each table's fingerprint from the whole file to the blocks that hold it, so that
 // a change to one table does not have the others profiled again. Where that cannot be done, the file's stays.
-func fingerprintTables(ctx context.Context, db *sql.DB, file files.File, byName map[string]*kg.Table) {
-	if log, err := os.Stat(file.Path + ".wal"); err == nil && log.Size() > 0 {
+func fingerprintTables(ctx context.Context, db *sql.DB, file files.File, byName map[string]*kg.Table, digests map[string]string) {
+	if log, err := os.Stat(files.RealPath(file.Path) + ".wal"); err == nil && log.Size() > 0 {
 		return
 	}
 	var blockBytes int64
-	if db.QueryRowContext(ctx, "SELECT block_size FROM pragma_database_size() WHERE database_name = ?", attachedName(file.Path)).Scan(&blockBytes) != nil {
+	if db.QueryRowContext(ctx, blockSizeQuery, attachedName(file.Path)).Scan(&blockBytes) != nil {
 		return
 	}
 	blocks, err := os.Open(file.Path)
@@ -42,7 +43,7 @@ func fingerprintTables(ctx context.Context, db *sql.DB, file files.File, byName 
 	for _, definition := range definitions {
 		table := byName[qualified(source.Text(definition[0]), source.Text(definition[1]))]
 		if storage, ok := storageOf(ctx, db, table, blocks, blockBytes); ok {
-			table.Fingerprint = fingerprint(definition, storage, table.Meaning, table.Columns)
+			table.Fingerprint, digests[table.Name] = fingerprint(definition, storage, table.Meaning, table.Columns), digest(storage)
 		}
 	}
 }

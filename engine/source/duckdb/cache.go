@@ -34,20 +34,32 @@ type cache string
 type index struct {
 	Listings map[string]*files.Listing
 	Loads    map[string]*load
+	// Hidden is the fingerprint of the hidden entries.
+	Hidden string
 }
 
 // load is what came of reading a table's rows.
 type load struct {
-	Columns []source.Column
-	// Omitted are the columns that were hidden, and so are not in the import.
-	Omitted []string
-	Notes   []kg.Note
-	// Apart says why the files are not one table after all.
+	// Visible is nil if the columns are those that were listed.
+	Visible *concealed
+	// Hiding is the fingerprint of the rules that were applied.
+	Hiding string
+	Digest string
+	Notes  []kg.Note
+	// Descriptions say what the files show of a column, such as its unit.
+	Descriptions map[string]string
+	// Apart says why the files are not one table after all, and Key names the columns whose values recur in them.
 	Apart string
+	Key   []string
 }
 
+// fingerprint stands for what comes of some inputs, and so changes with the way of reading them.
 func fingerprint(parts ...any) string {
-	encoded, _ := json.Marshal(append(parts, cacheVersion, files.ReaderVersion)) // they are strings and settings
+	return digest(append(parts, cacheVersion, files.ReaderVersion))
+}
+
+func digest(value any) string {
+	encoded, _ := json.Marshal(value) // it is made of strings and settings
 	return fmt.Sprintf("%.12x", sha256.Sum256(encoded))
 }
 
@@ -57,6 +69,30 @@ func (c cache) file(name string) string        { return filepath.Join(string(c),
 func (c cache) has(fingerprint string) bool {
 	_, err := os.Stat(c.path(fingerprint))
 	return err == nil
+}
+
+// pin keeps an import from being removed, by any process, until release is called. It reports whether the import is there.
+func (c cache) pin(fingerprint string) (release func(), ok bool) {
+	lock := flock.New(c.path(fingerprint), flock.SetFlag(os.O_RDONLY))
+	release = func() { _ = lock.Unlock() }
+	// An error means a missing file, or a file system without locks, where the import is read unpinned.
+	if pinned, err := lock.TryRLock(); (pinned || err != nil) && c.has(fingerprint) {
+		return release, true
+	}
+	release()
+	return release, false
+}
+
+// removeUnlessPinned leaves an import that a query is reading for the next catalog.
+func (c cache) removeUnlessPinned(name string) {
+	lock := flock.New(c.file(name), flock.SetFlag(os.O_RDONLY))
+	if free, err := lock.TryLock(); !free && err == nil {
+		return
+	}
+	err := os.Remove(c.file(name))
+	if _ = lock.Unlock(); err != nil { // Windows removes no file that is open, even by this process
+		_ = os.Remove(c.file(name))
+	}
 }
 
 // lock admits one writer at a time, of any process.
@@ -90,7 +126,8 @@ func (c cache) readIndex() index {
 }
 
 // keepOnly saves the index, and removes everything else: old imports, and what a killed process left.
-func (c cache) keepOnly(current index, locked []string) error {
+// To purge is to spare none that is still being read, since it may hold what is now hidden.
+func (c cache) keepOnly(current index, locked []string, purge bool) error {
 	data, err := json.Marshal(current)
 	if err == nil {
 		err = os.WriteFile(c.file(indexFile), data, 0o600)
@@ -104,7 +141,12 @@ func (c cache) keepOnly(current index, locked []string) error {
 	}
 	entries, err := os.ReadDir(string(c))
 	for _, entry := range entries {
-		if name := entry.Name(); !slices.Contains(kept, name) && current.Loads[strings.TrimSuffix(name, importSuffix)] == nil {
+		name := entry.Name()
+		switch fingerprint, isImport := strings.CutSuffix(name, importSuffix); {
+		case slices.Contains(kept, name) || current.Loads[fingerprint] != nil && current.Loads[fingerprint].Apart == "":
+		case isImport && !purge:
+			c.removeUnlessPinned(name)
+		default:
 			_ = os.RemoveAll(c.file(name)) // Windows refuses while another process reads it, and the next catalog tries again
 		}
 	}

@@ -1,11 +1,7 @@
 package duckdb
 
 import (
-	"cmp"
 	"context"
-	"database/sql"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -20,16 +16,21 @@ type cataloguer struct {
 	options Options
 	request source.CatalogRequest
 	cache   cache
+	hiding  source.Hiding
 	// instance starts only if some file is new or changed.
-	instance func() (*sql.DB, error)
+	instance func() (*attachments, error)
 	// known is the stored index, and learnt the one that replaces it.
 	known, learnt index
-	stamps        map[string]string
+	files         map[string]*listed
 	locked        []string
 	namer         *namer
-	// added gives the catalog's table for each listed one that stands alone in it.
+	// For each listed table: the catalog's table if it stands alone, its names in other groupings, and the digest of its contents.
 	added   map[*kg.Table]*kg.Table
-	catalog *source.Catalog
+	aliases map[*kg.Table][]string
+	digests map[*kg.Table]string
+	// hiddenKeys are each stack's hidden partition keys.
+	hiddenKeys map[*kg.Table][]string
+	catalog    *source.Catalog
 }
 
 // Catalog finds the tables, and imports those that are new or changed. A file that cannot be read is reported and left out.
@@ -44,9 +45,10 @@ func (s *Source) Catalog(ctx context.Context, request source.CatalogRequest) (*s
 		}
 	}
 	c := &cataloguer{
-		options: s.options, request: request, cache: cache(s.options.CacheDir), stamps: map[string]string{},
-		learnt: index{map[string]*files.Listing{}, map[string]*load{}}, added: map[*kg.Table]*kg.Table{},
-		catalog: &source.Catalog{Notes: s.options.Settings.Unused(found)},
+		options: s.options, request: request, cache: cache(s.options.CacheDir), hiding: source.NewHiding(request.Selection.Hidden...),
+		learnt: index{Listings: map[string]*files.Listing{}, Loads: map[string]*load{}, Hidden: fingerprint(request.Selection.Hidden)},
+		files:  map[string]*listed{}, added: map[*kg.Table]*kg.Table{}, aliases: map[*kg.Table][]string{}, digests: map[*kg.Table]string{},
+		hiddenKeys: map[*kg.Table][]string{}, catalog: &source.Catalog{Notes: s.options.Settings.Unused(found), Digests: map[string]string{}},
 	}
 	unlock, err := c.cache.lock(ctx)
 	if err != nil {
@@ -56,24 +58,35 @@ func (s *Source) Catalog(ctx context.Context, request source.CatalogRequest) (*s
 	if !request.Full {
 		c.known = c.cache.readIndex()
 	}
-	var paths []string
-	for _, file := range found {
-		paths, c.stamps[file.Path] = append(paths, file.Path), file.Stamp
-	}
-	var db *sql.DB
-	c.instance = sync.OnceValues(func() (_ *sql.DB, err error) {
-		db, err = startConfined(ctx, s.options, paths, s.options.CacheDir)
-		return db, err
+	var started *attachments
+	c.instance = sync.OnceValues(func() (*attachments, error) {
+		db, err := startScrubbing(ctx, s.options, allPaths(found), s.options.CacheDir)
+		if err == nil {
+			started = &attachments{db: db}
+		}
+		return started, err
 	})
 	defer func() {
-		if db != nil {
-			_ = db.Close()
+		if started != nil {
+			_ = started.close()
 		}
 	}()
 	if err := c.addAll(ctx, found); err != nil {
 		return nil, err
 	}
-	return c.catalog, c.cache.keepOnly(c.learnt, c.locked)
+	c.veilPartitions()
+	return c.catalog, c.cache.keepOnly(c.learnt, c.locked, c.learnt.Hidden != c.known.Hidden)
+}
+
+// allPaths are those that DuckDB may open to read the files.
+func allPaths(found []files.File) []string {
+	var paths []string
+	for _, file := range found {
+		if paths = append(paths, file.Path); file.IsDatabase() {
+			paths = append(paths, databaseFiles(file.Path)...)
+		}
+	}
+	return paths
 }
 
 func (c *cataloguer) addAll(ctx context.Context, found []files.File) error {
@@ -82,123 +95,70 @@ func (c *cataloguer) addAll(ctx context.Context, found []files.File) error {
 		return err
 	}
 	var tables []*kg.Table
+	// Whether a view may be shown depends on what is found hidden in the tables, so views wait for them.
+	waiting := map[*kg.Table]bool{}
 	for _, l := range listings {
 		tables = append(tables, l.Tables...)
+		for _, table := range l.Tables {
+			c.added[table], c.digests[table], waiting[table] = table.Clone(), l.Digests[table.Name], len(c.hiding) > 0 && l.isDerived(table)
+		}
 	}
 	groups := files.Groups(tables, c.options.Settings)
 	c.namer = newNamer(c.request.Previous, groups)
-	for _, group := range groups {
-		if group.Stacked != nil {
-			c.namer.name(group.Stacked)
-		}
-		for _, member := range group.Members {
-			if c.added[member] = member.Clone(); group.Stacked == nil {
-				c.namer.name(c.added[member])
-			}
-		}
+	c.nameGroups(groups)
+	if err := c.addGroups(ctx, groups, func(table *kg.Table) bool { return !waiting[table] }); err != nil {
+		return err
 	}
 	withheld := map[*kg.Table]bool{}
 	for _, l := range listings {
 		c.withholdViews(l, withheld)
+		c.addKeys(l)
 	}
+	return c.addGroups(ctx, groups, func(table *kg.Table) bool { return waiting[table] && !withheld[table] })
+}
+
+func (c *cataloguer) addGroups(ctx context.Context, groups []*files.Group, wanted func(first *kg.Table) bool) error {
 	for _, group := range groups {
-		if withheld[group.Members[0]] {
+		if !wanted(group.Members[0]) {
 			continue
 		}
 		if err := c.addGroup(ctx, group); err != nil {
 			return err
 		}
 	}
-	for _, l := range listings {
-		c.addKeys(l)
-	}
 	return nil
 }
 
-// addGroup adds a stack, or else its members. A column hidden under the name of either is hidden in both, so that regrouping reveals nothing.
-func (c *cataloguer) addGroup(ctx context.Context, group *files.Group) error {
-	var aliases []string
-	if stacked := group.Stacked; stacked != nil {
+// nameGroups names each stack, and the members of the other groups. The first file of a series comes last, and so takes no other's name.
+func (c *cataloguer) nameGroups(groups []*files.Group) {
+	var first []*files.Group
+	for _, group := range groups {
 		for _, member := range group.Members {
-			aliases = append(aliases, member.Name)
-		}
-		apart, err := c.add(ctx, stacked, group, aliases)
-		if apart == "" || err != nil {
-			return err
-		}
-		group.Note = group.Apart(apart)
-		for _, member := range group.Members {
-			c.namer.name(c.added[member])
-		}
-	}
-	aliases = []string{group.Name}
-	for _, member := range group.Members {
-		if _, err := c.add(ctx, c.added[member], nil, aliases); err != nil {
-			return err
-		}
-	}
-	if first := c.added[group.Members[0]]; group.Note != "" && c.request.Selection.Includes(first.Name) {
-		c.catalog.Notes = append(c.catalog.Notes, kg.Note{Subject: first.Name, Message: group.Note})
-	}
-	return nil
-}
-
-// add puts a table in the catalog, unless it is a stack whose files must stay apart. Its error ends the whole catalog.
-func (c *cataloguer) add(ctx context.Context, table *kg.Table, stack *files.Group, aliases []string) (apart string, err error) {
-	selection := c.request.Selection
-	if !selection.Includes(table.Name) {
-		// The selection may mean one file of a series.
-		if stack != nil && slices.ContainsFunc(aliases, func(name string) bool { return source.Matches(name, selection.Include...) }) {
-			return "joinery.yaml includes only some of them", nil
-		}
-		return "", nil
-	}
-	if stack != nil && !stack.Certain && slices.ContainsFunc(aliases, func(name string) bool { return source.Matches(name, selection.Exclude...) }) {
-		return "joinery.yaml excludes some of them", nil
-	}
-	hiddenAs := func(column string) []kg.ColumnRef {
-		var refs []kg.ColumnRef
-		for _, name := range append([]string{table.Name}, aliases...) {
-			if ref := (kg.ColumnRef{Table: name, Column: column}); name != "" && selection.Hides(ref) {
-				refs = append(refs, ref)
+			if group.Name != "" {
+				c.aliases[member] = append(c.aliases[member], group.Name, member.Name)
 			}
 		}
-		return refs
-	}
-	loaded := &load{}
-	if stack != nil || table.Location.Format != files.Parquet && table.Location.Format != files.DuckDB {
-		loaded, err = c.load(ctx, table, stack, func(column string) bool { return len(hiddenAs(column)) == 0 })
-	}
-	switch {
-	case ctx.Err() != nil:
-		return "", context.Cause(ctx)
-	case errors.Is(err, errCache):
-		return "", err
-	case err != nil && stack != nil && !stack.Certain:
-		return "they cannot be read together: " + cause(ctx, err), nil
-	case err != nil && table.Location.Object != nil:
-		c.leaveOut(ctx, table.Location.Files[0], fmt.Errorf("%s: %s", table.Location.Object[0], cause(ctx, err)))
-		return "", nil
-	case err != nil:
-		c.leaveOut(ctx, cmp.Or(table.Location.Root, table.Location.Files[0]), err)
-		return "", nil
-	case loaded.Apart != "":
-		return loaded.Apart, nil
-	}
-	table.Columns = slices.DeleteFunc(table.Columns, func(column *kg.Column) bool {
-		refs := hiddenAs(column.Name)
-		if len(refs) == 0 || refs[0].Table == table.Name {
-			return false // the catalog removes it
+		switch {
+		case group.Stacked != nil:
+			c.namer.nameStack(group)
+		case group.FirstOfSeries() && !c.isAskedForByName(group.Members[0]):
+			first = append(first, group)
+		default:
+			for _, member := range group.Members {
+				c.namer.nameMember(c.added[member], group)
+			}
 		}
-		c.catalog.Hidden = append(append(c.catalog.Hidden, kg.ColumnRef{Table: table.Name, Column: column.Name}), refs...)
-		return true
-	})
-	c.catalog.Add(table, selection)
-	for _, note := range slices.Concat(c.stackNotes(stack), loaded.Notes) {
-		note.Subject = table.Name
-		c.catalog.Notes = append(c.catalog.Notes, note)
 	}
-	return "", nil
+	for _, group := range first {
+		c.namer.nameFirst(c.added[group.Members[0]], group)
+	}
+}
+
+// isAskedForByName reports whether the user has named a table's file as a source, or the table in a setting.
+func (c *cataloguer) isAskedForByName(table *kg.Table) bool {
+	selection := c.request.Selection
+	return slices.Contains(c.options.Paths, table.Location.Files[0]) ||
+		source.Matches(table.Name, slices.Concat(c.request.Named, selection.Include, selection.Exclude)...)
 }
 
 // addKeys adds a database's foreign keys, under the names that its tables were given.
@@ -208,7 +168,8 @@ func (c *cataloguer) addKeys(l *listed) {
 		names[strings.ToLower(table.Name)] = c.added[table].Name
 	}
 	for _, key := range l.ForeignKeys {
-		if key.Table, key.RefTable = names[strings.ToLower(key.Table)], names[strings.ToLower(key.RefTable)]; key.Table != "" && key.RefTable != "" {
+		key.Table, key.RefTable = names[strings.ToLower(key.Table)], names[strings.ToLower(key.RefTable)]
+		if key.Table != "" && key.RefTable != "" {
 			c.catalog.ForeignKeys = append(c.catalog.ForeignKeys, key)
 		}
 	}

@@ -27,7 +27,7 @@ const (
 
 // listDatabase lists the tables and views of a DuckDB file, with their comments and declared keys.
 func listDatabase(ctx context.Context, options Options, file files.File) (*files.Listing, error) {
-	listing := &files.Listing{Mentions: map[string][]string{}}
+	listing := &files.Listing{Mentions: map[string][]string{}, Digests: map[string]string{}}
 	return listing, withDatabase(ctx, options, file.Path, func(db *sql.DB) error {
 		byName, err := listTables(ctx, db, file, listing)
 		if err != nil {
@@ -38,12 +38,13 @@ func listDatabase(ctx context.Context, options Options, file files.File) (*files
 			schema := source.Text(row[0])
 			table := byName[qualified(schema, source.Text(row[1]))]
 			if parent := source.Text(row[3]); parent != "" {
-				listing.ForeignKeys = append(listing.ForeignKeys, kg.Link{Table: table.Name, Columns: texts(row[2]), RefTable: qualified(schema, parent), RefColumns: texts(row[4])})
+				link := kg.Link{Table: table.Name, Columns: texts(row[2]), RefTable: qualified(schema, parent), RefColumns: texts(row[4])}
+				listing.ForeignKeys = append(listing.ForeignKeys, link)
 			} else {
 				table.PrimaryKey, table.KeyOrigin = texts(row[2]), kg.Declared
 			}
 		}
-		fingerprintTables(ctx, db, file, byName)
+		fingerprintTables(ctx, db, file, byName, listing.Digests)
 		return errors.Join(err, bindViews(ctx, db, file.Path, listing))
 	})
 }

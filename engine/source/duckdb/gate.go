@@ -11,7 +11,7 @@ import (
 
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/source"
-	"joinery/kg"
+	"joinery/engine/source/files"
 )
 
 var (
@@ -29,7 +29,7 @@ var (
 )
 
 // vet parses SQL that someone else wrote, and returns the tables it reads if all that it does is read them.
-func (r *reader) vet(ctx context.Context, sql string) ([]*kg.Table, error) {
+func (r *reader) vet(ctx context.Context, sql string) ([]readable, error) {
 	statement, err := sqlast.Parse(ctx, sql)
 	var syntax *sqlast.SyntaxError
 	switch {
@@ -43,7 +43,7 @@ func (r *reader) vet(ctx context.Context, sql string) ([]*kg.Table, error) {
 	if err := vetCalls(statement.Uses); err != nil {
 		return nil, err
 	}
-	var tables []*kg.Table
+	var tables []readable
 	for _, path := range statement.Uses.Tables {
 		table, err := r.find(path)
 		if err != nil {
@@ -75,18 +75,33 @@ func vetCalls(uses sqlast.Uses) error {
 	return nil
 }
 
-func (r *reader) find(path []string) (*kg.Table, error) {
+func (r *reader) find(path []string) (readable, error) {
 	name := strings.Join(path, ".")
 	if len(path) == 2 && strings.EqualFold(path[0], "main") {
 		path = path[1:]
 	}
 	if table := r.tables[strings.ToLower(source.QuotePath(path...))]; table != nil {
-		return table, nil
+		return readable{Table: table}, nil
+	}
+	if parts := r.filesNamed(path); len(parts) == 1 {
+		return parts[0], nil
 	}
 	if len(path) == 1 && strings.ContainsAny(name, `./\:`) || len(path) > 2 {
-		return nil, source.Refuse("%s is not one of the tables, and nothing outside them can be read", name)
+		return readable{}, source.Refuse("%s is not one of the tables, and nothing outside them can be read", name)
 	}
-	return nil, &source.QueryError{Message: "Catalog Error: Table with name " + name + " does not exist. The nearest are " + r.nearest(name)}
+	message := "Catalog Error: Table with name " + name + " does not exist. The nearest are " + r.nearest(name)
+	return readable{}, &source.QueryError{Message: message}
+}
+
+// filesNamed finds the dated files that have a name, so that SQL written for one month still runs once it is part of a series.
+func (r *reader) filesNamed(path []string) []readable {
+	var parts []readable
+	for _, table := range r.tables {
+		if file := files.FileNamed(table, path[0]); file != "" && len(path) == 1 {
+			parts = append(parts, readable{table, file})
+		}
+	}
+	return parts
 }
 
 // nearest lists the few tables whose names are most like the given one.
@@ -95,7 +110,8 @@ func (r *reader) nearest(name string) string {
 	distances := map[string]int{}
 	for _, table := range r.tables {
 		spelt := Dialect.Table(table)
-		names, distances[spelt] = append(names, spelt), edlib.LCSEditDistance(strings.ToLower(name[:min(len(name), 100)]), strings.ToLower(table.Name))
+		names = append(names, spelt)
+		distances[spelt] = edlib.LCSEditDistance(strings.ToLower(name[:min(len(name), 100)]), strings.ToLower(table.Name))
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(distances[a], distances[b]), cmp.Compare(a, b)) })
 	return strings.Join(names[:min(len(names), 5)], ", ")

@@ -5,135 +5,236 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"joinery/engine/source"
 	"joinery/engine/source/files"
 	"joinery/kg"
 )
 
-// Nested values whose structure is longer than this use their keys as data, and stay JSON.
-const maxStructureBytes = 8 << 10
+// isImported reports whether a table's rows are read from a copy in the cache.
+func isImported(location kg.Location) bool {
+	return location.Format != files.Parquet && location.Format != files.DuckDB || len(location.Latest) > 0
+}
 
 // importer copies tables that DuckDB would misread, or parse at every query, into the cache. Its user holds the cache's lock.
 type importer struct {
 	db       *sql.DB
 	cache    cache
 	settings files.Settings
+	// compare asks for the files to be searched for rows that they repeat.
+	compare bool
+	// choose says which of the columns are copied, and how.
+	choose func(context.Context, *importRows) (*concealed, error)
 }
 
-// importTable writes a table's wanted columns under its fingerprint, unless compare is set and finds that its files repeat each other.
-func (m importer) importTable(ctx context.Context, table *kg.Table, wanted func(column string) bool, compare bool) (*load, error) {
+// importTable writes a table's rows under its fingerprint, unless its files must stay apart.
+func (m importer) importTable(ctx context.Context, location kg.Location, fingerprint string) (*load, error) {
 	work, err := os.MkdirTemp(string(m.cache), "work-")
 	if err != nil {
 		return nil, m.cache.cannotWrite(err)
 	}
 	defer func() { _ = os.RemoveAll(work) }()
-	staged, err := files.Stage(ctx, table.Location, m.settings, filepath.Join(work, "rows"))
-	var unwritable *fs.PathError
-	if errors.As(err, &unwritable) && strings.HasPrefix(unwritable.Path, work) {
+	draft, before := filepath.Join(work, "table"), stampsOf(location)
+	loaded, err := m.read(ctx, location, draft)
+	// A file is read more than once, so one that was replaced meanwhile is read again from a copy that holds still.
+	if ctx.Err() == nil && !slices.Equal(before, stampsOf(location)) {
+		if location, err = holdStill(location, filepath.Join(work, "still")); err == nil {
+			loaded, err = m.read(ctx, location, draft)
+		}
+	}
+	if unwritable, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(unwritable.Path, work) {
 		return nil, m.cache.cannotWrite(err)
-	} else if err != nil {
-		return nil, err
 	}
-	loaded := &load{Columns: staged.Columns}
-	if compare {
-		if err := compareFiles(ctx, m.db, readStaged(staged), table.Location, loaded); loaded.Apart != "" || err != nil {
-			return loaded, err
-		}
+	if err != nil || loaded.Apart != "" {
+		return loaded, err
 	}
-	loaded.Notes = append(loaded.Notes, slices.DeleteFunc(staged.Notes, func(note kg.Note) bool { return note.Column != "" && !wanted(note.Column) })...)
-	draft := filepath.Join(work, "table")
-	loaded.Columns, err = m.copyIn(ctx, staged, wanted, draft)
-	if err != nil && ctx.Err() == nil && staged.Rewrite != nil {
-		if staged, err = staged.Rewrite(); err == nil {
-			loaded.Columns, err = m.copyIn(ctx, staged, wanted, draft)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return loaded, errors.Join(os.Chmod(draft, 0o600), os.Rename(draft, m.cache.path(table.Fingerprint)))
+	return loaded, errors.Join(os.Chmod(draft, 0o600), os.Rename(draft, m.cache.path(fingerprint)))
 }
 
-// copyIn writes the wanted columns as Parquet, and gives all the columns.
-func (m importer) copyIn(ctx context.Context, staged *files.Staged, wanted func(string) bool, path string) ([]source.Column, error) {
-	columns := slices.Clone(staged.Columns)
-	var selected []string
-	for i, column := range columns {
-		name := source.DoubleQuote(column.Name)
-		if !wanted(column.Name) {
-			continue
-		}
-		if column.Type == "JSON" {
-			name, columns[i].Type = m.structure(ctx, staged, name)
-		}
-		selected = append(selected, name+" AS "+source.DoubleQuote(column.Name))
+func stampsOf(location kg.Location) []string {
+	stamps := make([]string, len(location.Files))
+	for i, path := range location.Files {
+		stamps[i] = files.Stamp(path)
 	}
-	if len(selected) == 0 {
-		selected = []string{"true"}
-	}
-	var copied int64
-	err := m.db.QueryRowContext(ctx, fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, USE_TMP_FILE false)",
-		strings.Join(selected, ", "), readStaged(staged), source.SingleQuote(path))).Scan(&copied)
-	if err == nil && copied != staged.Rows {
-		err = fmt.Errorf("only %d of its %d rows could be read", copied, staged.Rows)
-	}
-	return columns, err
+	return stamps
 }
 
-// structure gives the expression and type that make a column of JSON into lists and structs. It stays JSON if its values have no one shape.
-func (m importer) structure(ctx context.Context, staged *files.Staged, name string) (expression, sqlType string) {
-	var shape string
-	from := readStaged(staged)
-	err := m.db.QueryRowContext(ctx, fmt.Sprintf("SELECT json_group_structure(%s)::VARCHAR FROM %s", name, from)).Scan(&shape)
-	if err != nil || len(shape) > maxStructureBytes {
-		return name, "JSON"
+// holdStill copies a table's files into a folder, with their whole paths so that settings still match. A database is not whole without its log.
+func holdStill(location kg.Location, folder string) (kg.Location, error) {
+	if location.Format == files.SQLite {
+		return location, nil
 	}
-	// Unsigned numbers cannot be subtracted, and Parquet has no HUGEINT.
-	for _, integer := range []string{`"BIGINT"`, `"DECIMAL(38,0)"`} {
-		exact := strings.NewReplacer(`"NULL":`, `"NULL":`, `"UBIGINT"`, integer, `"HUGEINT"`, integer, `"NULL"`, `"VARCHAR"`).Replace(shape)
-		expression = fmt.Sprintf("json_transform(%s, %s)", name, source.SingleQuote(exact))
-		// What the structure cannot hold becomes NULL, so there must be as many values afterwards as before.
-		values := `len(list_filter(json_type(%s, '$..*'), lambda kind: kind <> 'NULL'))`
-		var lossless bool
-		err := m.db.QueryRowContext(ctx, fmt.Sprintf("SELECT any_value(typeof(%s)), bool_and(%s = %s) FROM %s",
-			expression, fmt.Sprintf(values, name), fmt.Sprintf(values, "to_json("+expression+")"), from)).Scan(&sqlType, &lossless)
-		if err == nil && lossless {
-			return expression, sqlType
+	moved := func(path string) string {
+		return filepath.Join(folder, strings.TrimPrefix(path, filepath.VolumeName(path)))
+	}
+	if location.Root != "" {
+		location.Root = moved(location.Root)
+	}
+	location.Files = slices.Clone(location.Files)
+	for i, path := range location.Files {
+		location.Files[i] = moved(path)
+		if err := copyFile(path, moved(path)); err != nil {
+			return location, err
 		}
 	}
-	return name, "JSON"
+	return location, nil
 }
 
-// restoreImport imports a table again if its copy has gone from the cache.
-func restoreImport(ctx context.Context, options Options, table *kg.Table) error {
-	c := cache(options.CacheDir)
-	if table.Location.Format == files.Parquet || c.has(table.Fingerprint) {
-		return nil
+func copyFile(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
 	}
-	unlock, err := c.lock(ctx)
+	copied, err := os.Create(to)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	if c.has(table.Fingerprint) {
-		return nil
+	return errors.Join(readInto(copied, from), copied.Close())
+}
+
+func readInto(writer io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
 	}
-	db, err := startConfined(ctx, options, table.Location.Files, options.CacheDir)
+	_, err = io.Copy(writer, file)
+	return errors.Join(err, file.Close())
+}
+
+// checksum sums up the bytes of some files.
+func checksum(paths ...string) (string, error) {
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	for _, path := range paths {
+		if err := readInto(sum, path); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("%08x", sum.Sum32()), nil
+}
+
+// read stages the files that need it, and writes the table as Parquet.
+func (m importer) read(ctx context.Context, location kg.Location, draft string) (*load, error) {
+	toStage, inPlace := location, location
+	toStage.Files = slices.DeleteFunc(slices.Clone(location.Files), files.IsParquet)
+	inPlace.Files = slices.DeleteFunc(slices.Clone(location.Files), func(path string) bool { return !files.IsParquet(path) })
+	if len(toStage.Files) == 0 {
+		return m.write(ctx, location, &files.Staged{}, inPlace, draft)
+	}
+	staged, err := files.Stage(ctx, toStage, m.settings, draft+".rows")
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := m.write(ctx, location, staged, inPlace, draft)
+	if err == nil || ctx.Err() != nil || staged.Rewrite == nil {
+		return loaded, err
+	}
+	if staged, err = staged.Rewrite(); err != nil {
+		return nil, err
+	}
+	return m.write(ctx, location, staged, inPlace, draft)
+}
+
+func (m importer) write(ctx context.Context, location kg.Location, staged *files.Staged, inPlace kg.Location, draft string) (*load, error) {
+	rows, err := m.gather(ctx, staged, inPlace)
+	if err != nil {
+		return nil, err
+	}
+	loaded := &load{}
+	if m.compare {
+		if err := compareFiles(ctx, m.db, rows.from, rows.columns, location, loaded); loaded.Apart != "" || err != nil {
+			return loaded, err
+		}
+	}
+	if len(location.Latest) > 0 {
+		if rows.from, err = latestRows(rows.from, rows.columns, location); err != nil {
+			return nil, err
+		}
+	}
+	if loaded.Visible, err = m.choose(ctx, rows); err != nil {
+		return nil, err
+	}
+	// What is said of a column may quote its values.
+	isHidden := func(column string) bool {
+		return slices.ContainsFunc(loaded.Visible.Hidden, func(hidden hiddenPath) bool { return hidden.Column == column })
+	}
+	notes := slices.DeleteFunc(slices.Clone(staged.Notes), func(note kg.Note) bool { return isHidden(note.Column) })
+	loaded.Notes = append(loaded.Notes, notes...)
+	loaded.Descriptions = maps.Clone(staged.Descriptions)
+	maps.DeleteFunc(loaded.Descriptions, func(name, _ string) bool { return isHidden(name) })
+	var summing errgroup.Group
+	summing.Go(func() (err error) {
+		loaded.Digest, err = checksum(rows.paths...)
+		return err
+	})
+	copied, err := m.copyOut(ctx, rows.from, loaded.Visible, draft)
+	if isAllStaged := len(inPlace.Files)+len(location.Latest) == 0; err == nil && isAllStaged && copied != staged.Rows {
+		err = fmt.Errorf("only %d of its %d rows could be read", copied, staged.Rows)
+	}
+	return loaded, errors.Join(err, summing.Wait())
+}
+
+func (m importer) copyOut(ctx context.Context, from string, chosen *concealed, path string) (copied int64, err error) {
+	selected := "true"
+	if len(chosen.Columns) > 0 {
+		selected = selectMasked(columnNames(chosen.Columns), chosen.Masks)
+	}
+	statement := fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, USE_TMP_FILE false)", selected, from, source.SingleQuote(path))
+	err = m.db.QueryRowContext(ctx, statement).Scan(&copied)
+	return copied, err
+}
+
+// pinImport keeps a table's import in the cache until release is called, and first makes it again if it has gone.
+func pinImport(ctx context.Context, options Options, table *kg.Table) (release func(), err error) {
+	c := cache(options.CacheDir)
+	if release, ok := c.pin(table.Fingerprint); ok {
+		return release, nil
+	}
+	unlock, err := c.lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if !c.has(table.Fingerprint) {
+		err = restoreImport(ctx, options, table)
+	}
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: cannot read %s again: %s", source.ErrUnavailable, table.Name, cause(ctx, err))
+	}
+	release, _ = c.pin(table.Fingerprint)
+	return release, nil
+}
+
+func restoreImport(ctx context.Context, options Options, table *kg.Table) error {
+	location, err := unveil(options, table.Location)
+	if err != nil {
+		return err
+	}
+	db, err := startScrubbing(ctx, options, location.Files, options.CacheDir)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = db.Close() }()
-	_, err = importer{db, c, options.Settings}.importTable(ctx, table, func(column string) bool { return table.Column(column) != nil }, false)
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	} else if err != nil {
-		return fmt.Errorf("%w: cannot read %s again: %w", source.ErrUnavailable, table.Location.Files[0], err)
+	asBefore := func(ctx context.Context, rows *importRows) (*concealed, error) {
+		columns, err := describe(ctx, db, fmt.Sprintf("(SELECT %s FROM %s)", selectMasked(table.ColumnNames(), location.Masks), rows.from))
+		for i, column := range columns {
+			// A field that was not there before has not been held against what is hidden.
+			if old := table.Columns[i]; column.Type != old.Type && !newColumn(column.Name, column.Type).Kind.IsScalar() {
+				return nil, fmt.Errorf("its column %s has changed: try again", old.Name)
+			}
+		}
+		return &concealed{Columns: columns, Masks: location.Masks}, err
 	}
-	return nil
+	_, err = importer{db: db, cache: cache(options.CacheDir), settings: options.Settings, choose: asBefore}.importTable(ctx, location, table.Fingerprint)
+	return err
 }

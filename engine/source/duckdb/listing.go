@@ -28,7 +28,8 @@ func (c *cataloguer) listAll(ctx context.Context, found []files.File) ([]*listed
 	work.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range found {
 		l := &listed{File: file, key: fingerprint(file, c.options.Settings.Matching(file.Path))}
-		if all[i], l.Listing = l, c.known.Listings[l.key]; l.Listing == nil {
+		all[i], c.files[file.Path], l.Listing = l, l, c.known.Listings[l.key]
+		if l.Listing == nil {
 			work.Go(func() error {
 				l.Listing, l.err = c.list(ctx, file)
 				return ctx.Err()
@@ -69,12 +70,17 @@ func (c *cataloguer) list(ctx context.Context, file files.File) (*files.Listing,
 	case format != files.Parquet:
 		return files.List(ctx, format, file.Path, c.options.Settings)
 	}
-	table := &kg.Table{Name: files.Stem(file.Path), Location: kg.Location{Format: format, Files: []string{file.Path}}, Fingerprint: fingerprint(file)}
-	db, err := c.instance()
+	location := kg.Location{Format: format, Files: []string{file.Path}}
+	table := &kg.Table{Name: files.Stem(file.Path), Location: location, Fingerprint: fingerprint(file)}
+	db, err := c.session()
 	if err != nil {
 		return nil, err
 	}
-	columns, err := describe(ctx, db, readParquet(table.Location))
+	columns, err := describe(ctx, db, readParquet(location))
+	if err != nil {
+		return nil, err
+	}
 	setColumns(table, columns)
-	return &files.Listing{Tables: []*kg.Table{table}}, err
+	sum, err := checksum(file.Path)
+	return &files.Listing{Tables: []*kg.Table{table}, Digests: map[string]string{table.Name: sum}}, err
 }

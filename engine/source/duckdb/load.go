@@ -2,68 +2,101 @@ package duckdb
 
 import (
 	"context"
-	"database/sql"
-	"fmt"
-	"path/filepath"
-	"slices"
 
 	"joinery/engine/source"
 	"joinery/engine/source/files"
 	"joinery/kg"
 )
 
-// load gives a table its columns and fingerprint, reading its rows only if the cache does not know them as they are.
-func (c *cataloguer) load(ctx context.Context, table *kg.Table, stack *files.Group, wanted func(column string) bool) (*load, error) {
-	location := table.Location
-	stamps := make([]string, len(location.Files))
-	for i, file := range location.Files {
-		stamps[i] = c.stamps[file]
+// load finds a table's visible columns and its fingerprint, reading its rows only if the cache does not know them as they are.
+func (c *cataloguer) load(ctx context.Context, table *kg.Table, isStack bool, hiding source.Hiding) (*load, error) {
+	location, imported := table.Location, isImported(table.Location)
+	if !imported && !isStack && len(hiding) == 0 {
+		return &load{}, nil
 	}
-	table.Fingerprint = fingerprint(location, stamps, c.options.Settings.Matching(location.Files...))
-	loaded, imported := c.known.Loads[table.Fingerprint], location.Format != files.Parquet
-	if imported && loaded != nil && !slices.Equal(loaded.Omitted, omitted(loaded.Columns, wanted)) {
-		loaded = nil
+	key := fingerprint(table.Fingerprint, location)
+	if imported || isStack {
+		stamps := make([]string, len(location.Files))
+		for i, path := range location.Files {
+			stamps[i] = c.files[path].Stamp
+		}
+		table.Fingerprint = fingerprint(location, stamps, c.options.Settings.Matching(location.Files...))
+		key = table.Fingerprint
 	}
-	if loaded == nil || imported && loaded.Apart == "" && !c.cache.has(table.Fingerprint) {
-		db, err := c.instance()
-		if err != nil {
+	loaded := c.known.Loads[key]
+	if loaded == nil || loaded.Hiding != fingerprint(hiding) || imported && loaded.Apart == "" && !c.cache.has(key) {
+		var err error
+		if loaded, err = c.read(ctx, table, isStack, hiding); err != nil {
 			return nil, err
 		}
-		if c.request.Progress != nil {
-			c.request.Progress("Reading " + table.Name)
-		}
-		compare := stack != nil && c.options.Settings.For(location.Files[0], location.Object).Stack == nil
-		if imported {
-			loaded, err = importer{db, c.cache, c.options.Settings}.importTable(ctx, table, wanted, compare)
-		} else {
-			loaded, err = loadParquetStack(ctx, db, location, compare)
-		}
-		if err != nil {
-			return nil, err
-		}
-		loaded.Omitted = omitted(loaded.Columns, wanted)
+		loaded.Hiding = fingerprint(hiding)
 	}
-	c.learnt.Loads[table.Fingerprint] = loaded
-	setColumns(table, loaded.Columns)
+	c.learnt.Loads[key] = loaded
 	return loaded, nil
 }
 
-func loadParquetStack(ctx context.Context, db *sql.DB, location kg.Location, compare bool) (loaded *load, err error) {
-	loaded = &load{}
-	if loaded.Columns, err = describe(ctx, db, readParquet(location)); err == nil && compare {
-		err = compareFiles(ctx, db, readParquet(location), location, loaded)
+func (c *cataloguer) read(ctx context.Context, table *kg.Table, isStack bool, hiding source.Hiding) (*load, error) {
+	location := table.Location
+	if !isImported(location) && !isStack {
+		return c.readInPlace(ctx, table, hiding)
+	}
+	db, err := c.instance()
+	if err != nil {
+		return nil, err
+	}
+	if c.request.Progress != nil {
+		c.request.Progress("Reading " + table.Name)
+	}
+	compare := isStack && c.options.Settings.For(location.Files[0], location.Object).Stack == nil
+	if isImported(location) {
+		// An import is masked once, so it costs little to mask all that could ever hold a hidden key.
+		choose := func(ctx context.Context, rows *importRows) (*concealed, error) {
+			return concealer{c.session, rows.from, hiding, rows.spellings, keyedTypes}.conceal(ctx, rows.columns)
+		}
+		return importer{db.db, c.cache, c.options.Settings, compare, choose}.importTable(ctx, location, table.Fingerprint)
+	}
+	loaded, from := &load{}, readParquet(location)
+	columns, err := describe(ctx, db.db, from)
+	if err == nil && compare {
+		err = compareFiles(ctx, db.db, from, columns, location, loaded)
+	}
+	if err == nil && loaded.Apart == "" {
+		loaded.Visible, err = concealer{c.session, from, hiding, parquetSpellings(ctx, c.session, location), structsOnly}.conceal(ctx, columns)
 	}
 	return loaded, err
 }
 
-func omitted(columns []source.Column, wanted func(string) bool) []string {
-	var names []string
-	for _, column := range columns {
-		if !wanted(column.Name) {
-			names = append(names, column.Name)
-		}
+// readInPlace applies the hiding to a table whose listing already has its columns.
+func (c *cataloguer) readInPlace(ctx context.Context, table *kg.Table, hiding source.Hiding) (loaded *load, err error) {
+	location := table.Location
+	columns := make([]source.Column, len(table.Columns))
+	for i, column := range table.Columns {
+		columns[i] = source.Column{Name: column.Name, Type: column.Type}
 	}
-	return names
+	from := concealer{c.session, readParquet(location), hiding, parquetSpellings(ctx, c.session, location), structsOnly}
+	if location.Format == files.DuckDB {
+		attached, err := c.instance()
+		if err != nil {
+			return nil, err
+		}
+		release, err := attached.hold(ctx, location.Files)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		from.from, from.spellings = attachedTable(location), ownName
+	}
+	loaded = &load{}
+	loaded.Visible, err = from.conceal(ctx, columns)
+	return loaded, err
+}
+
+func (c *cataloguer) session() (session, error) {
+	attached, err := c.instance()
+	if err != nil {
+		return nil, err
+	}
+	return attached.db, nil
 }
 
 // setColumns gives a table its typed columns, keeping what the file declared of them.
@@ -78,26 +111,13 @@ func setColumns(table *kg.Table, columns []source.Column) {
 	table.Columns = typed
 }
 
-// stackNotes say what a stack is made of, and warn of a file that belongs with it but could not be read.
-func (c *cataloguer) stackNotes(stack *files.Group) []kg.Note {
-	if stack == nil {
-		return nil
-	}
-	location := stack.Stacked.Location
-	notes := []kg.Note{{Message: fmt.Sprintf("the %d files in %s are one table", len(location.Files), location.Root)}}
-	if len(location.Files) == 1 {
-		notes = nil
-	} else if files.IsSeries(location) {
-		notes[0].Message = fmt.Sprintf("the %d files from %s to %s are one table, and %s says which each row came from",
-			len(location.Files), filepath.Base(location.Files[0]), filepath.Base(location.Files[len(location.Files)-1]), files.FileColumn)
-	}
-	if stack.Note != "" {
-		notes = append(notes, kg.Note{Message: stack.Note})
-	}
-	for _, unreadable := range c.catalog.Unreadable {
-		if stack.WouldInclude(unreadable.Subject, c.options.Settings) {
-			notes = append(notes, kg.Note{Caution: true, Message: fmt.Sprintf("it lacks the rows of %s, which cannot be read: %s", unreadable.Subject, unreadable.Message)})
+// digestOf sums up the contents of a group's one table from those of its listed members. It is empty if any is unknown.
+func (c *cataloguer) digestOf(members ...*kg.Table) string {
+	digests := make([]string, len(members))
+	for i, member := range members {
+		if digests[i] = c.digests[member]; digests[i] == "" {
+			return ""
 		}
 	}
-	return notes
+	return digest(digests)
 }

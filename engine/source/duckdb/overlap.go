@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"joinery/engine/source"
 	"joinery/engine/source/files"
@@ -12,35 +13,43 @@ import (
 )
 
 var (
-	keyName      = regexp.MustCompile(`(?i:^|[_ ])(?i:id|key|code|sku|no|number)$|[a-z]I[dD]$`)
+	keyName      = regexp.MustCompile(`(?i:^|[_ ])(?i:id|key|code|sku|no|nr|number)$|[a-z]I[dD]$`)
 	periodName   = regexp.MustCompile(`(?i)(^|[_ ])(date|day|week|month|quarter|year|period)$`)
 	snapshotName = regexp.MustCompile(`(?i)snapshot|as.?of|export|extract|load|dump|updated|modified`)
 )
 
-// compareFiles looks for rows that a stack would count twice. A series that has them is set apart. Partitions are one table by their writer's word, and get a caution.
-func compareFiles(ctx context.Context, db session, from string, location kg.Location, loaded *load) (err error) {
-	if files.IsSeries(location) {
-		loaded.Apart, err = whyApart(ctx, db, from, loaded.Columns)
-		return err
+// compareFiles looks for rows that a stack would count twice. A series that has them is set apart.
+// Partitions are one table by their writer's word, and get a caution.
+func compareFiles(ctx context.Context, db session, from string, columns []source.Column, location kg.Location, loaded *load) error {
+	if !files.IsSeries(location) {
+		return comparePartitions(ctx, db, from, columns, files.PartitionKeys(location), loaded)
 	}
-	keys := files.PartitionKeys(location)
-	var names []string
-	for _, column := range loaded.Columns {
-		if !slices.Contains(keys, column.Name) {
-			names = append(names, column.Name)
-		}
+	// When a row was exported says nothing of which row it is.
+	columns = slices.DeleteFunc(slices.Clone(columns), func(column source.Column) bool {
+		return column.Name == files.FileColumn || snapshotName.MatchString(column.Name) && isPeriod(column)
+	})
+	if len(columns) == 0 {
+		return nil
 	}
-	for _, column := range loaded.Columns {
+	return seriesRows{db, from, columns}.compare(ctx, loaded)
+}
+
+func comparePartitions(ctx context.Context, db session, from string, columns []source.Column, keys []string, loaded *load) error {
+	names := slices.DeleteFunc(columnNames(columns), func(name string) bool { return slices.Contains(keys, name) })
+	for _, column := range columns {
 		if !slices.Contains(keys, column.Name) || len(names) < 2 || !isPeriod(column) && !snapshotName.MatchString(column.Name) {
 			continue
 		}
 		// Two partitions tell as much as all of them.
 		var repeat bool
-		err := db.QueryRowContext(ctx, fmt.Sprintf(`SELECT coalesce(avg((low <> high)::INT) > 0.3, false) FROM (SELECT min(%[1]s) AS low, max(%[1]s) AS high FROM %[2]s
-			WHERE %[1]s IN (SELECT DISTINCT %[1]s FROM %[2]s ORDER BY 1 DESC LIMIT 2) GROUP BY hash(%[3]s))`, source.DoubleQuote(column.Name), from, quoteList(names))).Scan(&repeat)
+		err := db.QueryRowContext(ctx, fmt.Sprintf(`SELECT coalesce(avg((low <> high)::INT) > 0.3, false) FROM (
+			SELECT min(%[1]s) AS low, max(%[1]s) AS high FROM %[2]s
+			WHERE %[1]s IN (SELECT DISTINCT %[1]s FROM %[2]s ORDER BY 1 DESC LIMIT 2) GROUP BY hash(%[3]s))`,
+			source.DoubleQuote(column.Name), from, quoteList(names))).Scan(&repeat)
 		if repeat {
-			loaded.Notes = append(loaded.Notes, kg.Note{Caution: true, Message: fmt.Sprintf(
-				"its partitions repeat each other's rows, as snapshots do, so a total needs one value of %s; stack: true under files in joinery.yaml ends this warning", column.Name)})
+			message := "its partitions repeat each other's rows, as snapshots do, so a total needs one value of " + column.Name +
+				"; under files in joinery.yaml, latest: [KEY] keeps the latest row for each key, and stack: true ends this warning"
+			loaded.Notes = append(loaded.Notes, kg.Note{Caution: true, Message: message})
 		}
 		if repeat || err != nil {
 			return err
@@ -49,50 +58,122 @@ func compareFiles(ctx context.Context, db session, from string, location kg.Loca
 	return nil
 }
 
-// whyApart compares the files of a series, and says why stacking them could count something twice. It is empty if not.
-func whyApart(ctx context.Context, db session, from string, columns []source.Column) (string, error) {
-	columns = slices.DeleteFunc(slices.Clone(columns), func(column source.Column) bool { return column.Name == files.FileColumn })
-	var names []string
-	for _, column := range columns {
-		if !snapshotName.MatchString(column.Name) || !isPeriod(column) {
-			names = append(names, column.Name)
-		}
-	}
-	if len(names) == 0 {
-		return "", nil
-	}
+// seriesRows are the rows of all the files of a series, with the columns that are compared.
+type seriesRows struct {
+	db      session
+	from    string
+	columns []source.Column
+}
+
+// compare says in the load why stacking the files could count something twice, if it could.
+func (s seriesRows) compare(ctx context.Context, loaded *load) error {
 	var repeated int64
-	err := db.QueryRowContext(ctx, fmt.Sprintf("SELECT count(*) FROM (SELECT 1 FROM %s GROUP BY hash(%s) HAVING min(hash(%s)) <> max(hash(%[3]s)))",
-		from, quoteList(names), files.FileColumn)).Scan(&repeated)
-	if err != nil || repeated > 0 {
-		return fmt.Sprintf("they repeat each other's rows (%d in all)", repeated), err
+	err := s.db.QueryRowContext(ctx, fmt.Sprintf(
+		"SELECT count(*) FROM (SELECT 1 FROM %s GROUP BY hash(%s) HAVING min(hash(%s)) <> max(hash(%[3]s)))",
+		s.from, quoteList(columnNames(s.columns)), files.FileColumn)).Scan(&repeated)
+	if err != nil {
+		return err
 	}
-	for _, column := range columns {
-		if isPeriod(column) && !snapshotName.MatchString(column.Name) {
-			if separate, err := separatesFiles(ctx, db, from, column.Name); separate || err != nil {
-				return "", err
-			}
+	if repeated == 0 {
+		if separate, err := s.areSeparatePeriods(ctx); separate || err != nil {
+			return err
 		}
 	}
-	key := names[max(0, slices.IndexFunc(names, keyName.MatchString))]
-	var recurring bool
-	err = db.QueryRowContext(ctx, fmt.Sprintf(`SELECT coalesce(max(most) = 1 AND count(*) FILTER (files > 1) * 5 >= count(*), false) FROM (
-		SELECT max(n) AS most, count(*) AS files FROM (SELECT %[1]s AS k, count(*) AS n FROM %[2]s WHERE %[1]s IS NOT NULL GROUP BY %[1]s, %[3]s) GROUP BY k)`,
-		source.DoubleQuote(key), from, files.FileColumn)).Scan(&recurring)
-	if recurring {
-		return fmt.Sprintf("each lists the same values of %s again, as snapshots do", key), err
+	key, recurring, err := s.recurringKey(ctx)
+	switch {
+	case repeated > 0:
+		loaded.Apart, loaded.Key = fmt.Sprintf("they repeat each other's rows (%d in all)", repeated), key
+	case key != nil:
+		loaded.Key = key
+		loaded.Apart = fmt.Sprintf("they list the same values of %s again (%d in all), as overlapping exports and snapshots do",
+			strings.Join(key, " and "), recurring)
 	}
-	return "", err
+	return err
 }
 
 func isPeriod(column source.Column) bool {
 	return scalarKind(column.Type).IsTime() || periodName.MatchString(column.Name)
 }
 
-// separatesFiles reports whether each file covers a range of the column that no other reaches into.
-func separatesFiles(ctx context.Context, db session, from, column string) (separate bool, err error) {
-	err = db.QueryRowContext(ctx, fmt.Sprintf(`SELECT coalesce(bool_and(earlier < low), false) FROM (
-		SELECT low, lag(high) OVER (ORDER BY low) AS earlier FROM (SELECT min(%[1]s) AS low, max(%[1]s) AS high FROM %[2]s GROUP BY %[3]s))`,
-		source.DoubleQuote(column), from, files.FileColumn)).Scan(&separate)
-	return separate, err
+// areSeparatePeriods reports whether each file covers a range of some date that no other reaches into.
+func (s seriesRows) areSeparatePeriods(ctx context.Context) (bool, error) {
+	periods := slices.DeleteFunc(slices.Clone(s.columns), func(column source.Column) bool { return !isPeriod(column) })
+	for _, column := range periods {
+		var separate bool
+		err := s.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT coalesce(bool_and(earlier < low), false) FROM (
+			SELECT low, lag(high) OVER (ORDER BY low) AS earlier FROM (SELECT min(%[1]s) AS low, max(%[1]s) AS high FROM %[2]s GROUP BY %[3]s))`,
+			source.DoubleQuote(column.Name), s.from, files.FileColumn)).Scan(&separate)
+		if separate || err != nil {
+			return separate, err
+		}
+	}
+	return false, nil
+}
+
+// maxKeyWidth is the most leading columns that are tried together as a key.
+const maxKeyWidth = 3
+
+// candidateKeys are the sets of columns that may identify a row, likeliest first. Exports put the key first, in any language.
+func (s seriesRows) candidateKeys() [][]string {
+	names := columnNames(s.columns)
+	named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !keyName.MatchString(name) })
+	keys := slices.Collect(slices.Chunk(named, 1))
+	add := func(key []string) {
+		if len(key) > 0 && !slices.ContainsFunc(keys, func(known []string) bool { return slices.Equal(known, key) }) {
+			keys = append(keys, key)
+		}
+	}
+	add(names[:1])
+	add(named)
+	for width := 2; width <= maxKeyWidth && width < len(names); width++ {
+		add(names[:width])
+	}
+	return keys
+}
+
+// recurringKey finds the key that identifies a row within each file, and gives it if its values stand for the same things in several.
+func (s seriesRows) recurringKey(ctx context.Context) (key []string, recurring int64, err error) {
+	for _, key := range s.candidateKeys() {
+		r, err := s.measure(ctx, key)
+		if err != nil {
+			return nil, 0, err
+		}
+		if !r.identifies {
+			continue
+		}
+		first := s.columns[slices.Index(columnNames(s.columns), key[0])]
+		namesOneThing := keyName.MatchString(first.Name) || scalarKind(first.Type).IsTime()
+		mostlyRecurs := r.recurring*5 >= r.values
+		// Without a name to go by, the other columns must agree, as they do when only a status has moved on.
+		if r.recurring > 0 && (namesOneThing || len(key) == 1 && mostlyRecurs || r.agreement >= 0.5) {
+			return key, r.recurring, nil
+		}
+		break
+	}
+	return nil, 0, nil
+}
+
+// recurrence is how the values of a key occur in the files.
+type recurrence struct {
+	// identifies says that hardly a value occurs twice in one file.
+	identifies bool
+	// recurring counts the values that are in several files.
+	values, recurring int64
+	// agreement is the share of the other columns in which the rows of such a value agree.
+	agreement float64
+}
+
+func (s seriesRows) measure(ctx context.Context, key []string) (r recurrence, err error) {
+	agreeing := []string{"0"}
+	for _, name := range columnNames(s.columns) {
+		if !slices.Contains(key, name) {
+			agreeing = append(agreeing, fmt.Sprintf("(min(hash(%s)) = max(hash(%[1]s)))::INT", source.DoubleQuote(name)))
+		}
+	}
+	err = s.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT coalesce(sum(files) >= 0.99 * sum(n), false), count(*), count(*) FILTER (files > 1),
+			coalesce(avg(agreeing) FILTER (files > 1), 0) / %d
+		FROM (SELECT count(*) AS n, count(DISTINCT %s) AS files, %s AS agreeing FROM %s WHERE %s IS NOT NULL GROUP BY hash(%s))`,
+		max(len(agreeing)-1, 1), files.FileColumn, strings.Join(agreeing, " + "), s.from, source.DoubleQuote(key[0]), quoteList(key),
+	)).Scan(&r.identifies, &r.values, &r.recurring, &r.agreement)
+	return r, err
 }

@@ -19,7 +19,8 @@ func readParquet(location kg.Location) string {
 		return read + ")"
 	}
 	root := strings.TrimSuffix(location.Root, string(filepath.Separator))
-	return fmt.Sprintf("(SELECT * REPLACE (substring(%[1]s, %[2]d) AS %[1]s) FROM %[3]s, filename = '%[1]s'))", files.FileColumn, utf8.RuneCountInString(root)+2, read)
+	name := fmt.Sprintf("substring(%s, %d)", files.FileColumn, utf8.RuneCountInString(root)+2)
+	return fmt.Sprintf("(SELECT * REPLACE (%s AS %s) FROM %s, filename = '%[2]s'))", name, files.FileColumn, read)
 }
 
 // maxLineBytes bounds one row of a staged file.
@@ -35,6 +36,7 @@ func readStaged(staged *files.Staged) string {
 	if staged.Separator != "" {
 		dialect = "delim = " + source.SingleQuote(staged.Separator) + ", header = true"
 	}
-	return fmt.Sprintf(`read_csv(%s, %s, auto_detect = false, hive_partitioning = false, compression = 'none', quote = '"', escape = '"', max_line_size = %d, buffer_size = %d, columns = {%s})`,
-		literalList(literalGlobs(staged.Path)), dialect, maxLineBytes, 2*maxLineBytes, strings.Join(columns, ", "))
+	const noGuessing = `auto_detect = false, hive_partitioning = false, compression = 'none', quote = '"', escape = '"'`
+	return fmt.Sprintf("read_csv(%s, %s, %s, max_line_size = %d, buffer_size = %d, columns = {%s})",
+		literalList(literalGlobs(staged.Path)), dialect, noGuessing, maxLineBytes, 2*maxLineBytes, strings.Join(columns, ", "))
 }

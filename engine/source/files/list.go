@@ -17,11 +17,13 @@ type Listing struct {
 	// Mentions are the words in the SQL of each view or macro, in lower case.
 	Mentions   map[string][]string
 	Unreadable []kg.Note
+	// Digests sum up the contents of the tables that are read in place, by name.
+	Digests map[string]string
 }
 
 // Identify gives a file's format, looking inside a database, whose extension proves nothing.
 func Identify(file File) (string, error) {
-	if file.Format != Database && file.Format != SQLite && file.Format != DuckDB {
+	if !file.IsDatabase() {
 		return file.Format, nil
 	}
 	start, err := firstBytes(file.Path, 16)
@@ -64,6 +66,9 @@ func List(ctx context.Context, format, path string, settings Settings) (*Listing
 
 func openSheet(ctx context.Context, format, path string, object []string, all Settings) (*sheet, error) {
 	settings := all.For(path, object)
+	if format != SQLite {
+		format = formatOf(path) // the files of a series may differ
+	}
 	switch format {
 	case SQLite:
 		return openSQLiteTable(ctx, path, object[0], settings)

@@ -8,10 +8,11 @@ import (
 	"joinery/kg"
 )
 
+// commonFolder holds all the paths, and is not one partition.
 func commonFolder(paths []string) string {
 	folder := filepath.Dir(paths[0])
 	for _, path := range paths {
-		for !strings.HasPrefix(path, folder+string(filepath.Separator)) && folder != filepath.Dir(folder) {
+		for (!isBelow(path, folder) || partition.MatchString(filepath.Base(folder))) && folder != filepath.Dir(folder) {
 			folder = filepath.Dir(folder)
 		}
 	}
@@ -36,7 +37,13 @@ func commonPattern(paths []string) string {
 	}
 	// Whole dates go, so that next year's files match too.
 	const digits = "0123456789-"
-	return strings.TrimRight(string(first[:prefix]), digits) + "*" + strings.TrimLeft(string(first[len(first)-min(suffix, len(first)-prefix):]), digits)
+	start, end := string(first[:prefix]), string(first[len(first)-min(suffix, len(first)-prefix):])
+	return strings.TrimRight(start, digits) + "*" + strings.TrimLeft(end, digits)
+}
+
+// isBelow reports whether a path lies inside a folder.
+func isBelow(path, folder string) bool {
+	return strings.HasPrefix(path, folder+string(filepath.Separator))
 }
 
 // IsPartitioned reports whether a stack's folders are named key=value.
@@ -58,11 +65,17 @@ func IsSeries(location kg.Location) bool {
 	return location.Root != "" && !IsPartitioned(location) && !partName.MatchString(Stem(location.Files[0]))
 }
 
+// SourceFile is what FileColumn holds for the rows of one file of a stack.
+func SourceFile(location kg.Location, file string) string {
+	relative, _ := filepath.Rel(location.Root, file)
+	return filepath.ToSlash(relative)
+}
+
 // pathColumns are the columns that a stacked file's path adds to its rows.
 func pathColumns(location kg.Location, file string) (names []string, values []cell) {
-	relative, _ := filepath.Rel(location.Root, file)
+	relative := SourceFile(location, file)
 	if IsSeries(location) {
-		return []string{FileColumn}, []cell{{filepath.ToSlash(relative), verbatim}}
+		return []string{FileColumn}, []cell{{relative, verbatim}}
 	}
 	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(relative)), "/") {
 		if key := partition.FindStringSubmatch(folder); key != nil {

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -45,11 +44,25 @@ type File struct {
 	Problem string
 }
 
+// IsDatabase reports whether the file is named as a DuckDB or SQLite database is.
+func (f File) IsDatabase() bool {
+	return f.Format == Database || f.Format == SQLite || f.Format == DuckDB
+}
+
 // extension is that of the format, in lower case. A text format may have .gz after it.
 func extension(path string) (ext string, gzipped bool) {
 	name, gzipped := strings.CutSuffix(strings.ToLower(filepath.Base(path)), ".gz")
 	return filepath.Ext(name), gzipped
 }
+
+// formatOf is the format that a file's extension stands for, if any.
+func formatOf(path string) string {
+	ext, _ := extension(path)
+	return formats[ext]
+}
+
+// IsParquet reports whether a file is named as Parquet is.
+func IsParquet(path string) bool { return formatOf(path) == Parquet }
 
 // Stem is a file's name less its extensions.
 func Stem(path string) string {
@@ -62,7 +75,7 @@ func Stem(path string) string {
 
 // Scan lists the data files of each file, folder or glob, in order and each once. It opens none, and stays out of the graphs in the store.
 func Scan(paths []string, store string) ([]File, error) {
-	s := &scanner{seen: map[string]bool{}, walked: map[string]bool{}, store: store}
+	s := &scanner{seen: map[string]bool{}, walked: map[string]bool{}, lakes: map[string]File{}, store: store}
 	for _, path := range paths {
 		roots := []string{path}
 		if _, err := os.Stat(path); err != nil {
@@ -72,7 +85,7 @@ func Scan(paths []string, store string) ([]File, error) {
 		}
 		for _, root := range roots {
 			if root == path || !isClutter(filepath.Base(root)) {
-				s.visit(root, root == path || filepath.Ext(root) == filepath.Ext(path))
+				s.visitTarget(root, root == path || filepath.Ext(root) == filepath.Ext(path))
 			}
 		}
 	}
@@ -86,7 +99,9 @@ type scanner struct {
 	found  []File
 	seen   map[string]bool
 	walked map[string]bool
-	store  string
+	// lakes remembers the lake table around each folder that was asked about.
+	lakes map[string]File
+	store string
 }
 
 var storeFolder = regexp.MustCompile(`^[0-9a-f]{16}$`)
@@ -95,6 +110,13 @@ var storeFolder = regexp.MustCompile(`^[0-9a-f]{16}$`)
 func isClutter(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
 		slices.Contains([]string{"_temporary", "_spark_metadata", "__MACOSX", "node_modules", "Thumbs.db"}, name)
+}
+
+// visitTarget is visit for a path that may lead anywhere, and so into the middle of a lake table: a source, or a link.
+func (s *scanner) visitTarget(path string, named bool) {
+	if !s.skipsLake(filepath.Dir(RealPath(path))) {
+		s.visit(path, named)
+	}
 }
 
 // visit adds a file or folder. A file that was named is read as text if its extension says nothing.
@@ -120,22 +142,15 @@ func (s *scanner) visit(path string, named bool) {
 	case !info.Mode().IsRegular():
 		file.Problem = "it is not an ordinary file"
 	default:
-		file.Format, file.Stamp = cmp.Or(file.Format, CSV), stamp(info)
-	}
-	if file.Format == DuckDB || file.Format == SQLite || file.Format == Database {
-		for _, log := range []string{".wal", "-wal"} {
-			if info, err := os.Stat(path + log); err == nil && info.Size() > 0 {
-				file.Stamp += stamp(info)
-			}
-		}
+		file.Format, file.Stamp = cmp.Or(file.Format, CSV), stampOf(path, info)
 	}
 	s.found, s.seen[path] = append(s.found, file), true
 }
 
 func (s *scanner) visitFolder(path string) {
 	// A link such as "latest", or one that leads back up, would give the same rows again.
-	target, err := filepath.EvalSymlinks(path)
-	if err == nil && s.walked[target] {
+	target := RealPath(path)
+	if s.walked[target] || s.skipsLake(target) {
 		return
 	}
 	s.walked[target] = true
@@ -144,22 +159,52 @@ func (s *scanner) visitFolder(path string) {
 		s.found = append(s.found, File{Path: path, Problem: err.Error()})
 		return
 	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == "_delta_log" || entry.Name() == ".hoodie" }) {
-		s.found = append(s.found, File{Path: path, Problem: "a Delta or Hudi table keeps replaced rows in its files, which would count twice: export it as plain Parquet"})
-		return
-	}
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		return isClutter(entry.Name()) || path == s.store && storeFolder.MatchString(entry.Name())
+	})
 	// Files come before folders and links, so that on a clash the nearer one keeps its name.
 	for _, kind := range []fs.FileMode{0, fs.ModeDir, fs.ModeSymlink} {
+		visit := s.visit
+		if kind == fs.ModeSymlink {
+			visit = s.visitTarget
+		}
 		for _, entry := range entries {
-			if entry.Type()&(fs.ModeDir|fs.ModeSymlink) == kind && !isClutter(entry.Name()) && (path != s.store || !storeFolder.MatchString(entry.Name())) {
-				s.visit(filepath.Join(path, entry.Name()), false)
+			if entry.Type()&(fs.ModeDir|fs.ModeSymlink) == kind {
+				visit(filepath.Join(path, entry.Name()), false)
 			}
 		}
 	}
 }
 
-func stamp(info fs.FileInfo) string {
-	return strconv.FormatInt(info.Size(), 10) + "@" + strconv.FormatInt(info.ModTime().UnixNano(), 10) + info.Mode().String()
+// RealPath is a path with its links followed, or the path itself if that fails.
+func RealPath(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// Stamp changes whenever a file does. It is empty if there is no such file.
+func Stamp(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return stampOf(path, info)
+}
+
+func stampOf(path string, info fs.FileInfo) string {
+	stamp := fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode(), ChangeTime(path).UnixNano())
+	if !(File{Format: formatOf(path)}).IsDatabase() {
+		return stamp
+	}
+	// A database's log lies beside the file itself, not beside a link to it. SQLite's readers alter the log's change time.
+	for _, suffix := range []string{".wal", "-wal"} {
+		if log, err := os.Stat(RealPath(path) + suffix); err == nil && log.Size() > 0 {
+			stamp += fmt.Sprint(" ", log.Size(), log.ModTime().UnixNano())
+		}
+	}
+	return stamp
 }
 
 // Contains reports whether the file at target is among those that the paths lead to, under any name.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"joinery/kg"
@@ -17,7 +18,7 @@ var (
 	// partName is what Spark, Hive, Arrow and DuckDB call the pieces of one table.
 	partName = regexp.MustCompile(`(?i)^(part[-.]([rm]-)?\d+([-.].*)?|\d{6}_\d+.*|[0-9a-f-]{32,}(\.\w+)*)$`)
 	// copyWord marks files that each hold all the data again.
-	copyWord  = regexp.MustCompile(`(?i)\b(old|new|copy|backup|bak|snapshots?|dump|ytd|mtd|cumulative|final|draft|v|ver|version|rev|asof|as of)\b`)
+	copyWord  = regexp.MustCompile(`(?i)\b(old|new|copy|backup|bak|snapshots?|dump|ytd|mtd|cumulative|draft|v|ver|version|rev|asof|as of)\b`)
 	partition = regexp.MustCompile(`^([^=]+)=(.*)$`)
 	filler    = regexp.MustCompile(`[-_ .]*[#*?][-_ .#*?]*`)
 )
@@ -50,10 +51,13 @@ func seriesOf(table *kg.Table, settings Settings) (series, bool) {
 		s.sheet = location.Object[0]
 	}
 	switch {
-	case s.format == DuckDB || s.format == SQLite || given.Stack != nil && !*given.Stack:
+	case !mayStack(location, given):
 		return s, false
 	case given.Stack != nil:
-		s.root, s.name, s.certain = "", Stem(given.Match), true
+		s.root, s.name, s.format, s.certain = "", Stem(given.Match), "", true
+		if patternName(s.name) == "" { // only its folders tell such a match from another
+			s.folders = filepath.Dir(given.Match)
+		}
 		return s, true
 	case partName.MatchString(Stem(path)):
 		s.name, s.certain = "#", true
@@ -70,10 +74,13 @@ func seriesOf(table *kg.Table, settings Settings) (series, bool) {
 	}
 }
 
+func mayStack(location kg.Location, given kg.FileSettings) bool {
+	return location.Format != DuckDB && location.Format != SQLite && (given.Stack == nil || *given.Stack)
+}
+
 // seriesOfFile is the series that a file's path alone puts it in.
 func seriesOfFile(path string, settings Settings) (series, bool) {
-	ext, _ := extension(path)
-	return seriesOf(&kg.Table{Location: kg.Location{Format: formats[ext], Files: []string{path}}}, settings)
+	return seriesOf(&kg.Table{Location: kg.Location{Format: formatOf(path), Files: []string{path}}}, settings)
 }
 
 // FewestTables counts the tables that the files make if all stack that may. It opens none.
@@ -96,10 +103,31 @@ func (s series) tableName(member *kg.Table) string {
 	}
 	// DuckDB calls the pieces of a partition data_0, data_1 and so on.
 	if name == "" || name == "data" && s.folders != "" {
-		name = strings.TrimSuffix(filepath.Base(cmp.Or(s.root, filepath.Dir(path))), "."+s.format)
+		name = strings.TrimSuffix(filepath.Base(cmp.Or(s.root, filepath.Dir(path))), "."+member.Location.Format)
 	}
 	if member.Name != Stem(path) {
 		name += "_" + s.sheet
 	}
 	return name
+}
+
+// IsDated reports whether a table's name has the date or number of one of its files, and so cannot stand for a series.
+func IsDated(name, file string) bool {
+	stem := Stem(file)
+	return strings.Contains(name, stem) && pattern(stem) != stem
+}
+
+// FileNamed gives the dated file of a table that would have this name as a table of its own, or else "".
+func FileNamed(table *kg.Table, name string) string {
+	location := table.Location
+	named := slices.DeleteFunc(slices.Clone(location.Files), func(file string) bool { return !strings.EqualFold(Stem(file), name) })
+	if len(named) != 1 || !IsDated(Stem(named[0]), named[0]) {
+		return ""
+	}
+	isWhole := location.Root == "" && strings.HasSuffix(table.Name, patternName(pattern(Stem(named[0])))) && mayStack(location, kg.FileSettings{})
+	isPart := IsSeries(location) && location.Object == nil && len(location.Latest) == 0 && table.Column(FileColumn) != nil
+	if isWhole || isPart {
+		return named[0]
+	}
+	return ""
 }

@@ -20,6 +20,7 @@ import (
 )
 
 func withSQLite(path string, use func(*sql.DB) error) error {
+	path = RealPath(path) // the log lies beside the file itself
 	options := "mode=ro&_pragma=busy_timeout(2000)&_pragma=trusted_schema(0)"
 	// Even a reader would create a log beside a database in WAL mode. With no log there, the file is the whole of it.
 	const writeVersion = 18
@@ -158,7 +159,7 @@ func openSQLiteTable(ctx context.Context, path, name string, settings kg.FileSet
 		}
 		return err
 	})
-	s.names = distinctNames(s.names)
+	s.written, s.names = s.names, distinctNames(s.names)
 	s.each = func(visit func(row) error) error {
 		return withSQLite(path, func(db *sql.DB) error {
 			line := 0
