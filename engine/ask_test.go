@@ -51,6 +51,29 @@ func TestWhatStaysInDoubtIsSaidToBe(t *testing.T) {
 	}
 }
 
+func TestAFindingIsShownToTheModelOnceAndNeverAppliedForIt(t *testing.T) {
+	f := shopAnd(t, "")
+	const question, all, french = "How many customers are in France?", "SELECT count(*) FROM customers", " WHERE country = 'France'"
+	f.wantRows(f.askText(question, all, all+french), all+french)
+	wantIn(t, f.said(1), "The question names 'France'", "It suggests: "+all+" WHERE customers.country = 'France'")
+	if kept := f.askText(question, all, all); kept.Status != engine.Doubtful || kept.SQL != all {
+		t.Errorf("got %s as %s", kept.SQL, kept.Status)
+	}
+}
+
+func TestQuestionsThatOnlySoundLikeOrdersOrNonsenseAreAnswered(t *testing.T) {
+	f := shopAnd(t, "")
+	const monthly = "SELECT month(ordered_at), count(*), sum(quantity * unit_price) FROM orders JOIN order_items USING (order_id) GROUP BY 1"
+	for _, question := range []string{"Change in orders by month", "Increase in orders from spring to summer", "What is revenue per month?"} {
+		if answer := f.askText(question, monthly); answer.Status != engine.Answered {
+			t.Errorf("%q: %s %s %v", question, answer.Status, answer.Text, answer.Findings)
+		}
+	}
+	const including = "How many orders are there, including cancelled ones?"
+	f.wantRows(f.askText(including, countOrders), countOrders)
+	wantNotIn(t, strings.SplitAfter(f.said(0), including)[1], "cancelled")
+}
+
 func TestACutReplyIsNeverRun(t *testing.T) {
 	f := shopAnd(t, "")
 	f.replies = []llm.Reply{{Text: countOrders + " WHERE shipping_fee > 0", Cut: true}}
@@ -83,8 +106,11 @@ func TestWhatIsNotAboutTheDataCallsNoModel(t *testing.T) {
 
 func TestWhatTheDataCannotAnswerIsDeclined(t *testing.T) {
 	f := shopAnd(t, "")
+	const invented = "SELECT count(*) FROM volcanoes"
+	if answer := f.askText("How many volcanoes erupted?", invented, invented, invented); answer.Status != engine.Declined {
+		t.Errorf("got %+v", answer)
+	}
 	for question, reply := range map[string]string{
-		"How many volcanoes erupted?":      "SELECT count(*) FROM volcanoes",
 		"What is each customer's mood?":    "CANNOT: there is no mood column.",
 		"Get rid of the cancelled orders.": "DELETE FROM orders WHERE status = 'cancelled'",
 	} {
@@ -100,8 +126,10 @@ func TestWhatTheDataCannotAnswerIsDeclined(t *testing.T) {
 func TestAPronounKeepsToTheLastAnswersEntities(t *testing.T) {
 	f := shopAnd(t, "")
 	first := f.askText("Who are the top 3 customers by number of orders?", topCustomers)
-	answer := f.ask(engine.Question{Text: "Where are they based?", History: []engine.Turn{first.Turn}}, "SELECT name, country FROM customers")
+	kept := "SELECT name, country FROM customers WHERE " + first.Turn.Focus[0].SQL
+	answer := f.ask(engine.Question{Text: "Where are they based?", History: []engine.Turn{first.Turn}}, "SELECT name, country FROM customers", kept)
 	f.wantRows(answer, "SELECT name, country FROM customers WHERE name IN (SELECT name FROM ("+topCustomers+"))")
+	wantIn(t, f.said(1), "It suggests: "+kept)
 	wantIn(t, f.said(0)+answer.Understood[0], engine.CellText(first.Rows.Rows[2][0]))
 
 	answer = f.ask(engine.Question{Text: "How many products are there?", History: []engine.Turn{first.Turn}}, "SELECT count(*) FROM products")
@@ -113,7 +141,8 @@ func TestAFollowUpIsNoSurerThanTheAnswerThatItRefersTo(t *testing.T) {
 	f := shopAnd(t, "")
 	last := f.askText("Who are the top 3 customers by number of orders?", topCustomers).Turn
 	last.Doubtful = true
-	answer := f.ask(engine.Question{Text: "Where are they based?", History: []engine.Turn{last}}, "SELECT name, country FROM customers")
+	answer := f.ask(engine.Question{Text: "Where are they based?", History: []engine.Turn{last}},
+		"SELECT name, country FROM customers WHERE "+last.Focus[0].SQL)
 	if answer.Status != engine.Doubtful || !answer.Turn.Doubtful {
 		t.Errorf("got %s, with %v", answer.Status, answer.Findings)
 	}
@@ -131,44 +160,20 @@ func TestAnEllipsisAlsoFollowsAQuestionThatFailed(t *testing.T) {
 	wantIn(t, strings.Join(answer.Understood, ""), "How many customers are in Germany?")
 }
 
-func TestAFollowUpShowsWhatItsFiguresBelongTo(t *testing.T) {
-	f := shopAnd(t, "")
-	for _, c := range []struct{ last, lastSQL, next, draft, want string }{
-		{"List the products.", "SELECT name FROM products", "What do they cost?", "SELECT price FROM products", "SELECT price, name FROM products"},
-		{"What is the average price?", "SELECT avg(price) FROM products", "Also show the maximum reached.", "SELECT max(price) FROM products", "SELECT max(price), avg(price) FROM products"},
-		{"What is the highest price?", "SELECT max(price) FROM products", "Which product is it?", "SELECT name FROM products", "SELECT name FROM products ORDER BY price DESC LIMIT 1"},
-	} {
-		first := f.askText(c.last, c.lastSQL)
-		f.wantRows(f.ask(engine.Question{Text: c.next, History: []engine.Turn{first.Turn}}, c.draft), c.want)
-	}
-}
-
-func TestAFollowUpKeepsTheRowsAndFiguresThatTheModelDrops(t *testing.T) {
-	f := shopAnd(t, "")
-	const unordered = " FROM customers WHERE customer_id NOT IN (SELECT customer_id FROM orders)"
-	for _, c := range []struct{ earlier, next, draft, want string }{
-		{prices + " WHERE price < 6", "Also include the ones that cost over 40", prices + " WHERE price < 6 AND price > 40", prices + " WHERE price < 6 OR price > 40"},
-		{"SELECT status FROM orders GROUP BY 1", "What did they each take in shipping fees?", "SELECT sum(shipping_fee) FROM orders", "SELECT status, sum(shipping_fee) FROM orders GROUP BY 1"},
-		{"SELECT country FROM customers GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1", "How many customers live there?", "SELECT count(*) FROM customers", "SELECT count(*) FROM customers GROUP BY country ORDER BY 1 DESC LIMIT 1"},
-		{"SELECT name FROM products", "Show also the price paid.", "SELECT price FROM products", "SELECT price, name FROM products"},
-		{"SELECT count(*) FROM customers", "How about those who never placed an order?", "SELECT name" + unordered, "SELECT count(*)" + unordered},
-	} {
-		f.wantRows(f.ask(engine.Question{Text: c.next, History: f.after(c.earlier)}, c.draft), c.want)
-	}
-}
-
 func TestAPronounSkipsNoQuestionThatWentUnanswered(t *testing.T) {
 	f := shopAnd(t, "")
 	history := append(f.after(active), engine.Turn{Question: "How many customers are in France?"})
-	answer := f.ask(engine.Question{Text: "What are their names?", History: history}, "SELECT name FROM customers")
+	answer := f.ask(engine.Question{Text: "What are their names?", History: history}, "SELECT name FROM customers WHERE country = 'France'")
 	f.wantRows(answer, "SELECT name FROM customers WHERE country = 'France'")
+	wantIn(t, f.said(0), "Which customers are in France? What are their names?")
 }
 
 func TestAFollowUpKeepsTheRoleThatTheLastAnswerUsed(t *testing.T) {
 	f := shopAnd(t, warehouse)
 	const joined = "SELECT name, count(*) FROM shipments JOIN depots ON %s_depot_id = depot_id GROUP BY name ORDER BY 2 DESC, 1"
-	answer := f.ask(engine.Question{Text: "Which of them is busiest?", History: f.after(fmt.Sprintf(joined, "destination"))}, fmt.Sprintf(joined, "origin")+" LIMIT 1")
-	f.wantRows(answer, fmt.Sprintf(joined, "destination")+" LIMIT 1")
+	question := engine.Question{Text: "Which of them is busiest?", History: f.after(fmt.Sprintf(joined, "destination"))}
+	f.ask(question, fmt.Sprintf(joined, "origin")+" LIMIT 1", fmt.Sprintf(joined, "destination")+" LIMIT 1")
+	wantIn(t, f.said(1), "The question points at shipments.destination_depot_id")
 }
 
 func TestAnEllipsisReplacesOneThingInTheLastQuestion(t *testing.T) {
@@ -196,7 +201,10 @@ func TestAnEllipsisReplacesOneThingInTheLastQuestion(t *testing.T) {
 func TestAPlanAnswersEachPartAndUsesEarlierResults(t *testing.T) {
 	f := shopAnd(t, "")
 	const dearest = "SELECT name, price FROM products ORDER BY price DESC LIMIT 1"
-	answer := f.askText("Which product has the highest price? Then how many order items does it have?", dearest, "SELECT count(*) FROM order_items")
+	const question = "Which product has the highest price? Then how many order items does it have?"
+	const itsItems = "SELECT count(*) FROM order_items JOIN products WHERE name = 'Hand Grinder'"
+	answer := f.askText(question, dearest, itsItems)
+	wantIn(t, f.said(1), "products.name = 'Hand Grinder'")
 	f.wantRows(answer, "SELECT count(*) FROM order_items JOIN products USING (product_id) WHERE name = (SELECT name FROM ("+dearest+"))")
 	if part := answer.Steps[1]; part.Kind != "part" || fmt.Sprint(part.Result.Rows.Rows) != f.rows(dearest) {
 		t.Errorf("the first part is %+v", part)
@@ -205,15 +213,17 @@ func TestAPlanAnswersEachPartAndUsesEarlierResults(t *testing.T) {
 
 func TestAnAmbiguousRoleIsAskedAboutAndCanBeRemembered(t *testing.T) {
 	f := shopAnd(t, warehouse)
-	const question, draft = "How many shipments does the depot Quayside have?", "SELECT count(*) FROM shipments JOIN depots ON origin_depot_id = depot_id WHERE name = 'Quayside'"
+	const question = "How many shipments does the depot Quayside have?"
+	const draft = "SELECT count(*) FROM shipments JOIN depots ON origin_depot_id = depot_id WHERE name = 'Quayside'"
 	const want = "SELECT count(*) FROM shipments WHERE destination_depot_id = 12"
 	asked := f.askText(question, draft)
 	if asked.Status != engine.Clarify || len(asked.Options) != 2 || len(asked.Rows.Rows) > 0 {
 		t.Fatalf("got %+v", asked)
 	}
-	f.wantRows(f.askText(asked.Options[1], draft), want)
+	meant := strings.Replace(draft, "origin", "destination", 1)
+	f.wantRows(f.askText(asked.Options[1], meant), want)
 	must(t, f.Remember(t.Context(), asked.Choices[1]))
-	f.wantRows(f.askText(question, draft), want)
+	f.wantRows(f.askText(question, draft, meant), want)
 }
 
 func TestASentenceIsShownOnlyIfItsFiguresAreInTheRows(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"joinery/engine"
+	"joinery/engine/internal/ruletest"
 	"joinery/engine/sample/testshop"
 	"joinery/llm"
 )
@@ -25,6 +26,8 @@ type fixture struct {
 	replies  []llm.Reply
 	requests []llm.Request
 }
+
+var warehouse = ruletest.Warehouse
 
 // shopAnd is the shop, with what more SQL makes.
 func shopAnd(t *testing.T, more string) *fixture { return newFixture(t, testshop.ShopSQL+more) }

@@ -189,14 +189,12 @@ func isGluedInto(word, longer string) bool {
 }
 
 func (l *Linker) terms(stems map[string]bool) []kg.Term {
+	return slices.DeleteFunc(slices.Clone(l.graph.Knowledge.Terms), func(term kg.Term) bool { return !saysTerm(term, stems) })
+}
+
+func saysTerm(term kg.Term, stems map[string]bool) bool {
 	isSaid := func(phrase string) bool { return share(words.Stems(phrase), stems) == 1 }
-	var used []kg.Term
-	for _, term := range l.graph.Knowledge.Terms {
-		if isSaid(term.Name) || slices.ContainsFunc(term.Synonyms, isSaid) {
-			used = append(used, term)
-		}
-	}
-	return used
+	return isSaid(term.Name) || slices.ContainsFunc(term.Synonyms, isSaid)
 }
 
 // Dated gives a verified question's SQL the dates that its periods have today.
@@ -210,7 +208,8 @@ func (l *Linker) Grounded(q *Question) bool {
 	named := slices.ContainsFunc(slices.Collect(maps.Keys(q.Stems)), func(stem string) bool {
 		return slices.ContainsFunc(l.names[stem], func(n *name) bool { return n.namesTable() || !words.IsRequest(stem) })
 	})
-	return named || len(q.Terms) > 0 || slices.ContainsFunc(q.Values, func(m Mention) bool { return m.Sure })
+	isMetric := slices.ContainsFunc(l.graph.Terms, func(term kg.Term) bool { return saysTerm(term, q.Stems) })
+	return named || isMetric || slices.ContainsFunc(q.Values, func(m Mention) bool { return m.Sure })
 }
 
 func (n *name) namesTable() bool {

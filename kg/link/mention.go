@@ -30,6 +30,8 @@ type Mention struct {
 	Ordinary bool
 	// Negated says that "not" or the like comes just before it.
 	Negated bool
+	// Included says that it is named only to be counted among the rest, as in "including cancelled orders".
+	Included bool
 }
 
 // word is a word of a question, with how it was written.
@@ -72,11 +74,21 @@ func (l *Linker) mentions(text string) []Mention {
 		mention, length := l.mentionAt(all[start:min(len(all), start+maxMentionWords)], start < typoSearchWords)
 		if length > 0 && !slices.ContainsFunc(found, func(m Mention) bool { return m.Phrase == mention.Phrase }) {
 			mention.Negated = slices.ContainsFunc(all[max(0, start-3):start], func(w word) bool { return negations[w.folded] })
+			mention.Included = isIncluded(all[:start], all[start+length:])
 			found = append(found, l.narrow(mention, text))
 		}
 		start += max(length, 1)
 	}
 	return found
+}
+
+var (
+	includedBefore = regexp.MustCompile(`\b(?:incl|including|inclusive of|even|not (?:just|only)|regardless of|whether)(?: \w+){0,3}$`)
+	includedAfter  = regexp.MustCompile(`^(?:\w+ ){0,2}(?:included|or not)\b`)
+)
+
+func isIncluded(before, after []word) bool {
+	return includedBefore.MatchString(key(before)) || includedAfter.MatchString(key(after))
 }
 
 func (l *Linker) mentionAt(rest []word, typos bool) (Mention, int) {

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,14 +28,10 @@ type Question struct {
 	Periods  []Period
 	// Carried are the conditions of an earlier answer that a follow-up refers back to.
 	Carried []Condition
-	// Earlier is the SQL of the answer that a follow-up points at, if it does.
-	Earlier string
-	// EarlierTables are those that the last answer read.
-	EarlierTables []string
 	// FollowUp says that its words alone do not tell all that it asks.
 	FollowUp bool
-	// Instead says that it asks the last question of other rows, and Widens of more rows.
-	Instead, Widens bool
+	// Instead says that it asks the last question of other rows.
+	Instead bool
 
 	graph *kg.Graph
 }
@@ -53,7 +48,7 @@ type Condition struct {
 // they come first, so that "their descriptions" are those of the things last listed.
 func (q *Question) Include(tables ...string) {
 	own, core := q.Tables, q.Core
-	q.Tables, q.EarlierTables = nil, tables
+	q.Tables = nil
 	if slices.ContainsFunc(own, func(table *kg.Table) bool { return q.SaysTable(table) == 1 }) {
 		q.Tables = slices.Clone(own[:core])
 	}
@@ -90,22 +85,6 @@ func (q *Question) Names(name string) bool {
 		return !slices.ContainsFunc(said, func(other string) bool { return words.Singular(other) == words.Singular(word) })
 	})
 }
-
-// Requests reports whether a name stands in the part of the question that says what to show, rather than among its conditions.
-func (q *Question) Requests(name string) bool {
-	for _, sentence := range strings.FieldsFunc(q.Text, func(r rune) bool { return r == '?' || r == '.' }) {
-		shown := &Question{Text: conditionStart.Split(sentence, 2)[0]}
-		if shown.Names(name) && requestStart.MatchString(sentence) {
-			return true
-		}
-	}
-	return false
-}
-
-var (
-	requestStart   = regexp.MustCompile(`(?i)^\s*(?:please |also )?(?:what (?:is|are|were|was)|show|list|find|give|return|display|include|get|tell)\b`)
-	conditionStart = regexp.MustCompile(`(?i) (?:whose|who|that|which|where|when|with|having|by|in|from|for|if|order\w*|sort\w*|refers?)\b`)
-)
 
 // SaysTable rates from 0 to 1 how much of a table's name the question has.
 func (q *Question) SaysTable(table *kg.Table) float64 {

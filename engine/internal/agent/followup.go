@@ -97,10 +97,7 @@ func Read(text string, history []Turn, linker Linker) Reading {
 		reading.Shaky = last.Doubtful && len(reading.Carried) > 0
 	}
 	if points || len(named) == 0 || continuing.MatchString(folded) {
-		reading.FollowUp, reading.Instead, reading.Widens = true, alternative.MatchString(folded), adding.MatchString(folded)
-		if points && !reading.Instead || reading.Widens || len(reading.Named) == 0 && !reading.Count || reading.Instead && !reading.namesColumn() {
-			reading.Earlier = last.SQL
-		}
+		reading.FollowUp, reading.Instead = true, alternative.MatchString(folded)
 		for _, turn := range reading.History {
 			reading.Given += " " + turn.Question + " " + turn.SQL
 		}
@@ -164,10 +161,6 @@ func (r *Reading) namedTables() []string {
 		}
 	}
 	return names
-}
-
-func (r *Reading) namesColumn() bool {
-	return slices.ContainsFunc(r.Named, func(name link.Name) bool { return name.Column != nil && len(r.Numbers)+len(r.Values) == 0 })
 }
 
 // carry keeps the earlier conditions, except those that the question replaces: with a value of

@@ -55,11 +55,12 @@ var (
 		{Farewell, whole(thanks + "|" + farewells)},
 		{ListTables, regexp.MustCompile(polite + `(?:(?:what|which) (?:tables|data)(?: (?:are|is|do|there|we|i|you|have|exist|available|in|the|this|database))*|` +
 			`(?:list|show)(?: me)?(?: all)?(?: the)? (?:tables|schema)|describe (?:the |this )?(?:database|data|schema)|what(?: s| is) in (?:the|this) (?:database|data))$`)},
-		{Change, regexp.MustCompile(polite + `(?:delete|truncate|erase|wipe|purge|insert|alter|overwrite|drop (?:the )?(?:\w+ )*(?:table|database|column|view)|create (?:a |the |new )*(?:table|view|index)|update \w+ .*\b(?:set|to))\b`)},
+		{Change, regexp.MustCompile(polite + `(?:delete|truncate|erase|wipe|purge|insert|alter|overwrite|drop (?:the )?(?:\w+ )*(?:table|database|column|view)|create (?:a |the |new )*(?:table|view|index)|update (?:the|all|every|each|\w+ set) .*)\b`)},
 	}
-	// After an answer, these verbs more likely adjust the query than the data.
-	looseChange = regexp.MustCompile(polite + `(?:remove|update|rename|add (?:a |an )?(?:new|row|record|column)|(?:set|change|increase|decrease|raise|lower|mark) .*\b(?:to|by|as))\b`)
-	describing  = regexp.MustCompile(polite + `(?:describe|explain|tell me about|what(?: s| is) in|(?:show|list|what are|what is)(?: me)? the (?:columns|fields|schema|structure) (?:of|in|for)|` +
+	// After an answer, these verbs more likely adjust the query than the data. With no article they are nouns: "change in orders by month".
+	looseChange = regexp.MustCompile(polite + `(?:remove|rename|add (?:a |an )?(?:row|record|column)|` +
+		`(?:set|change|increase|decrease|raise|lower|mark) (?:the|all|every|each) .*\b(?:to|by|as))\b`)
+	describing = regexp.MustCompile(polite + `(?:describe|explain|tell me about|what(?: s| is) in|(?:show|list|what are|what is)(?: me)? the (?:columns|fields|schema|structure) (?:of|in|for)|` +
 		`(?:what|which) (?:columns|fields) (?:does|do|are in|are there in)) (?:the )?(?:table )?(.+?)(?: table)?(?: have| contain)?$`)
 	relating = regexp.MustCompile(`^(?:how (?:do|does|is|are|can i|do i)(?: join| link| connect)?|what(?: s| is) the (?:relationship|relation|link|connection) between) (?:the )?(.+?)(?: table)? ` +
 		`(?:(?:relates?|related|links?|linked|connects?|connected|joins?|joined) (?:to|with)|and|to|with) (?:the )?(.+?)(?: tables?)?(?: (?:relate|related|linked|connected|joined|join))?$`)

@@ -107,6 +107,9 @@ func (a *asking) answerOne(ctx context.Context, text string, history []Turn) (er
 		best = revised
 	} else {
 		best, err = a.draft(ctx, reading)
+		if !reading.FollowUp && reading.English && !a.view.Linker().Grounded(reading.Question) {
+			best.ungrounded()
+		}
 	}
 	a.answer.Understood = append(a.answer.Understood, reading.Understood...)
 	for _, period := range reading.Periods {
@@ -131,7 +134,7 @@ func (a *asking) verifiedSQL(text string) string {
 func (a *asking) runVerified(ctx context.Context, sql string) attempt {
 	a.listener.Say(progress.Running, "Running the verified SQL")
 	var run attempt
-	run.Result, run.report, run.err = execute.Run(ctx, a.view, execute.Checker(a.view, nil), execute.Request{SQL: sql, Limit: a.question.Limit})
+	run.Result, run.ambiguity, run.err = execute.Run(ctx, a.view, execute.Reviewer(a.view, nil), execute.Request{SQL: sql, Limit: a.question.Limit})
 	run.Findings = append(run.Findings, finding.Finding{Code: "verified", Severity: finding.Note, Message: "This SQL was verified for this question, so no model was asked."})
 	a.answer.Steps = append(a.answer.Steps, Step{Kind: "verified", SQL: sql, Outcome: run.outcome()})
 	return run
@@ -151,7 +154,7 @@ func (a *asking) adopt(ctx context.Context, best attempt, reading agent.Reading)
 		}
 		return best.err
 	}
-	if ambiguity := best.report.Ambiguity; ambiguity != nil {
+	if ambiguity := best.ambiguity; ambiguity != nil {
 		answer.Status, answer.Result, answer.Text = Clarify, execute.NewResult(""), fmt.Sprintf("Which %s do you mean?", words.Noun(ambiguity.Word))
 		for _, column := range ambiguity.Choices {
 			answer.Options = append(answer.Options, fmt.Sprintf("%s (using %s)", reading.Text, column.Column))

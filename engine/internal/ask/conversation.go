@@ -35,6 +35,6 @@ func (asker Asker) Continue(ctx context.Context, name string, question Question)
 // TurnFor makes the turn of a question and its result, so that follow-ups can refer to the rows.
 func TurnFor(ctx context.Context, v *workspace.View, question string, result execute.Result) Turn {
 	turn := Turn{Question: question, SQL: result.SQL, Doubtful: finding.InDoubt(result.Findings)}
-	turn.Tables, turn.Focus = execute.Checker(v, nil).Focus(ctx, result.SQL, result.Rows)
+	turn.Tables, turn.Focus = focus(ctx, execute.Reviewer(v, nil).Data, result.SQL, result.Rows)
 	return turn
 }

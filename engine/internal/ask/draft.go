@@ -9,11 +9,12 @@ import (
 	"slices"
 
 	"joinery/engine/internal/agent"
-	"joinery/engine/internal/check"
 	"joinery/engine/internal/execute"
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/progress"
 	"joinery/engine/internal/prompt"
+	"joinery/engine/internal/review"
+	"joinery/engine/internal/rule"
 	"joinery/engine/source"
 	"joinery/kg"
 	"joinery/llm"
@@ -22,22 +23,26 @@ import (
 const (
 	// maxDrafts bounds the model calls for one query: a first draft, and two more if the engine rejects them.
 	maxDrafts = 3
-	// Once SQL runs, it gets one second opinion. Drawing until the checks pass would favour errors that they cannot see.
+	// Once SQL runs, the model is shown the findings once. Drawing until the checks pass
+	// would favour errors that they cannot see.
 	maxDoubtfulDrafts = 2
 )
 
 // attempt is one draft after its repairs, run and checked.
 type attempt struct {
 	execute.Result
-	report check.Report
-	reply  llm.Reply
-	err    error
+	ambiguity *rule.Ambiguity
+	reply     llm.Reply
+	err       error
 	// declined is why the question should not be answered at all.
 	declined string
 }
 
+// doubts are the errors and warnings that other SQL might avoid, which those about how the data was read are not.
 func (t attempt) doubts() []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(t.Findings), func(f finding.Finding) bool { return f.Severity == finding.Note })
+	return slices.DeleteFunc(slices.Clone(t.Findings), func(f finding.Finding) bool {
+		return f.Severity == finding.Note || f.Rule == "" && f.Code != review.CodeGuess && f.Code != codeUnsure
+	})
 }
 
 func (t attempt) outcome() string {
@@ -46,7 +51,7 @@ func (t attempt) outcome() string {
 		return "declined"
 	case t.err != nil:
 		return "failed: " + t.err.Error()
-	case finding.InDoubt(t.Findings):
+	case len(t.doubts()) > 0:
 		return "in doubt: " + t.doubts()[0].Message
 	}
 	return fmt.Sprintf("%d rows", len(t.Rows.Rows))
@@ -54,12 +59,11 @@ func (t attempt) outcome() string {
 
 // draft has the model write SQL until a draft passes the checks, and otherwise gives the best of them.
 func (a *asking) draft(ctx context.Context, reading agent.Reading) (attempt, error) {
-	checker := execute.Checker(a.view, reading.Question)
+	reviewer := execute.Reviewer(a.view, reading.Question)
 	input := prompt.Input{Question: reading.Question}
 	for _, turn := range reading.History {
 		input.History = append(input.History, kg.Verified{Question: turn.Question, SQL: turn.SQL})
 	}
-	grounded := reading.FollowUp || !reading.English || a.view.Linker().Grounded(reading.Question)
 	var attempts []attempt
 	for len(attempts) < maxDrafts {
 		a.listener.Say(progress.Writing, "Writing SQL")
@@ -70,20 +74,15 @@ func (a *asking) draft(ctx context.Context, reading agent.Reading) (attempt, err
 			return attempt{}, err
 		}
 		a.listener.Say(progress.Running, "Checking and running it")
-		current := a.try(ctx, checker, reply)
+		current := a.try(ctx, reviewer, reply)
 		current.weigh(attempts)
-		a.answer.Steps = append(a.answer.Steps, Step{Kind: "draft", Detail: input.Retry.String(), SQL: prompt.ReadSQL(reply.Text), Outcome: current.outcome()})
-		if !grounded {
-			current.ungrounded()
-		}
-		var rejected *source.QueryError
-		if current.err != nil && !errors.As(current.err, &rejected) || current.declined != "" && len(attempts) == 0 || !grounded || current.report.Ambiguity != nil {
+		step := Step{Kind: "draft", Detail: input.Retry.String(), SQL: prompt.ReadSQL(reply.Text), Outcome: current.outcome()}
+		a.answer.Steps = append(a.answer.Steps, step)
+		if current.isFinal() || current.declined != "" && len(attempts) == 0 {
 			return current, nil
 		}
-		if current.err == nil && current.declined == "" && !finding.InDoubt(current.Findings) {
-			return current, nil
-		}
-		if attempts = append(attempts, current); len(attempts) >= maxDoubtfulDrafts && bestOf(attempts).err == nil {
+		attempts = append(attempts, current)
+		if len(attempts) >= maxDoubtfulDrafts && bestOf(attempts).err == nil {
 			break
 		}
 		input.Retry = nextRetry(attempts)
@@ -91,17 +90,31 @@ func (a *asking) draft(ctx context.Context, reading agent.Reading) (attempt, err
 	return bestOf(attempts), nil
 }
 
-// nextRetry sends the engine's error back, unless the model has just ignored one, or would only copy a reply that ran away. Then, and for doubts, it asks afresh.
-func nextRetry(attempts []attempt) prompt.Retry {
-	last := attempts[len(attempts)-1]
-	stuck := len(attempts) > 1 && attempts[len(attempts)-2].SQL == last.SQL
-	if last.err != nil && !stuck && !last.reply.Cut {
-		return prompt.Retry{Number: len(attempts), Failed: cmp.Or(last.SQL, last.reply.Text), Error: last.err.Error()}
+// isFinal reports whether another draft could do no better.
+func (t attempt) isFinal() bool {
+	if t.err != nil {
+		return !review.IsRejection(t.err) && t.declined == ""
 	}
-	return prompt.Retry{Number: len(attempts)}
+	return t.ambiguity != nil || t.declined == "" && len(t.doubts()) == 0
 }
 
-func (a *asking) try(ctx context.Context, checker *check.Checker, reply llm.Reply) attempt {
+// nextRetry sends back the engine's error, or what the rules found. It asks afresh if the
+// model has just ignored an error, would only copy a reply that ran away, or was merely unsure.
+func nextRetry(attempts []attempt) prompt.Retry {
+	last, retry := attempts[len(attempts)-1], prompt.Retry{Number: len(attempts)}
+	stuck := len(attempts) > 1 && attempts[len(attempts)-2].SQL == last.SQL
+	if last.err != nil && !stuck && !last.reply.Cut {
+		retry.Failed, retry.Error = cmp.Or(last.SQL, last.reply.Text), last.err.Error()
+	}
+	for _, doubt := range last.doubts() {
+		if last.err == nil && doubt.Rule != "" {
+			retry.Failed, retry.Doubts, retry.Fix = last.SQL, append(retry.Doubts, doubt.Message), cmp.Or(retry.Fix, doubt.Fix)
+		}
+	}
+	return retry
+}
+
+func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Reply) attempt {
 	sql := prompt.ReadSQL(reply.Text)
 	current := attempt{Result: execute.NewResult(sql), reply: reply}
 	switch reason := prompt.ReadRefusal(reply.Text); {
@@ -113,7 +126,8 @@ func (a *asking) try(ctx context.Context, checker *check.Checker, reply llm.Repl
 	case sql == "":
 		current.err = &source.QueryError{Message: "the model's reply had no SQL query"}
 	default:
-		current.Result, current.report, current.err = execute.Run(ctx, a.view, checker, execute.Request{SQL: sql, Limit: a.question.Limit, Repair: true})
+		request := execute.Request{SQL: sql, Limit: a.question.Limit, Repair: true}
+		current.Result, current.ambiguity, current.err = execute.Run(ctx, a.view, reviewer, request)
 		if errors.Is(current.err, source.ErrRefused) {
 			current.declined = "The model wrote SQL that was " + current.err.Error()
 		}
@@ -121,15 +135,15 @@ func (a *asking) try(ctx context.Context, checker *check.Checker, reply llm.Repl
 	return current
 }
 
-// ungrounded handles a question none of whose words is in the data. The model may know a
-// synonym, so a draft that runs as written stands, in doubt. One that had to invent names does not.
+// ungrounded handles a question none of whose words is in the data. The model may know a synonym,
+// or work the figure out, so a draft that runs stands, in doubt. If none runs, the question is declined.
 func (t *attempt) ungrounded() {
 	const reason = "No table, column or value matches the question's words"
-	var rejected *source.QueryError
-	if errors.As(t.err, &rejected) || len(t.Repairs) > 0 || finding.InDoubt(t.Findings) {
-		t.declined = reason + ", so the data does not seem to answer it."
+	if review.IsRejection(t.err) {
+		t.declined = reason + ", and the model found no way to answer it from the data."
 	}
-	t.Findings = append(t.Findings, finding.Finding{Code: "ungrounded", Severity: finding.Warning, Message: reason + ", so the model chose the tables alone."})
+	message := reason + ", so the model chose the tables alone."
+	t.Findings = append(t.Findings, finding.Finding{Code: "ungrounded", Severity: finding.Warning, Message: message})
 }
 
 // bestOf votes on the results of doubtful drafts, and prefers fewer doubts, and then the earlier.
@@ -152,11 +166,14 @@ func bestOf(attempts []attempt) attempt {
 // A reply that the model itself found less likely than this (as a natural logarithm, about 1 in 400) is more often wrong than right.
 const unsureBelow = -6.0
 
+const codeUnsure = "model_unsure"
+
 // weigh doubts a draft that passed the checks but that the model was unsure of, unless an earlier draft gave the same rows.
 func (t *attempt) weigh(earlier []attempt) {
 	agreed := slices.ContainsFunc(earlier, func(other attempt) bool { return other.err == nil && t.sameRows(other) })
 	if t.err == nil && !agreed && prompt.Likelihood(t.reply) < unsureBelow {
-		t.Findings = append(t.Findings, finding.Finding{Code: "model_unsure", Severity: finding.Warning, Message: "The model was unsure of this SQL."})
+		unsure := finding.Finding{Code: codeUnsure, Severity: finding.Warning, Message: "The model was unsure of this SQL."}
+		t.Findings = append(t.Findings, unsure)
 	}
 }
 

@@ -53,7 +53,7 @@ func (a *asking) investigate(ctx context.Context, text string) (conclusion strin
 
 func (a *asking) tools(reading agent.Reading, ran func(attempt)) []agent.Tool {
 	type arguments = map[string]string
-	v, checker := a.view, execute.Checker(a.view, reading.Question)
+	v, reviewer := a.view, execute.Reviewer(a.view, reading.Question)
 	tool := func(name, description, parameters string, use func(context.Context, arguments) (string, error)) agent.Tool {
 		return agent.Tool{Name: name, Description: description, Parameters: strings.Fields(parameters), Use: use}
 	}
@@ -83,7 +83,7 @@ func (a *asking) tools(reading agent.Reading, ran func(attempt)) []agent.Tool {
 			return describeRoutes(routes), err
 		}),
 		tool("run_sql", "Check and run one "+v.Dialect.Name+" SELECT query.", "sql", func(ctx context.Context, args arguments) (string, error) {
-			current := a.try(ctx, checker, llm.Reply{Text: args["sql"]})
+			current := a.try(ctx, reviewer, llm.Reply{Text: args["sql"]})
 			if current.err != nil || current.declined != "" {
 				return current.declined, current.err
 			}

@@ -20,7 +20,7 @@ func (a *asking) revise(ctx context.Context, reading *agent.Reading) (run attemp
 	}
 	a.listener.Say(progress.Running, "Adjusting the last answer")
 	// The edit has accounted for every word, so only the SQL is left to check.
-	run.Result, run.report, run.err = execute.Run(ctx, a.view, execute.Checker(a.view, nil), execute.Request{SQL: sql, Limit: a.question.Limit, Repair: true})
+	run.Result, run.ambiguity, run.err = execute.Run(ctx, a.view, execute.Reviewer(a.view, nil), execute.Request{SQL: sql, Limit: a.question.Limit, Repair: true})
 	a.answer.Steps = append(a.answer.Steps, Step{Kind: "revision", SQL: sql, Outcome: run.outcome()})
 	if errors.As(run.err, new(*source.QueryError)) {
 		return run, false

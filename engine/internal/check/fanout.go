@@ -1,198 +1,109 @@
+// Package check has the rules that are proved by the data. None of them sees the question.
 package check
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"joinery/engine/internal/query"
+	"joinery/engine/internal/rule"
 	"joinery/engine/internal/sqlast"
-	"joinery/engine/source"
 )
 
-// fanOut finds a sum, average or count over rows that a join repeats.
-func fanOut(a *analysis, s *scope) {
-	keys := a.GroupKeys(s)
-	for _, aggregate := range s.Find(func(e *expr) bool {
-		return e.Calls("sum", "avg", "mean", "median", "count", "count_star", "count_if") && !e.Distinct
-	}) {
-		var grain []*query.Source
-		for _, arg := range aggregate.Args {
-			grain = append(grain, a.measured(arg)...)
+type (
+	analysis = rule.Analysis
+	scope    = query.Scope
+	expr     = sqlast.Expr
+)
+
+// The aggregates that a repeated row changes.
+var sensitive = strings.Fields("sum fsum avg mean favg median count stddev stddev_samp stddev_pop variance quantile_cont quantile_disc")
+
+// FanOut follows each value to the rows that it belongs to, and counts how often the aggregate takes them.
+func FanOut(a *analysis, s *scope) {
+	for _, aggregate := range s.Find(func(e *expr) bool { return e.Folds(sensitive...) && !e.Distinct && len(e.Args) > 0 }) {
+		// A window over the scope's own groups repeats nothing. A forgotten condition has its own finding, and is slow to measure.
+		if aggregate.Args[0].Contains((*expr).IsAggregate) || lacksCondition(a) {
+			continue
 		}
-		switch {
-		case len(grain) == 0 && len(s.Sources) > 1:
-			a.branching(s, aggregate, keys)
-		case len(grain) == 0:
-		case aggregate.Calls("count") && a.countsRowsOfGroup(s, grain[0], keys):
-			a.branching(s, aggregate, keys)
-		default:
-			a.repeated(s, aggregate, grain, keys)
-			a.repeatedWithin(aggregate, grain)
+		t := query.NewTrace(a.Writer, aggregate.Folds("sum", "fsum"))
+		terms := t.Terms(s, aggregate.Args[0])
+		if t.Lost {
+			a.GiveUp("The values of %s could not be followed to their rows, so it may count some more than once.", a.Written(aggregate))
+			continue
+		}
+		for _, term := range terms {
+			countsItsGroup := aggregate.Folds("count") && a.GroupsBy(term.Sources[0]) // a common way to write COUNT(*)
+			if len(term.Causes) > 0 && !countsItsGroup {
+				reportRepeats(a, t, s, aggregate, term, len(terms) == 1)
+			}
+			if term.Sum != nil && aggregate.Calls("sum") && s.Where == nil && aggregate.Filter == nil {
+				regrouped(a, s, aggregate, term)
+			}
 		}
 	}
 }
 
-// measured are the sources whose values an aggregate adds up. Those that a CASE only tests do not count.
-func (a *analysis) measured(e *expr) []*query.Source {
-	var sources []*query.Source
-	for _, part := range outcomes(e) {
-		sources = append(sources, a.Sources(part)...)
+func reportRepeats(a *analysis, t *query.Trace, s *scope, aggregate *expr, term query.Term, isWhole bool) {
+	repeats := a.Measure(t, s, aggregate, term, t.Groups(s, aggregate))
+	causes := strings.Join(slices.Compact(term.Causes), " and ")
+	const multiplied = "%s counts each %s %s times on average, because %s repeats it."
+	switch {
+	case repeats.InGroup > 1 && len(term.Sources) == 1 && isWhole:
+		a.Warn(a.OnceEach(aggregate, term.Sources[0]), multiplied, a.Written(aggregate), term.Home, rule.Times(repeats.InGroup), causes)
+	case repeats.InGroup > 1:
+		a.Warn(nil, multiplied, a.Written(aggregate), term.Home, rule.Times(repeats.InGroup), causes)
+	case repeats.Overall > 1 && slices.ContainsFunc(a.Scopes, func(s *scope) bool { return len(manyToMany(a, s)) > 0 }):
+		a.Warn(nil, multiplied, a.Written(aggregate), term.Home, rule.Times(repeats.Overall), causes)
+	case repeats.Overall > 1 && aggregate.Folds("sum") && strings.Contains(causes, "join"):
+		a.Note(nil, "The groups overlap: %s counts each %s in %s of them on average, so they add up to more than the total.",
+			a.Written(aggregate), term.Home, rule.Times(repeats.Overall))
 	}
-	return sources
 }
 
-// countsRowsOfGroup recognises COUNT(parent.id) grouped by that parent, a common way to write COUNT(*).
-func (a *analysis) countsRowsOfGroup(s *scope, counted *query.Source, keys []*expr) bool {
-	return slices.Contains(a.Determined(s, nil, keys), counted) || slices.ContainsFunc(keys, func(key *expr) bool {
-		ref := a.stored(key)
-		return ref != nil && ref.Source == counted && ref.Column == a.Graph.Label(ref.Table)
-	})
-}
-
-// repeaters are the sources that may give several rows for one row of the grain.
-func (a *analysis) repeaters(s *scope, grain []*query.Source, keys []*expr) []*query.Source {
-	determined := a.Determined(s, grain, keys)
-	return slices.DeleteFunc(slices.Clone(s.Sources), func(source *query.Source) bool { return slices.Contains(determined, source) })
-}
-
-// repetition measures how often, on average, each row of the grain occurs in its group. It gives 0 if it cannot.
-func (a *analysis) repetition(s *scope, grain []*query.Source, keys []*expr) float64 {
-	identity, present := a.texts(keys), "true"
-	for _, source := range grain {
-		key, ok := a.Key(source)
-		if !ok {
-			key = source.ColumnNames()
-		}
-		for _, name := range key {
-			identity = append(identity, a.qualified(source, name))
-		}
-		if source.Optional && len(key) > 0 {
-			present = a.qualified(source, key[0]) + " IS NOT NULL"
-		}
-	}
-	with, from, ok := a.rowsOf(s)
-	if !ok {
-		return 0
-	}
-	if len(identity) > 0 {
-		from += " GROUP BY " + strings.Join(identity, ", ")
-	}
-	rows := a.probe("%sSELECT count(*), sum(n) FROM (SELECT sum(CASE WHEN %s THEN 1 ELSE 0 END) AS n %s) AS q WHERE n > 0", with, present, from)
-	if len(rows) == 0 {
-		return 0
-	}
-	return max(1, float64(source.Count(rows[0][1]))/float64(max(1, source.Count(rows[0][0]))))
-}
-
-func sourceNames(sources []*query.Source) string {
-	var names []string
-	for _, source := range sources {
-		name := source.Name
-		if source.Table != nil {
-			name = source.Table.Name
-		} else if source.Kind == sqlast.FunctionFrom {
-			name = "the unnested list"
-		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, " and ")
-}
-
-func (a *analysis) repeated(s *scope, aggregate *expr, grain []*query.Source, keys []*expr) {
-	repeaters := a.repeaters(s, grain, keys)
-	// The elements of an unnested list determine the row that holds them.
-	if len(repeaters) == 0 || slices.ContainsFunc(grain, func(source *query.Source) bool { return source.Table == nil && source.Inner == nil }) {
+// regrouped finds a sum of a subquery's sums, where the groups that it adds together overlap.
+func regrouped(a *analysis, s *scope, aggregate *expr, outer query.Term) {
+	if outer.Within.Subtotals {
+		a.Warn(nil, "%s adds up subtotals together with the rows that they total.", a.Written(aggregate))
 		return
 	}
-	if slices.ContainsFunc(a.Refs(aggregate), func(ref *query.Ref) bool { return ref.Source == nil }) {
-		return
-	}
-	found := issue{code: "fan_out", severity: Warning}
-	switch factor := a.repetition(s, grain, keys); factor {
-	case 0:
-		found.message = fmt.Sprintf("%s may count rows of %s more than once, because of the join to %s. This could not be measured.", a.text(aggregate), sourceNames(grain), sourceNames(repeaters))
-	case 1:
-		return
-	default:
-		found.message = fmt.Sprintf("%s counts each row of %s %s times on average, because the join to %s repeats it.", a.text(aggregate), sourceNames(grain), spellFactor(factor), sourceNames(repeaters))
-	}
-	found.edits = a.onceEach(s, aggregate, grain[0], repeaters)
-	if aggregate.Calls("count") && found.edits != nil && a.isCounted(grain[0].Table) {
-		found.repair = fmt.Sprintf("Counted each row of %s once.", sourceNames(grain))
-	}
-	a.report(found)
-}
-
-func spellFactor(factor float64) string {
-	if factor < 1.005 {
-		return "just over 1"
-	}
-	return fmt.Sprintf("%.2f", factor)
-}
-
-// repeatedWithin follows an aggregate into a subquery or CTE that does the joining.
-func (a *analysis) repeatedWithin(aggregate *expr, grain []*query.Source) {
-	refs := a.Refs(aggregate)
-	if len(refs) != 1 || refs[0].Table == nil || grain[0].Inner == nil {
-		return
-	}
-	inner := grain[0].Inner
-	for len(inner.Sources) == 1 && inner.Sources[0].Inner != nil && !inner.Distinct && len(inner.GroupBy) == 0 {
-		inner = inner.Sources[0].Inner
-	}
-	origin := inner.SourceOf(refs[0].Table)
-	if origin == nil || inner.Distinct || inner.Qualify != nil || len(a.GroupKeys(inner)) > 0 || len(inner.Find(func(e *expr) bool { return e.Kind == sqlast.WindowExpr })) > 0 {
-		return
-	}
-	before := len(a.issues)
-	a.repeated(inner, aggregate, []*query.Source{origin}, nil)
-	for i := range a.issues[before:] {
-		a.issues[before+i].edits, a.issues[before+i].repair = nil, ""
-	}
-}
-
-// branching finds a count of rows where no table is the finest: two to-many joins multiply each other.
-func (a *analysis) branching(s *scope, aggregate *expr, keys []*expr) {
-	least := 0.0
-	for _, source := range s.Sources {
-		if source.Table == nil && source.Inner == nil || len(a.repeaters(s, []*query.Source{source}, keys)) == 0 {
-			return
+	t := query.NewTrace(a.Writer, true)
+	var kept []string
+	for _, key := range a.GroupKeys(s) {
+		for _, ref := range a.Refs(key) {
+			if ref.Source != nil && ref.Source.Inner == outer.Within && ref.Source.Computed(ref.Name) != nil {
+				kept = append(kept, t.Expr(ref.Source.Computed(ref.Name)))
+			} else {
+				return // what the outer groups keep apart is not known
+			}
 		}
 	}
-	for _, source := range s.Sources {
-		factor := a.repetition(s, []*query.Source{source}, keys)
-		if factor <= 1 {
-			return
+	for _, term := range t.Terms(outer.Within, outer.Sum.Args[0]) {
+		if len(term.Causes) == 0 || outer.Within.Having != nil || outer.Within.Limit != nil {
+			continue
 		}
-		if least == 0 || factor < least {
-			least = factor
+		if repeats := a.Measure(t, outer.Within, outer.Sum, term, kept); repeats.InGroup > 1 {
+			a.Warn(nil, "%s adds up groups that overlap, and so counts each %s %s times on average.",
+				a.Written(aggregate), term.Home, rule.Times(repeats.InGroup))
 		}
 	}
-	a.warn("fan_out", "%s counts combinations of rows: the joins repeat the rows of every table, at least %s times on average.", a.text(aggregate), spellFactor(least))
 }
 
-// onceEach rewrites an aggregate to take each row once: a count by its key, others by looking the repeating tables up instead of joining them.
-func (a *analysis) onceEach(s *scope, aggregate *expr, grain *query.Source, repeaters []*query.Source) edits {
-	if grain.Table == nil || len(grain.Table.PrimaryKey) != 1 || grain.Scope != s {
-		return nil
+// MergedValues finds DISTINCT used against a fan-out, where it also drops different rows that happen to have the same value.
+func MergedValues(a *analysis, s *scope) {
+	for _, aggregate := range s.Find(func(e *expr) bool { return e.Folds("sum", "avg") && len(e.Args) == 1 }) {
+		t := query.NewTrace(a.Writer, false)
+		for _, term := range t.Terms(s, aggregate.Args[0]) {
+			merges := false
+			if groups := append(t.Groups(s, aggregate), t.Expr(aggregate.Args[0])); aggregate.Distinct {
+				shared := " GROUP BY " + strings.Join(groups, ", ") + " HAVING count(DISTINCT " + term.ID + ") > 1"
+				merges = a.Any(t.With(s), t.Rows(s, t.Expr(aggregate.Args[0])+" <> 0")+shared) == 1
+			} else if term.Deduplicated {
+				merges = a.Count("%sSELECT count(*) %s", t.With(s), t.Rows(s)) > a.Count("%sSELECT count(*) %s", a.With(s), a.Rows(s))
+			}
+			if merges {
+				a.Warn(nil, "DISTINCT merges equal values, so %s does not count each %s.", a.Written(aggregate), term.Home)
+			}
+		}
 	}
-	key := a.qualified(grain, grain.Table.PrimaryKey[0])
-	if aggregate.Calls("count_star") || aggregate.Calls("count") && a.stored(aggregate.Args[0]) != nil && a.stored(aggregate.Args[0]).Column.Nulls == 0 {
-		return replace(aggregate, "COUNT(DISTINCT "+key+")")
-	}
-	shown := slices.ContainsFunc(s.Refs, func(ref *query.Ref) bool {
-		return slices.Contains(repeaters, ref.Source) && ref.Clause != sqlast.OnClause && ref.Clause != sqlast.WhereClause
-	})
-	_, from, ok := a.rowsOf(s)
-	if shown || !ok || countsAllRows(s) {
-		return nil
-	}
-	lookedUp := a.rebuild(s, change{remove: repeaters, filters: []string{fmt.Sprintf("%s IN (SELECT %[1]s %s)", key, from)}})
-	if len(lookedUp.added) > 0 {
-		return nil
-	}
-	return lookedUp.edits
 }

@@ -4,162 +4,129 @@ import (
 	"fmt"
 	"slices"
 
+	"joinery/engine/internal/finding"
 	"joinery/engine/internal/query"
-	"joinery/engine/source"
+	"joinery/engine/internal/rule"
 	"joinery/kg"
-	"joinery/kg/words"
 )
 
-// verdict is what the graph and the data say of equating two columns.
-type verdict int
+const unrelated = "Nothing in the graph relates %s to %s."
 
-const (
-	supported verdict = iota
-	// plausible means that the graph does not know the join, but nothing speaks against it.
-	plausible
-	unsupported
-)
-
-func linkOf(left, right *query.Ref) kg.Link {
-	return kg.Link{Table: left.Table.Name, Columns: []string{left.Column.Name}, RefTable: right.Table.Name, RefColumns: []string{right.Column.Name}}
+// UnsupportedJoins offers the graph's own route, but does not take it: only the author knows what was meant.
+func UnsupportedJoins(a *analysis, s *scope) {
+	for _, bad := range a.BadJoins(s) {
+		left, right := bad.Left.Source, bad.Right.Source
+		var fix rule.Edits
+		direct := a.Graph.Between(bad.Left.Table.Name, bad.Right.Table.Name)
+		if left.Scope == right.Scope {
+			fix = a.Rebuild(s, rule.Change{}).Edits
+		} else if len(direct) == 1 && left.Table != nil && right.Table != nil {
+			fix = rule.Replace(bad.Expr, a.JoinOn(direct[0], left, right))
+		}
+		a.Warn(fix, unrelated, bad.Left.Stored(), bad.Right.Stored())
+	}
 }
 
-func (a *analysis) judge(left, right *query.Ref) verdict {
-	if left.Column == nil || right.Column == nil || a.Graph.SameDomain(left.Stored(), right.Stored()) {
-		return supported
-	}
-	id := linkOf(left, right).ID()
-	if slices.ContainsFunc(a.Graph.Knowledge.Rejected, func(rejected kg.Link) bool { return rejected.ID() == id }) {
-		return unsupported
-	}
-	if slices.ContainsFunc(a.Graph.Candidates, func(r *kg.Relationship) bool { return r.ID() == id }) {
-		return plausible
-	}
-	if left.Column.Kind.IsTime() && right.Column.Kind.IsTime() {
-		return supported
-	}
-	name := words.Phrase(left.Column.Name)
-	leftKey, rightKey := a.Graph.IsKey(left.Table, left.Column.Name), a.Graph.IsKey(right.Table, right.Column.Name)
-	sameName := name == words.Phrase(right.Column.Name) && name != "id"
-	bothText := left.Column.Kind == kg.Text && right.Column.Kind == kg.Text && left.Column.Form == "" && right.Column.Form == ""
-	halfOfKey := slices.ContainsFunc(a.Graph.Between(left.Table.Name, right.Table.Name), func(r *kg.Relationship) bool {
-		return slices.Contains(r.Columns, left.Column.Name) || slices.Contains(r.Columns, right.Column.Name)
-	})
-	if (sameName || bothText) && !halfOfKey && max(a.overlap(left, right), a.overlap(right, left)) >= 0.5 {
-		return plausible
-	}
-	// Small numbers overlap by chance. They are believed only as a key that discovery missed, between tables with no other route.
-	if rightKey && !leftKey && right.Column.Unique && a.missedKey(left, right) || leftKey && !rightKey && left.Column.Unique && a.missedKey(right, left) {
-		return plausible
-	}
-	return unsupported
-}
-
-func (a *analysis) missedKey(child, parent *query.Ref) bool {
-	return len(a.Graph.Routes(child.Table.Name, parent.Table.Name, 1, nil)) == 0 && a.overlap(child, parent) >= 0.9
-}
-
-// overlap is the share of one column's rows whose value the other has.
-func (a *analysis) overlap(from, to *query.Ref) float64 {
-	d := a.Dialect
-	rows := a.probe("SELECT count(c.%s), count(p.%s) FROM %s AS c LEFT JOIN (SELECT DISTINCT %[2]s FROM %[4]s) AS p ON %[5]s",
-		d.Ident(from.Column.Name), d.Ident(to.Column.Name), d.Table(from.Table), d.Table(to.Table), d.Equal("c", from.Column, "p", to.Column))
-	if len(rows) == 0 {
-		return 0
-	}
-	return float64(source.Count(rows[0][1])) / float64(max(1, source.Count(rows[0][0])))
-}
-
-// badEqualities are the unsupported equalities that are all that joins their two sources. Beside a good one they are filters.
-func (a *analysis) badEqualities(s *scope) []query.Equality {
-	good := slices.DeleteFunc(slices.Clone(s.Equalities), func(e query.Equality) bool { return a.judge(e.Left, e.Right) == unsupported })
-	joined := partition{}
-	for _, equality := range good {
-		joined.merge(equality.Left.Source, equality.Right.Source)
-	}
-	return slices.DeleteFunc(slices.Clone(s.Equalities), func(e query.Equality) bool { return joined.together(e.Left.Source, e.Right.Source) })
-}
-
-func unsupportedJoins(a *analysis, s *scope) {
-	for _, equality := range s.Equalities {
-		if a.judge(equality.Left, equality.Right) == plausible && !a.joinedByKey(s, equality) {
-			a.report(issue{code: "unconfirmed_join", severity: Note, message: fmt.Sprintf(
-				"%s = %s is not a known relationship, though their values overlap.", equality.Left.Stored(), equality.Right.Stored())})
+// UnsupportedLookups finds a key sought among values that identify something else.
+func UnsupportedLookups(a *analysis, s *scope) {
+	for _, lookup := range a.Lookups(s) {
+		outer, inner := lookup.Left, lookup.Right
+		fix := sameKey(a, inner, outer)
+		keyed := a.Graph.IsKey(outer.Table, outer.Column.Name) || a.Graph.IsKey(inner.Table, inner.Column.Name)
+		if inner.Source.Scope != inner.Scope {
+			a.Warn(fix, "The subquery's tables have no column %s, so it selects the outer row's own.", inner.Name)
+		} else if keyed && a.Judge(lookup) == rule.Unsupported {
+			a.Warn(fix, unrelated, outer.Stored(), inner.Stored())
 		}
 	}
-	for _, bad := range a.badEqualities(s) {
-		found := issue{code: "unsupported_join", severity: Warning, message: fmt.Sprintf("Nothing in the graph relates %s to %s.", bad.Left.Stored(), bad.Right.Stored())}
-		if bad.Left.Source.Scope == bad.Right.Source.Scope {
-			a.rebuild(s, change{}).offer(&found)
-		} else if direct := a.Graph.Between(bad.Left.Table.Name, bad.Right.Table.Name); len(direct) == 1 && bad.Left.Source.Table != nil && bad.Right.Source.Table != nil {
-			step := kg.Step{From: bad.Left.Table.Name, To: bad.Right.Table.Name, Over: direct[0]}
-			found.edits = replace(bad.Expr, a.Dialect.JoinCondition(a.Graph, step, a.Dialect.Ident(bad.Left.Source.Name), a.Dialect.Ident(bad.Right.Source.Name)))
-			found.repair = fmt.Sprintf("Joined on %s.", direct[0])
-		}
-		if found.edits != nil {
-			found.severity, found.message = Error, found.message+" The tables join another way."
-		}
-		a.report(found)
-	}
 }
 
-func (a *analysis) joinedByKey(s *scope, equality query.Equality) bool {
-	return slices.ContainsFunc(s.Equalities, func(other query.Equality) bool {
-		return sameSources(other, equality) && a.judge(other.Left, other.Right) == supported
-	})
-}
-
-func sameSources(a, b query.Equality) bool {
-	return a.Left.Source == b.Left.Source && a.Right.Source == b.Right.Source || a.Left.Source == b.Right.Source && a.Right.Source == b.Left.Source
-}
-
-// relationship is the one that an equality joins on, with the child's side first, or nil.
-func (a *analysis) relationship(equality query.Equality) (r *kg.Relationship, child, parent *query.Ref) {
-	if equality.Left.Column == nil || equality.Right.Column == nil {
-		return nil, nil, nil
-	}
-	for _, r := range a.Graph.Between(equality.Left.Table.Name, equality.Right.Table.Name) {
-		for _, ends := range [][2]*query.Ref{{equality.Left, equality.Right}, {equality.Right, equality.Left}} {
-			if at := slices.Index(r.Columns, ends[0].Column.Name); r.Table == ends[0].Table.Name && at >= 0 && r.RefColumns[at] == ends[1].Column.Name {
-				return r, ends[0], ends[1]
+// sameKey puts in place of a column the one of its scope that identifies the same things as another.
+func sameKey(a *analysis, ref, other *query.Ref) rule.Edits {
+	for _, source := range ref.Scope.Sources {
+		for _, name := range source.ColumnNames() {
+			if source.Table != nil && a.Graph.SameDomain(kg.ColumnRef{Table: source.Table.Name, Column: name}, other.Stored()) {
+				return rule.Replace(ref.Expr, a.Column(source, name))
 			}
 		}
 	}
-	return nil, nil, nil
+	return nil
 }
 
-func (a *analysis) joinsUsed() []*kg.Relationship {
-	var used []*kg.Relationship
-	add := func(equality query.Equality) {
-		if r, _, _ := a.relationship(equality); r != nil && !slices.Contains(used, r) {
-			used = append(used, r)
+// UnconfirmedJoins is only a note, since the rows that such a join loses or repeats are measured like any other's.
+func UnconfirmedJoins(a *analysis, s *scope) {
+	for _, e := range s.Equalities {
+		besideKey := slices.ContainsFunc(s.Equalities, func(other query.Equality) bool {
+			return other.Connects(e.Left.Source, e.Right.Source) && a.Judge(other) == rule.Supported
+		})
+		if !besideKey && a.Judge(e) == rule.Plausible {
+			a.Note(nil, "%s = %s is not a known relationship, though their values overlap.", e.Left.Stored(), e.Right.Stored())
 		}
 	}
-	for _, s := range a.Scopes {
-		for _, equality := range s.Equalities {
-			add(equality)
-		}
-		a.memberships(s, func(outer, inner *query.Ref) { add(query.Equality{Left: outer, Right: inner}) })
-	}
-	return used
 }
 
-// partition groups the sources that are joined to one another.
-type partition map[*query.Source]*query.Source
-
-func (p partition) root(source *query.Source) *query.Source {
-	for p[source] != nil {
-		source = p[source]
+// CrossJoins never edits: all pairs are sometimes just what is wanted.
+func CrossJoins(a *analysis, s *scope) {
+	// Pairing every row with every other does not change a count of distinct values, or an extreme.
+	harmless := s.IsGrouped() && len(a.GroupKeys(s)) == 0 && s.Where == nil &&
+		!slices.ContainsFunc(s.Aggregates(), func(e *expr) bool { return !e.Distinct && !e.Calls("min", "max") })
+	for _, source := range unjoined(a, s) {
+		issue := rule.Issue{Severity: finding.Warning, Edits: a.Rebuild(s, rule.Change{}).Edits}
+		if rule.IsCrossJoined(source) {
+			issue = rule.Issue{Severity: finding.Note}
+		} else if harmless && source.Join.Comma {
+			continue
+		}
+		issue.Message = fmt.Sprintf("Nothing joins %s to %s, so every row is paired with every other.", source.Name, s.Sources[0].Name)
+		a.Report(issue)
+		return
 	}
-	return source
 }
 
-func (p partition) together(a, b *query.Source) bool { return p.root(a) == p.root(b) }
+// lacksCondition reports whether the SQL pairs all rows of two tables without saying CROSS JOIN.
+func lacksCondition(a *analysis) bool {
+	return slices.ContainsFunc(a.Scopes, func(s *scope) bool {
+		return slices.ContainsFunc(unjoined(a, s), func(source *query.Source) bool { return !rule.IsCrossJoined(source) })
+	})
+}
 
-func (p partition) merge(sources ...*query.Source) {
-	for _, source := range sources {
-		if !p.together(source, sources[0]) {
-			p[p.root(source)] = p.root(sources[0])
+// unjoined lists the sources of several rows that no condition ties to the first such source.
+func unjoined(a *analysis, s *scope) []*query.Source {
+	joined := query.Partition{}
+	for _, equality := range s.Equalities {
+		joined.Merge(equality.Left.Source, equality.Right.Source)
+	}
+	for _, condition := range s.Conditions {
+		if condition.Contains(func(e *expr) bool { return e.Query != nil && a.Inner(e).Correlated }) {
+			return nil
 		}
+		// "a.x = 1 OR b.y = 2" filters two tables, but does not join them.
+		for part := range condition.All() {
+			if !part.Is("and", "or", "not") {
+				joined.Merge(a.Sources(part)...)
+			}
+		}
+	}
+	many := slices.DeleteFunc(slices.Clone(s.Sources), func(source *query.Source) bool {
+		if source.Table != nil {
+			return source.Table.Rows <= 1 || source.Join != nil && source.Join.JoinForm == "POSITIONAL"
+		}
+		return source.Inner == nil || source.Inner.Correlated || a.SingleRow(source.Inner)
+	})
+	return slices.DeleteFunc(slices.Clone(many), func(source *query.Source) bool { return joined.Together(source, many[0]) })
+}
+
+// PartialKeys finds a join on only some columns of a composite foreign key.
+func PartialKeys(a *analysis, s *scope) {
+	for _, e := range s.Equalities {
+		key, child, parent := a.ForeignKey(e)
+		if key == nil || len(key.Columns) < 2 || child.Source.Table == nil || parent.Source.Table == nil || a.Determines(child.Source, parent.Source) {
+			continue
+		}
+		var fix rule.Edits
+		if e.Expr != nil {
+			fix = rule.Replace(e.Expr, a.JoinOn(key, child.Source, parent.Source))
+		}
+		a.Warn(fix, "The join uses only part of the key %s.", key)
 	}
 }

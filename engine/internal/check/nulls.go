@@ -5,126 +5,99 @@ import (
 	"slices"
 	"strings"
 
+	"joinery/engine/internal/finding"
 	"joinery/engine/internal/query"
+	"joinery/engine/internal/rule"
 	"joinery/engine/internal/sqlast"
 )
 
-// nullsInNotIn finds NOT IN over a subquery that has a NULL, which no row passes.
-func nullsInNotIn(a *analysis, s *scope) {
-	for _, e := range s.Find(func(e *expr) bool {
-		return e.Is("not") && e.Args[0].Kind == sqlast.SubqueryExpr && e.Args[0].Name == "any"
-	}) {
+// EqualsNull finds a comparison with NULL, which no row passes.
+func EqualsNull(a *analysis, s *scope) {
+	for _, e := range s.Find(func(e *expr) bool { return e.Is("=", "<>") && strings.EqualFold(a.Written(e.Args[1]), "null") }) {
+		test := map[string]string{"=": " IS NULL", "<>": " IS NOT NULL"}[e.Name]
+		a.Report(rule.Issue{
+			Severity: finding.Error, Message: a.Written(e) + " is true for no row.",
+			Edits: rule.Replace(e, a.Written(e.Args[0])+test), Repair: fmt.Sprintf("Wrote %s as%s.", a.Written(e), test),
+		})
+	}
+}
+
+// NullsInNotIn does not apply to ClickHouse, which passes over such NULLs.
+func NullsInNotIn(a *analysis, s *scope) {
+	for _, e := range s.Find(func(e *expr) bool { return e.Is("not") && e.Args[0].Query != nil && e.Args[0].Name == "any" }) {
 		inner := a.Inner(e.Args[0])
-		if len(inner.Select) != 1 || len(inner.Aggregates()) > 0 && inner.Select[0].IsAggregate() {
+		if len(inner.Select) != 1 || inner.Clauses == nil || inner.Correlated || inner.Limit != nil || inner.Select[0].IsAggregate() {
 			continue
 		}
-		if ref := a.stored(inner.Select[0]); ref != nil && ref.Column.Nulls == 0 && !ref.Source.Optional && ref.Source.Table != nil && a.Graph.IsExact(ref.Table) {
-			continue
-		}
-		item := a.text(inner.Select[0])
-		if with, from, ok := a.rowsOf(inner); ok && a.count("%sSELECT count(*) - count(%s) %s", with, item, from) > 0 {
-			a.report(issue{
-				code: "not_in_null", severity: Error, message: fmt.Sprintf("%s has NULLs, so NOT IN is true for no row.", item),
-				edits: edits{a.rewriteWhere(inner, nil, nil, item+" IS NOT NULL")}, repair: fmt.Sprintf("Left the NULLs of %s out of NOT IN.", item),
+		item := a.Written(inner.Select[0])
+		if !a.Dialect.NotInSkipsNulls && !isNeverNull(a, inner.Select[0]) && a.Any(a.With(inner), a.Rows(inner, item+" IS NULL")) == 1 {
+			a.Report(rule.Issue{
+				Severity: finding.Error, Message: item + " has NULLs, so NOT IN is true for no row.",
+				Edits: rule.Edits{a.RewriteWhere(inner, nil, nil, item+" IS NOT NULL")}, Repair: "Left the NULLs of " + item + " out of NOT IN.",
 			})
 		}
 	}
 }
 
-// lostRows finds an inner join that drops rows whose key is NULL or has no parent.
-func lostRows(a *analysis, s *scope) {
-	for _, equality := range s.Equalities {
-		r, child, parent := a.relationship(equality)
-		if r == nil || child.Source.Optional || parent.Source.Optional || parent.Source.Table == nil || child.Source.Scope != parent.Source.Scope {
-			continue
+func isNeverNull(a *analysis, e *expr) bool {
+	ref := a.Stored(e)
+	return ref != nil && ref.Column.Nulls == 0 && ref.Source.Table != nil && !ref.Source.Optional && a.Graph.IsExact(ref.Table)
+}
+
+// InnerJoinIsNull finds "has none" written so that no row can meet it.
+func InnerJoinIsNull(a *analysis, s *scope) {
+	for _, test := range s.Where.Conjuncts() {
+		if test.Is("is null") && isNeverNull(a, test.Args[0]) && a.Ref(test.Args[0]).Source.Join != nil {
+			joined := a.Ref(test.Args[0]).Source
+			a.Warn(leftJoin(a, joined), "%s is true for no row of an inner join. Finding what has no %s takes a LEFT JOIN.",
+				a.Written(test), joined.Title())
 		}
-		// A filter on the parent would drop those rows anyway.
-		filtered := slices.ContainsFunc(s.Conditions, func(c query.Condition) bool {
-			return slices.Equal(a.Sources(c.Expr), []*query.Source{parent.Source})
-		})
-		filled := child.Table.Rows - child.Column.Nulls
-		orphans := filled - int64(float64(filled)*r.Matched+0.5)
-		if filtered || parent.Source.Filtering() || orphans+child.Column.Nulls == 0 {
-			continue
-		}
-		found := issue{code: "rows_lost", severity: Note, message: fmt.Sprintf("The join to %s leaves out rows of %s: of %d, %d have no %s and %d match nothing.",
-			r.RefTable, r.Table, child.Table.Rows, child.Column.Nulls, child.Column.Name, orphans)}
-		totals := s.Find(func(e *expr) bool {
-			return e.Calls("sum", "avg") && slices.Contains(a.Sources(e), child.Source) || orphans > 0 && e.Calls("count", "count_star") && s.Where == nil && len(s.GroupBy) == 0
-		})
-		// A ranking of parents is right without the rows that belong to none.
-		if len(totals) > 0 && s.Limit == nil && s.Having == nil {
-			found.severity = Warning
-		}
-		if join := parent.Source.Join; join != nil && join.On != nil {
-			found.edits = a.leftJoin(parent.Source)
-		}
-		a.report(found)
 	}
 }
 
-// leftJoin makes an outer join of the inner one that brings in a source.
-func (a *analysis) leftJoin(source *query.Source) edits {
-	at := sqlast.TokenAt(a.Tokens, source.Span.Start) - 1
-	keyword := a.Tokens[at].Span
-	if a.Tokens[at-1].Is("INNER") {
-		keyword.Start = a.Tokens[at-1].Start
-	}
-	return edits{{Span: keyword, Text: "LEFT JOIN"}}
-}
-
-// missingOuterJoins finds "has none" written as an inner join with IS NULL, which no row can meet.
-func missingOuterJoins(a *analysis, s *scope) {
-	for _, conjunct := range s.Where.Conjuncts() {
-		if !conjunct.Is("is null") || s.Clauses == nil || len(s.Sources) < 2 {
+// UnmatchedCounted finds COUNT(*) by parent over a LEFT JOIN.
+func UnmatchedCounted(a *analysis, s *scope) {
+	counts := s.Find(func(e *expr) bool { return e.Calls("count_star") && e.Filter == nil })
+	for _, e := range s.Equalities {
+		key, child, parent := a.ForeignKey(e)
+		if len(counts) == 0 || key == nil || !child.Source.Optional || !a.GroupsBy(parent.Source) || a.HasToken("NULL") {
 			continue
 		}
-		ref, last := a.stored(conjunct.Args[0]), s.Sources[len(s.Sources)-1]
-		if ref == nil || ref.Source != last || ref.Column.Nulls > 0 || !a.Graph.IsExact(ref.Table) || last.Table == nil || last.Join == nil || last.Join.JoinType != "INNER" || last.Join.On == nil {
+		column := a.Column(child.Source, child.Name)
+		var fix rule.Edits
+		for _, count := range counts {
+			fix = append(fix, rule.Replace(count, "COUNT("+column+")")...)
+		}
+		if a.Any(a.With(s), a.Rows(s, column+" IS NULL")) == 1 {
+			a.Warn(fix, "COUNT(*) gives 1, not 0, for a row of %s that has no %s.", key.RefTable, key.Table)
+		}
+	}
+}
+
+// SharedNames finds groups made by a name that two different things have.
+func SharedNames(a *analysis, s *scope) {
+	keys := a.GroupKeys(s)
+	for _, key := range keys {
+		ref := a.Stored(key)
+		if ref == nil || len(s.Sources) < 2 || len(s.Aggregates()) == 0 || !namesOneThing(a, ref) {
 			continue
 		}
-		found := issue{
-			code: "inner_join_is_null", severity: Warning, edits: a.leftJoin(last),
-			message: fmt.Sprintf("%s is true for no row of an inner join. Finding what has no %s takes a LEFT JOIN.", a.text(conjunct), ref.Table.Name),
+		id := a.Column(ref.Source, ref.Table.PrimaryKey[0])
+		if slices.Contains(a.Determined(s, nil, keys), ref.Source) {
+			continue
 		}
-		if a.Question != nil && a.Question.Negated {
-			found.repair = fmt.Sprintf("Kept the rows that have no %s, with a LEFT JOIN.", ref.Table.Name)
+		var fix rule.Edits
+		if !s.GroupAll && s.Clauses != nil {
+			fix = rule.Edits{sqlast.Insert(s.Clauses[sqlast.GroupClause].End, ", "+id)}
 		}
-		a.report(found)
+		if merged := a.Groupings(s, append(a.Exprs(keys), id)) - a.Groupings(s, a.Exprs(keys)); merged > 0 {
+			a.Warn(fix, "Rows of %s that share a %s are counted as one: %d are merged into others.", ref.Table.Name, ref.Column.Name, merged)
+		}
 	}
 }
 
-// unmatchedCounted finds COUNT(*) by parent over a LEFT JOIN, which counts 1 for a parent that has none.
-func unmatchedCounted(a *analysis, s *scope) {
-	if len(s.Sources) != 2 || len(s.Equalities) != 1 || !s.Sources[1].Optional || s.Sources[0].Optional || !a.countsRowsOfGroup(s, s.Sources[0], a.GroupKeys(s)) {
-		return
-	}
-	r, child, _ := a.relationship(s.Equalities[0])
-	counts := s.Find(func(e *expr) bool { return e.Calls("count_star") && len(e.Modifiers) == 0 })
-	if r == nil || child.Source != s.Sources[1] || len(counts) == 0 || a.hasToken("NULL") {
-		return
-	}
-	key := a.qualified(child.Source, child.Name)
-	if a.hasNoNulls(s, key) {
-		return
-	}
-	found := issue{
-		code: "unmatched_counted", severity: Warning, repair: fmt.Sprintf("Counted %s, so that having none counts as 0.", key),
-		message: fmt.Sprintf("COUNT(*) gives 1, not 0, for a row of %s that has no %s.", r.RefTable, r.Table),
-	}
-	for _, count := range counts {
-		found.edits = append(found.edits, replace(count, "COUNT("+key+")")...)
-	}
-	a.report(found)
-}
-
-// equalsNull finds a comparison with NULL, which no row passes.
-func equalsNull(a *analysis, s *scope) {
-	for _, e := range s.Find(func(e *expr) bool { return e.Is("=", "<>") && strings.EqualFold(a.text(e.Args[1]), "null") }) {
-		test := map[string]string{"=": " IS NULL", "<>": " IS NOT NULL"}[e.Name]
-		a.report(issue{
-			code: "equals_null", severity: Error, message: fmt.Sprintf("%s is true for no row.", a.text(e)),
-			edits: replace(e, a.text(e.Args[0])+test), repair: fmt.Sprintf("Wrote %s as%s.", a.text(e), test),
-		})
-	}
+// namesOneThing leaves out a name that most rows share: that is a category, and merging by it is meant.
+func namesOneThing(a *analysis, ref *query.Ref) bool {
+	table := ref.Source.Table
+	return table != nil && len(table.PrimaryKey) == 1 && ref.Column == a.Graph.Label(table) && ref.Column.Distinct*2 >= table.Rows
 }

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"joinery/engine/internal/check"
 	"joinery/engine/internal/finding"
+	"joinery/engine/internal/review"
+	"joinery/engine/internal/rule"
 	"joinery/engine/internal/workspace"
 	"joinery/engine/source"
 	"joinery/kg"
@@ -23,14 +24,17 @@ type Request struct {
 	SQL string
 	// Limit is the most rows returned: DefaultLimit if 0, or AllRows.
 	Limit int
-	// Repair first mends what the graph can mend without a model.
+	// Repair first makes the SQL run, and mends what the data proves wrong.
 	Repair bool
-	// Question is what the SQL is meant to answer. It guides repairs and checks, and may be empty.
+	// Question is what the SQL is meant to answer. It draws findings but never changes the rows, and may be empty.
 	Question string
 	// Unchecked skips the checker, and so its probes of the data.
 	Unchecked bool
 	// Output is a file, as for Export, that gets the rows in place of the result: all of them, unless there is a Limit.
 	Output string
+
+	// unrun checks the SQL without running it.
+	unrun bool
 }
 
 // Result is what a query gave, and what the checker thinks of it.
@@ -47,78 +51,97 @@ type Result struct {
 
 // NewResult is a result with no rows.
 func NewResult(sql string) Result {
-	return Result{SQL: sql, Rows: source.Rows{Columns: []source.Column{}, Rows: [][]any{}}, Findings: []finding.Finding{}, Repairs: []finding.Repair{}, Joins: []*kg.Relationship{}}
+	return Result{
+		SQL: sql, Rows: source.Rows{Columns: []source.Column{}, Rows: [][]any{}},
+		Findings: []finding.Finding{}, Repairs: []finding.Repair{}, Joins: []*kg.Relationship{},
+	}
 }
+
+// A run that the engine rejects only once it reads the rows is repaired and tried again this often.
+const maxReruns = 2
 
 // Query runs SQL read-only and checks it. If the SQL is at fault, the result comes with the error, and has findings but no rows.
 func Query(ctx context.Context, v *workspace.View, request Request) (*Result, error) {
-	question, err := linkIfAsked(v, request.Question)
+	reviewer, err := reviewerFor(v, request.Question)
 	if err != nil {
 		return nil, err
 	}
-	result, _, err := Run(ctx, v, Checker(v, question), request)
+	result, _, err := Run(ctx, v, reviewer, request)
 	return &result, err
-}
-
-// Run is the one path by which SQL is repaired, run and checked.
-func Run(ctx context.Context, v *workspace.View, checker *check.Checker, request Request) (Result, check.Report, error) {
-	result := NewResult(request.SQL)
-	var doubts []finding.Finding
-	if request.Repair {
-		repaired := checker.Repair(ctx, request.SQL)
-		result.SQL, result.Repairs, doubts = repaired.SQL, workspace.OrEmpty(repaired.Repairs), repaired.Doubts
-	}
-	finishExport := startExport(ctx, v, result.SQL, request)
-	rows, err := v.Run(ctx, source.Request{SQL: result.SQL, MaxRows: max(0, cmp.Or(request.Limit, DefaultLimit)), ColumnsOnly: request.Output != ""})
-	var report check.Report
-	if err == nil {
-		if result.Rows = *rows; request.Output != "" {
-			rows = nil
-		}
-		if !request.Unchecked {
-			report = checker.Check(ctx, result.SQL, rows)
-		}
-	}
-	written, exportErr := finishExport()
-	if result.Written, err = written, cmp.Or(err, exportErr); request.Unchecked {
-		return result, report, err
-	}
-	if err != nil {
-		result.Findings = workspace.OrEmpty(checker.Explain(ctx, result.SQL, err))
-		return result, check.Report{}, v.WithCauses(result.SQL, err)
-	}
-	result.Findings, result.Joins = workspace.OrEmpty(slices.Concat(doubts, report.Findings, v.Cautions(result.SQL, result.Columns...))), workspace.OrEmpty(report.Joins)
-	return result, report, ctx.Err()
 }
 
 // Check finds what may be wrong with SQL, without returning its rows. The question may be empty.
 func Check(ctx context.Context, v *workspace.View, sql, question string) ([]finding.Finding, error) {
-	linked, err := linkIfAsked(v, question)
-	if err != nil {
+	result, err := Query(ctx, v, Request{SQL: sql, Question: question, unrun: true})
+	if result == nil || err != nil && len(result.Findings) == 0 {
 		return nil, err
 	}
-	checker := Checker(v, linked)
-	bound, err := v.Run(ctx, source.Request{SQL: sql, ColumnsOnly: true})
-	if err != nil {
-		if findings := checker.Explain(ctx, sql, err); len(findings) > 0 {
-			return findings, nil
+	return result.Findings, ctx.Err()
+}
+
+// Run repairs SQL if asked to, runs it and checks it. It also gives what only the person asking can settle, if anything.
+func Run(ctx context.Context, v *workspace.View, reviewer review.Reviewer, request Request) (Result, *rule.Ambiguity, error) {
+	result := NewResult(request.SQL)
+	var rejection error
+	for rerun := 0; ; rerun++ {
+		if request.Repair {
+			repaired := reviewer.Repair(ctx, result.SQL, rejection)
+			if rejection != nil && repaired.SQL == result.SQL {
+				break
+			}
+			result.SQL, result.Repairs = repaired.SQL, append(result.Repairs, repaired.Repairs...)
+			result.Findings = append(result.Findings, repaired.Doubts...)
 		}
+		ambiguity, err := result.fill(ctx, v, reviewer, request)
+		if err == nil {
+			return result, ambiguity, ctx.Err()
+		}
+		rejection = err
+		if !request.Repair || !review.IsRejection(err) || rerun == maxReruns {
+			break
+		}
+	}
+	if request.Unchecked {
+		return result, nil, rejection
+	}
+	result.Findings = workspace.OrEmpty(reviewer.Explain(ctx, result.SQL, rejection))
+	return result, nil, v.WithCauses(result.SQL, rejection)
+}
+
+// fill runs the result's SQL, and adds the rows and what the checks make of them. An export is written meanwhile.
+func (result *Result) fill(ctx context.Context, v *workspace.View, reviewer review.Reviewer, request Request) (*rule.Ambiguity, error) {
+	finishExport := startExport(ctx, v, result.SQL, request)
+	columnsOnly := request.unrun || request.Output != ""
+	rows, err := v.Run(ctx, source.Request{SQL: result.SQL, MaxRows: max(0, cmp.Or(request.Limit, DefaultLimit)), ColumnsOnly: columnsOnly})
+	var report review.Report
+	if err == nil {
+		result.Rows = *rows
+	}
+	if columnsOnly {
+		rows = nil
+	}
+	if err == nil && !request.Unchecked {
+		report = reviewer.Check(ctx, result.SQL, rows)
+		report.Findings = slices.Concat(report.Findings, v.Cautions(result.SQL, result.Columns...), v.Circumstances(ctx, result.SQL, result.Columns...))
+	}
+	written, exportErr := finishExport()
+	if err := cmp.Or(err, exportErr); err != nil {
 		return nil, err
 	}
-	return workspace.OrEmpty(append(checker.Check(ctx, sql, nil).Findings, v.Cautions(sql, bound.Columns...)...)), ctx.Err()
+	result.Written, result.Joins, result.Findings = written, workspace.OrEmpty(report.Joins), append(result.Findings, report.Findings...)
+	finding.Sort(result.Findings)
+	return report.Ambiguity, nil
 }
 
-// Checker holds SQL against a view, and against the question if there is one.
-func Checker(v *workspace.View, question *link.Question) *check.Checker {
-	return &check.Checker{
-		Graph: v.Graph, Values: v.Snapshot.Values, Dialect: v.Dialect, Question: question,
-		Run: v.Run,
-	}
+// Reviewer holds SQL against a view, and against the question if there is one.
+func Reviewer(v *workspace.View, question *link.Question) review.Reviewer {
+	return review.Reviewer{Data: &rule.Data{Graph: v.Graph, Values: v.Snapshot.Values, Engine: v.Dialect, Run: v.Run}, Question: question}
 }
 
-func linkIfAsked(v *workspace.View, question string) (*link.Question, error) {
+func reviewerFor(v *workspace.View, question string) (review.Reviewer, error) {
 	if strings.TrimSpace(question) == "" {
-		return nil, nil
+		return Reviewer(v, nil), nil
 	}
-	return v.Link(question)
+	linked, err := v.Link(question)
+	return Reviewer(v, linked), err
 }

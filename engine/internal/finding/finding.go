@@ -18,6 +18,8 @@ type Finding struct {
 	Code     string   `json:"code"`
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
+	// Rule names the rule that found it. Several rules may share a code.
+	Rule string `json:"rule,omitempty"`
 	// Fix is the whole corrected SQL, where there is one.
 	Fix string `json:"fix,omitempty"`
 }
@@ -31,4 +33,11 @@ func InDoubt(findings []Finding) bool {
 type Repair struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	Rule    string `json:"rule,omitempty"`
+}
+
+// Sort puts errors first and notes last.
+func Sort(findings []Finding) {
+	order := []Severity{Error, Warning, Note}
+	slices.SortStableFunc(findings, func(x, y Finding) int { return slices.Index(order, x.Severity) - slices.Index(order, y.Severity) })
 }

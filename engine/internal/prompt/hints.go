@@ -48,7 +48,7 @@ func (b *Builder) values(q *link.Question, shown []*kg.Table) []kg.Value {
 	var values []kg.Value
 	for _, mention := range q.Values {
 		at := slices.IndexFunc(mention.Values, func(v kg.Value) bool { return slices.Contains(shown, b.graph.Table(v.Table)) })
-		if at >= 0 && !mention.Ordinary && !slices.Contains(values, mention.Values[at]) {
+		if at >= 0 && !mention.Ordinary && !mention.Included && !slices.Contains(values, mention.Values[at]) {
 			values = append(values, mention.Values[at])
 		}
 	}

@@ -69,8 +69,11 @@ type Input struct {
 // Retry says how a draft after the first is asked for. Its zero value asks for the first.
 type Retry struct {
 	Number int
-	// Failed is the SQL that the engine rejected with Error. Without them the question is asked afresh, another way.
+	// Failed is the SQL that the engine rejected with Error, or that drew Doubts. Without it the question is asked afresh, another way.
 	Failed, Error string
+	Doubts        []string
+	// Fix is SQL that would meet one of the doubts, if any is known.
+	Fix string
 }
 
 func (r Retry) String() string {
@@ -79,8 +82,22 @@ func (r Retry) String() string {
 		return "first draft"
 	case r.Error != "":
 		return "with the engine's error"
+	case r.Doubts != nil:
+		return "with the findings"
 	}
 	return "asked afresh"
+}
+
+// advice leaves the decision about a doubt to the model, since a finding may be mistaken.
+func (r Retry) advice() string {
+	if r.Error != "" {
+		return "That failed: " + oneLine(r.Error, maxDescriptionRunes*2) + "\nWrite a corrected query for: "
+	}
+	advice := "A check says: " + oneLine(strings.Join(r.Doubts, " "), maxFailedRunes)
+	if r.Fix != "" {
+		advice += "\nIt suggests: " + oneLine(r.Fix, maxFailedRunes)
+	}
+	return advice + "\nIf the check is mistaken, repeat your query. Otherwise write a corrected one for: "
 }
 
 // Prompt is a conversation that ends where the model should write SQL.
@@ -107,10 +124,10 @@ func (b *Builder) Build(input Input) Prompt {
 	}
 	ask := b.question(q, schema.tables, input.Retry.Number == 0)
 	switch retry := input.Retry; {
-	case retry.Error != "":
+	case retry.Failed != "":
 		p.add(llm.User, ask)
 		p.add(llm.Assistant, oneLine(retry.Failed, maxFailedRunes))
-		p.add(llm.User, "That failed: "+oneLine(retry.Error, maxDescriptionRunes*2)+"\nWrite a corrected query for: "+q.Text)
+		p.add(llm.User, retry.advice()+q.Text)
 	case retry.Number == 1:
 		p.add(llm.User, b.focusedTables(q)+ask)
 	case retry.Number > 1:

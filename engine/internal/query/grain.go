@@ -20,8 +20,8 @@ func (r *Resolved) Item(s *Scope, key *sqlast.Expr) *sqlast.Expr {
 
 // GroupKeys are the expressions that a scope groups by.
 func (r *Resolved) GroupKeys(s *Scope) []*sqlast.Expr {
-	if s.GroupAll {
-		return slices.DeleteFunc(slices.Clone(s.Select), func(item *sqlast.Expr) bool { return item.Contains((*sqlast.Expr).IsAggregate) })
+	if s.GroupAll && !s.Pivot {
+		return slices.DeleteFunc(slices.Clone(s.Select), r.folds)
 	}
 	keys := make([]*sqlast.Expr, len(s.GroupBy))
 	for i, key := range s.GroupBy {
@@ -30,9 +30,35 @@ func (r *Resolved) GroupKeys(s *Scope) []*sqlast.Expr {
 	return keys
 }
 
+// folds reports whether an expression has an aggregate or a window in it, perhaps behind an alias.
+func (r *Resolved) folds(e *sqlast.Expr) bool {
+	return e.Contains(func(part *sqlast.Expr) bool {
+		ref := r.refs[part]
+		return part.IsAggregate() || part.Kind == sqlast.WindowExpr || ref != nil && ref.Item != nil && r.folds(ref.Item)
+	})
+}
+
+// IsGrouped reports whether a scope folds its rows into groups, or into one.
+func (s *Scope) IsGrouped() bool { return len(s.GroupBy) > 0 || s.GroupAll || len(s.Aggregates()) > 0 }
+
+// Repeaters are the sources that may give several rows for one row of the fixed sources in one group.
+func (r *Resolved) Repeaters(s *Scope, fixed []*Source, keys []*sqlast.Expr) []*Source {
+	determined := r.Determined(s, fixed, keys)
+	return slices.DeleteFunc(slices.Clone(s.Sources), func(source *Source) bool { return slices.Contains(determined, source) })
+}
+
+// Determines reports whether at most one row of other goes with each row of source.
+func (r *Resolved) Determines(source, other *Source) bool {
+	return slices.Contains(r.Determined(source.Scope, []*Source{source}, nil), other)
+}
+
 // SingleRow reports whether a scope gives at most one row.
 func (r *Resolved) SingleRow(s *Scope) bool {
-	return s.Limit != nil && s.Limit.Name == "1" || len(s.Operands) == 0 && (s.From == nil || len(r.GroupKeys(s)) == 0 && len(s.Aggregates()) > 0)
+	if s.Limit != nil && s.Limit.Name == "1" {
+		return true
+	}
+	unnests := len(s.Find(func(e *sqlast.Expr) bool { return e.Calls("unnest", "explode") })) > 0
+	return len(s.Operands) == 0 && !unnests && (s.From == nil || len(r.GroupKeys(s)) == 0 && len(s.Aggregates()) > 0)
 }
 
 // Key names the columns that identify a source's rows. It fails if none are known to.
@@ -46,6 +72,9 @@ func (r *Resolved) Key(source *Source) ([]string, bool) {
 	}
 	if r.SingleRow(inner) {
 		return nil, true
+	}
+	if inner.Subtotals || inner.Pivot {
+		return nil, false
 	}
 	if groups := r.GroupKeys(inner); len(groups) > 0 {
 		var key []string
@@ -65,7 +94,8 @@ func (r *Resolved) Key(source *Source) ([]string, bool) {
 		if column.column == nil || !column.column.Unique || column.table.Sampled {
 			continue
 		}
-		if base := inner.SourceOf(column.table); base != nil && len(r.Determined(inner, []*Source{base}, nil)) == len(inner.Sources) {
+		unnests := len(inner.Find(func(e *sqlast.Expr) bool { return e.Calls("unnest") })) > 0
+		if base := inner.SourceOf(column.table); base != nil && !unnests && len(r.Repeaters(inner, []*Source{base}, nil)) == 0 {
 			return []string{column.name}, true
 		}
 	}
@@ -77,7 +107,8 @@ func (r *Resolved) Same(a, b *sqlast.Expr) bool {
 	if x, y := r.refs[a], r.refs[b]; x != nil && y != nil && x.Source != nil {
 		return x.Source == y.Source && x.Name == y.Name
 	}
-	return a == b || a.Kind == b.Kind && a.Name == b.Name && slices.Equal(a.Path, b.Path) && a.Query == nil && slices.EqualFunc(a.Args, b.Args, r.Same)
+	sameNode := a.Kind == b.Kind && a.Name == b.Name && slices.Equal(a.Path, b.Path) && a.Query == nil
+	return a == b || sameNode && slices.EqualFunc(a.Args, b.Args, r.Same)
 }
 
 // Determined lists the sources of which at most one row goes with a given row
@@ -96,13 +127,8 @@ func (r *Resolved) Determined(s *Scope, fixed []*Source, columns []*sqlast.Expr)
 	isKnown := func(ref *Ref) bool {
 		return ref.Source.Scope != s || slices.Contains(determined, ref.Source) || slices.Contains(known[ref.Source], ref.Name)
 	}
-	for _, column := range columns {
+	for _, column := range slices.Concat(columns, s.fixedColumns()) {
 		learn(r.refs[column])
-	}
-	for _, condition := range s.Conditions {
-		if condition.Is("=") && condition.Args[1].Uncast().IsLiteral() {
-			learn(r.refs[condition.Args[0]])
-		}
 	}
 	for progress := true; progress; {
 		progress = false
@@ -117,6 +143,17 @@ func (r *Resolved) Determined(s *Scope, fixed []*Source, columns []*sqlast.Expr)
 		}
 	}
 	return determined
+}
+
+// fixedColumns are the expressions that a condition sets equal to a literal.
+func (s *Scope) fixedColumns() []*sqlast.Expr {
+	var fixed []*sqlast.Expr
+	for _, condition := range s.Conditions {
+		if condition.Is("=") && condition.Args[1].Uncast().IsLiteral() {
+			fixed = append(fixed, condition.Args[0])
+		}
+	}
+	return fixed
 }
 
 func (r *Resolved) identifies(source *Source, columns []string) bool {

@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,10 +37,7 @@ func (r *Resolved) scope(q *sqlast.Query, parent *Scope, ctes []*cte) *Scope {
 		s.Operands = append(s.Operands, r.scope(operand, parent, ctes))
 	}
 	if len(s.Operands) > 0 {
-		for _, column := range s.Operands[0].outputs {
-			s.outputs = append(s.outputs, output{name: column.name})
-		}
-		s.open = s.Operands[0].open
+		s.addOperandOutputs()
 		s.Correlated = slices.ContainsFunc(s.Operands, func(operand *Scope) bool { return operand.Correlated })
 		return s
 	}
@@ -108,6 +106,7 @@ func (r *Resolved) source(s *Scope, from, join *sqlast.From) *Source {
 	switch from.Kind {
 	case sqlast.SubqueryFrom:
 		source.Inner = r.scope(from.Query, s, s.ctes)
+		source.Name = cmp.Or(from.Alias, s.implicitName())
 	case sqlast.TableFrom:
 		source.Name = cmp.Or(from.Alias, from.Path[len(from.Path)-1])
 		name := strings.Join(from.Path, ".")
@@ -134,6 +133,15 @@ func (r *Resolved) source(s *Scope, from, join *sqlast.From) *Source {
 		source.outputs[i].name = name
 	}
 	return source
+}
+
+// implicitName is what DuckDB calls the scope's next subquery, if it has no alias.
+func (s *Scope) implicitName() string {
+	name := "unnamed_subquery"
+	for number := 2; s.Source(name) != nil; number++ {
+		name = fmt.Sprint("unnamed_subquery", number)
+	}
+	return name
 }
 
 func findCTE(ctes []*cte, name string) *cte {
@@ -262,28 +270,5 @@ func (r *Ref) attach(source *Source, path []string) {
 	r.Source, r.Name, r.Unknown = source, path[0], false
 	if at := source.position(path[0]); at >= 0 && len(path) == 1 {
 		r.Name, r.Table, r.Column = source.outputs[at].name, source.outputs[at].table, source.outputs[at].column
-	}
-}
-
-func (r *Resolved) addOutputs(s *Scope) {
-	for _, item := range s.Select {
-		if item.Kind != sqlast.StarExpr {
-			column := output{name: item.Alias, expr: item}
-			if ref := r.refs[item]; ref != nil {
-				column.name, column.table, column.column = cmp.Or(item.Alias, ref.Name), ref.Table, ref.Column
-			}
-			s.outputs = append(s.outputs, column)
-			continue
-		}
-		// A star with REPLACE or COLUMNS changes what the names mean.
-		if text := strings.TrimSpace(r.Text(item.Span)); len(item.Args) > 0 || text != "" && !strings.HasSuffix(text, "*") {
-			s.open = true
-			continue
-		}
-		for _, source := range s.Sources {
-			if item.Name == "" || strings.EqualFold(item.Name, source.Name) {
-				s.outputs, s.open = append(s.outputs, source.outputs...), s.open || source.open
-			}
-		}
 	}
 }

@@ -109,6 +109,32 @@ func (s *Source) Filtering() bool {
 	return s.Join != nil && (s.Join.JoinType == "SEMI" || s.Join.JoinType == "ANTI")
 }
 
+// Title is what a message calls the source.
+func (s *Source) Title() string {
+	switch {
+	case s.Table != nil:
+		return s.Table.Name
+	case s.Kind == sqlast.FunctionFrom:
+		return "the rows of " + s.Call.Name
+	case s.Kind == sqlast.SubqueryFrom && s.Alias == "":
+		return "the subquery"
+	}
+	return s.Name
+}
+
+// Size is a source's rows, as far as they are known. A subquery that groups counts as small.
+func (s *Source) Size() (rows int64) {
+	if s.Table != nil {
+		return s.Table.Rows
+	}
+	if s.Inner != nil && !s.Inner.IsGrouped() && !s.Inner.Distinct {
+		for _, within := range s.Inner.Sources {
+			rows = max(rows, within.Size())
+		}
+	}
+	return rows
+}
+
 // ColumnNames are those of the source that are known.
 func (s *Source) ColumnNames() []string {
 	names := make([]string, len(s.outputs))
@@ -146,7 +172,10 @@ type output struct {
 	name   string
 	table  *kg.Table
 	column *kg.Column
-	expr   *sqlast.Expr
+	// expr computes it. Without one it is passed on by a star, from the column at position of source.
+	expr     *sqlast.Expr
+	source   *Source
+	position int
 }
 
 type cte struct {
@@ -218,30 +247,3 @@ func (s *Scope) Find(test func(*sqlast.Expr) bool) []*sqlast.Expr {
 
 // Aggregates are the scope's own aggregate calls.
 func (s *Scope) Aggregates() []*sqlast.Expr { return s.Find((*sqlast.Expr).IsAggregate) }
-
-// With is the WITH clause that a query over the scope's FROM needs. It fails if a CTE's text cannot be found.
-func (r *Resolved) With(s *Scope, quote func(string) string) (string, bool) {
-	var definitions []string
-	for _, c := range s.ctes {
-		definition := quote(c.Name)
-		if len(c.Columns) > 0 {
-			columns := make([]string, len(c.Columns))
-			for i, column := range c.Columns {
-				columns[i] = quote(column)
-			}
-			definition += "(" + strings.Join(columns, ", ") + ")"
-		}
-		if c.Span.Empty() {
-			return "", false
-		}
-		definitions = append(definitions, definition+" AS "+r.Text(c.Span))
-	}
-	if len(definitions) == 0 {
-		return "", true
-	}
-	keyword := "WITH "
-	if slices.ContainsFunc(r.Tokens, func(t sqlast.Token) bool { return t.Is("RECURSIVE") }) {
-		keyword = "WITH RECURSIVE "
-	}
-	return keyword + strings.Join(definitions, ", ") + " ", true
-}

@@ -1,6 +1,9 @@
 package sqlast
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Clause is a part of a SELECT, named by its first keyword.
 type Clause string
@@ -37,17 +40,59 @@ func (q *Query) Through(last Clause) Span {
 	return span
 }
 
-// findClauses locates the clauses of the SELECT whose first item starts at the offset.
-func findClauses(tokens []Token, firstItem int) map[Clause]Span {
+// placeClauses locates a query's clauses, starting from whichever of SELECT and FROM is written first.
+func (s *Statement) placeClauses(q *Query) {
+	if len(q.Select) > 0 && !q.Select[0].Span.Empty() {
+		q.Places = findClauses(s.Tokens, SelectClause, q.Select[0].Span.Start)
+	}
+	if q.From == nil || !q.Places[FromClause].Empty() {
+		q.Clauses = q.Places
+		return
+	}
+	first := q.From
+	for first.Left != nil {
+		first = first.Left
+	}
+	q.Places = findClauses(s.Tokens, FromClause, first.Span.Start)
+}
+
+// definition finds the brackets of "name AS (body)".
+func (s *Statement) definition(name string, body *Query) Span {
+	for len(body.Operands) > 0 {
+		body = body.Operands[0]
+	}
+	inside := body.Places[SelectClause].union(body.Places[FromClause])
+	for i, token := range s.Tokens {
+		if i == 0 || !s.Tokens[i-1].Is("WITH", "RECURSIVE", ",") || !token.Is(name, `"`+name+`"`) {
+			continue
+		}
+		open := i + 1
+		if open < len(s.Tokens) && s.Tokens[open].Is("(") {
+			open = Closing(s.Tokens, open) + 1
+		}
+		keywords := slices.IndexFunc(s.Tokens[open:], func(t Token) bool { return !t.Is("AS", "NOT", "MATERIALIZED") })
+		if keywords <= 0 || !s.Tokens[open+keywords].Is("(") {
+			continue
+		}
+		span := Span{s.Tokens[open+keywords].Start, s.Tokens[Closing(s.Tokens, open+keywords)].End}
+		if inside.Empty() || span.Covers(inside) {
+			return span
+		}
+	}
+	return Span{}
+}
+
+// findClauses locates the clauses of the query whose first clause has an item at the offset.
+func findClauses(tokens []Token, first Clause, firstItem int) map[Clause]Span {
 	start := TokenAt(tokens, firstItem) - 1
-	for start >= 0 && !tokens[start].Is("SELECT") {
+	for start >= 0 && !tokens[start].Is(string(first)) {
 		start--
 	}
 	if start < 0 {
 		return nil
 	}
 	clauses := map[Clause]Span{}
-	current, depth := SelectClause, tokens[start].Depth
+	current, depth := first, tokens[start].Depth
 	for i := start; i < len(tokens) && tokens[i].Depth >= depth; i++ {
 		if tokens[i].Depth == depth && i > start && !tokens[i-1].Is(".", "AS") {
 			if tokens[i].Is(";", "UNION", "EXCEPT", "INTERSECT") {
@@ -69,5 +114,5 @@ func opensClause(tokens []Token, i int) bool {
 	case tokens[i].Is("GROUP", "ORDER"):
 		return i+1 < len(tokens) && tokens[i+1].Is("BY")
 	}
-	return tokens[i].Is("WHERE", "HAVING", "WINDOW", "QUALIFY", "LIMIT", "OFFSET")
+	return tokens[i].Is("SELECT", "WHERE", "HAVING", "WINDOW", "QUALIFY", "LIMIT", "OFFSET")
 }

@@ -12,11 +12,13 @@ func (s *Statement) query(n node) *Query {
 		Select: s.exprs(n["select_list"]), From: s.from(n.child("from_table")), Where: s.expr(n.child("where_clause")),
 		GroupBy: s.exprs(n["group_expressions"]), GroupAll: n.text("aggregate_handling") == "FORCE_AGGREGATES",
 		Having: s.expr(n.child("having")), Qualify: s.expr(n.child("qualify")),
+		Subtotals:    len(elements[[]any](n["group_sets"])) > 1,
 		SetOperation: n.text("setop_type"), KeepsRepeats: n.flag("setop_all") || n.flag("union_all"),
 	}
 	for _, cte := range n.child("cte_map").list("map") {
 		body := s.query(cte.child("value").child("query_node"))
-		q.CTEs = append(q.CTEs, CTE{Name: cte.text("key"), Columns: cte.child("value").texts("aliases"), Query: body, Span: s.bracketsAround(body)})
+		name, columns := cte.text("key"), cte.child("value").texts("aliases")
+		q.CTEs = append(q.CTEs, CTE{Name: name, Columns: columns, Query: body, Span: s.definition(name, body)})
 	}
 	operands := n.list("children")
 	if n.text("type") == "RECURSIVE_CTE_NODE" {
@@ -27,35 +29,14 @@ func (s *Statement) query(n node) *Query {
 	}
 	for _, modifier := range n.list("modifiers") {
 		q.Distinct = q.Distinct || modifier.text("type") == "DISTINCT_MODIFIER"
+		q.DistinctOn = q.DistinctOn || modifier["distinct_on_targets"] != nil
 		for _, order := range modifier.list("orders") {
 			q.OrderBy = append(q.OrderBy, Order{s.expr(order.child("expression")), order.text("type") == "DESCENDING"})
 		}
 		q.Limit, q.Offset = cmp.Or(s.expr(modifier.child("limit")), q.Limit), cmp.Or(s.expr(modifier.child("offset")), q.Offset)
 	}
-	if len(q.Select) > 0 && !q.Select[0].Span.Empty() {
-		q.Clauses = findClauses(s.Tokens, q.Select[0].Span.Start)
-		if q.From != nil && q.Clauses[FromClause].Empty() {
-			q.Clauses = nil // FROM came first
-		}
-	}
+	s.placeClauses(q)
 	return q
-}
-
-// bracketsAround finds the brackets of "AS (query)".
-func (s *Statement) bracketsAround(q *Query) Span {
-	for len(q.Operands) > 0 {
-		q = q.Operands[0]
-	}
-	if q.Clauses == nil {
-		return Span{}
-	}
-	first := TokenAt(s.Tokens, q.Clauses[SelectClause].Start)
-	for open := first - 1; open > 0; open-- {
-		if s.Tokens[open].Depth < s.Tokens[first].Depth && s.Tokens[open-1].Is("AS", "MATERIALIZED") {
-			return Span{s.Tokens[open].Start, s.Tokens[Closing(s.Tokens, open)].End}
-		}
-	}
-	return Span{}
 }
 
 func (s *Statement) from(n node) *From {
@@ -73,12 +54,44 @@ func (s *Statement) from(n node) *From {
 		f.Kind, f.Query = SubqueryFrom, s.query(n.child("subquery").child("node"))
 	case "TABLE_FUNCTION":
 		f.Kind, f.Call = FunctionFrom, s.expr(n.child("function"))
+	case "PIVOT":
+		f.Kind, f.Query, f.Span = SubqueryFrom, s.pivot(n), Span{}
 	case "JOIN":
 		f.Kind, f.Left, f.Right = JoinFrom, s.from(n.child("left")), s.from(n.child("right"))
 		f.JoinType, f.JoinForm, f.Comma = n.text("join_type"), n.text("ref_type"), n.flag("is_implicit")
 		f.On, f.Using = s.expr(n.child("condition")), n.texts("using_columns")
 	}
 	return f
+}
+
+func (s *Statement) pivot(n node) *Query {
+	q := &Query{From: s.from(n.child("source")), Select: s.exprs(n["aggregates"]), Unpivot: n["unpivot_names"] != nil}
+	q.Pivot, q.GroupAll = !q.Unpivot, n["groups"] == nil
+	for _, pivot := range n.list("pivots") {
+		q.GroupBy = append(q.GroupBy, s.exprs(pivot["pivot_expressions"])...)
+	}
+	for _, name := range n.texts("groups") {
+		q.GroupBy = append(q.GroupBy, &Expr{Kind: ColumnExpr, Path: []string{name}})
+	}
+	return q
+}
+
+func (s *Statement) star(e *Expr, n node) {
+	e.Kind, e.Name, e.Dynamic, e.Renames = StarExpr, n.text("relation_name"), n.flag("columns"), map[string]string{}
+	for _, name := range n.texts("exclude_list") {
+		e.Renames[strings.ToLower(name)] = ""
+	}
+	for _, excluded := range n.list("qualified_exclude_list") {
+		e.Renames[strings.ToLower(excluded.text("column"))] = ""
+	}
+	for _, rename := range n.list("rename_list") {
+		e.Renames[strings.ToLower(rename.child("key").text("column"))] = rename.text("value")
+	}
+	for _, replacement := range n.list("replace_list") {
+		value := s.expr(replacement.child("value"))
+		value.Alias = replacement.text("key")
+		e.Args = append(e.Args, value)
+	}
 }
 
 var operatorNames = map[string]string{
@@ -98,7 +111,7 @@ func (s *Statement) expr(n node) *Expr {
 	case "COLUMN_REF":
 		e.Kind, e.Path = ColumnExpr, n.texts("column_names")
 	case "STAR":
-		e.Kind, e.Name = StarExpr, n.text("relation_name")
+		s.star(e, n)
 	case "CONSTANT":
 		e.Kind, e.Name = literalKind(n.child("literal").text("kind")), n.child("literal").text("text")
 	case "FUNCTION", "WINDOW":
@@ -131,7 +144,12 @@ func (s *Statement) expr(n node) *Expr {
 func (s *Statement) call(e *Expr, n node) {
 	e.Kind, e.Name = CallExpr, strings.ToLower(n.text("function_name"))
 	e.Args = s.exprs([]any{n["arguments"], n["children"]})
-	e.Modifiers = s.exprs([]any{n["filter"], n["filter_expr"], n["order_bys"], n["partitions"], n["orders"]})
+	filters := s.exprs([]any{n["filter"], n["filter_expr"]})
+	if len(filters) > 0 {
+		e.Filter = filters[0]
+	}
+	e.Partition, e.Running = s.exprs(n["partitions"]), n["orders"] != nil
+	e.Modifiers = slices.Concat(filters, s.exprs(n["order_bys"]), e.Partition, s.exprs(n["orders"]))
 	if n.text("class") == "WINDOW" {
 		e.Kind, e.Modifiers = WindowExpr, slices.DeleteFunc(e.Modifiers, func(m *Expr) bool { return !e.Span.Covers(m.Span) })
 	} else if n.flag("is_operator") {

@@ -22,23 +22,30 @@ func (s *Statement) Text(span Span) string { return s.SQL[span.Start:span.End] }
 
 // Query is a SELECT, or a set operation over Operands.
 type Query struct {
-	CTEs     []CTE
-	Distinct bool
-	Select   []*Expr
-	From     *From
-	Where    *Expr
-	GroupBy  []*Expr
-	GroupAll bool
-	Having   *Expr
-	Qualify  *Expr
-	OrderBy  []Order
-	Limit    *Expr
-	Offset   *Expr
+	CTEs []CTE
+	// Distinct is set for DISTINCT ON too.
+	Distinct, DistinctOn bool
+	Select               []*Expr
+	From                 *From
+	Where                *Expr
+	GroupBy              []*Expr
+	GroupAll             bool
+	// Subtotals says that ROLLUP, CUBE or GROUPING SETS add rows for coarser groups.
+	Subtotals bool
+	Having    *Expr
+	Qualify   *Expr
+	OrderBy   []Order
+	Limit     *Expr
+	Offset    *Expr
 	// SetOperation is UNION, EXCEPT or INTERSECT.
 	SetOperation string
 	KeepsRepeats bool
 	Operands     []*Query
-	// Clauses locates each clause, keyword included. It is nil if they could not be told apart.
+	// Pivot marks a PIVOT, given as its aggregates over its source, and Unpivot an UNPIVOT, of which only the source is given.
+	Pivot, Unpivot bool
+	// Places locates each clause, keyword included. It is nil if they could not be told apart.
+	Places map[Clause]Span
+	// Clauses is Places if SELECT comes first, as edits of whole clauses expect.
 	Clauses map[Clause]Span
 }
 
@@ -126,7 +133,15 @@ type Expr struct {
 	Distinct bool
 	// Modifiers are the expressions of FILTER, OVER and an aggregate's ORDER BY.
 	Modifiers []*Expr
+	// Filter and Partition are those of FILTER and PARTITION BY. Running says that a window has an ORDER BY.
+	Filter    *Expr
+	Partition []*Expr
+	Running   bool
 	Query     *Query
+	// Renames holds a star's RENAME, and its EXCLUDE as empty names, by the old name in lower case. Its REPLACE is in Args.
+	Renames map[string]string
+	// Dynamic marks a star that is COLUMNS(...).
+	Dynamic bool
 }
 
 // Is reports whether e is one of the named operators.
@@ -191,3 +206,22 @@ var aggregates = strings.Fields(`count count_star count_if countif sum fsum kaha
 
 // IsAggregate reports whether e folds many rows into one value.
 func (e *Expr) IsAggregate() bool { return e.Calls(aggregates...) }
+
+// Folds reports whether e is one of the named aggregates, with or without OVER.
+func (e *Expr) Folds(functions ...string) bool {
+	return e != nil && (e.Kind == CallExpr || e.Kind == WindowExpr) && slices.Contains(functions, e.Name)
+}
+
+// Outcomes are the results that a CASE can have, or else e itself.
+func (e *Expr) Outcomes() []*Expr {
+	if e.Kind != CaseExpr {
+		return []*Expr{e}
+	}
+	var results []*Expr
+	for i, part := range e.Args {
+		if i%2 == 1 || i == len(e.Args)-1 {
+			results = append(results, part)
+		}
+	}
+	return results
+}

@@ -39,6 +39,11 @@ func TestTheCheckerProbesEveryEngine(t *testing.T) {
 		assertFindings(t, e, "SELECT count(*) FROM orders WHERE ordered_at <= '2024-03-01'", "timestamp_vs_day")
 		assertFindings(t, e, "SELECT count(*) FROM orders WHERE EXTRACT(YEAR FROM ordered_at) = 1999", "date_out_of_range")
 		assertFindings(t, e, joins[0])
+		assertFindings(t, e, "WITH j AS (SELECT o.shipping_fee * 2 AS fee "+fanOut[strings.Index(fanOut, "FROM"):]+") SELECT sum(fee) FROM j", "fan_out")
+		assertFindings(t, e, "SELECT sum(t.units) FROM (SELECT product_id, sum(quantity) AS units FROM order_items GROUP BY product_id) t "+
+			"JOIN order_items i ON i.product_id = t.product_id", "fan_out")
+		assertFindings(t, e, "SELECT sum(o.shipping_fee) FROM orders o JOIN (SELECT DISTINCT customer_id FROM carts) c "+
+			"ON c.customer_id = o.customer_id", "rows_lost")
 		if b.unparsable != "" {
 			assertFindings(t, e, b.unparsable, "unchecked")
 		}
@@ -49,8 +54,9 @@ func TestRepairsGiveTheSameRowsEverywhere(t *testing.T) {
 	drafts := map[string]string{
 		"SELECT count(*) FROM customers WHERE country = 'united kingdom'": "SELECT count(*) FROM customers WHERE country = 'United Kingdom'",
 		`SELECT count(*) FROM customers WHERE country = "Germany"`:        "SELECT count(*) FROM customers WHERE country = 'Germany'",
-		"SELECT count(*) FROM orders WHERE country = 'France'":            "SELECT count(*) FROM orders JOIN customers USING (customer_id) WHERE country = 'France'",
-		"SELECT count(DISTINCT order_id) / count(*) > 0 FROM order_items": "SELECT 1 > 0",
+		"SELECT count(*) FROM orders WHERE country = 'France'": "SELECT count(*) FROM orders JOIN customers USING (customer_id) " +
+			"WHERE country = 'France'",
+		"SELECT count(*) FROM customers WHERE customer_id NOT IN (SELECT nullif(customer_id, 1) FROM orders)": "SELECT 4",
 	}
 	eachBackend(t, func(t *testing.T, b *backend) {
 		e := openShop(t, b.address)

@@ -42,7 +42,8 @@ With no folder, ask the model the verified questions of joinery.yaml; the exit s
 		}, formatMarkdown),
 	}
 	flags := command.Flags()
-	flags.StringSliceVar(&options.Suites, "score", []string{eval.Keys, eval.Linking, eval.Drafts, eval.Questions}, "any of "+strings.Join(eval.Suites, ", "))
+	usual := []string{eval.Keys, eval.Linking, eval.Drafts, eval.Questions}
+	flags.StringSliceVar(&options.Suites, "score", usual, "any of "+strings.Join(eval.Suites, ", "))
 	flags.BoolVar(&options.Baseline, "baseline", false, "also run the baselines for questions and dialogues")
 	flags.BoolVar(&options.Investigate, "investigate", false, "also ask the questions with the tool loop")
 	flags.BoolVar(&options.Merge, "merge", false, "score linking on one schema of all the databases")
@@ -61,7 +62,8 @@ func (a *app) printScores(scores *eval.Scores) error {
 	for _, s := range scores.Keys {
 		keys.Rows = append(keys.Rows, cells("%s|%s|%d|%d|%d|%.3f|%.3f|%.3f", s.Set, s.Arm, s.Found, s.Missed, s.False, s.Precision, s.Recall, s.F1))
 	}
-	answers := headed("suite", "arm", "of", "right", "right, flagged", "wrong, flagged", "silently wrong", "declined", "failed", "silent share", "median s", "calls")
+	answers := headed("suite", "arm", "of", "right", "right, flagged", "wrong, flagged", "silently wrong",
+		"declined", "failed", "silent share", "median s", "calls")
 	for _, s := range scores.Answers {
 		if s.HeldOut {
 			s.Arm += ", held out"
@@ -69,8 +71,12 @@ func (a *app) printScores(scores *eval.Scores) error {
 		answers.Rows = append(answers.Rows, cells("%s|%s|%d|%d|%d|%d|%d|%d|%d|%.3f|%.2f|%d", s.Suite, s.Arm, s.Total, s.Right, s.RightFlagged,
 			s.WrongFlagged, s.SilentlyWrong, s.Declined, s.Failed, s.SilentShare, s.MedianSeconds, s.ModelCalls))
 	}
+	rules := headed("rule", "action", "on wrong SQL", "on right SQL", "on planted faults", "databases helped")
+	for _, s := range scores.Rules {
+		rules.Rows = append(rules.Rows, cells("%s|%s|%d|%d|%d|%d", s.Rule, s.Action, s.OnWrong, s.OnRight, s.OnPlanted, s.Databases))
+	}
 	var err error
-	for _, table := range []engine.Rows{keys, answers} {
+	for _, table := range []engine.Rows{keys, answers, rules} {
 		if len(table.Rows) > 0 {
 			err = errors.Join(err, render.Rows(a.stdout, table, a.flags.format))
 		}
@@ -80,7 +86,7 @@ func (a *app) printScores(scores *eval.Scores) error {
 		text.WriteString("Skipped " + skipped + "\n")
 	}
 	if c := scores.Comparison; c != nil {
-		text.WriteString(fmt.Sprintf("Of %d items in both runs, %d were gained and %d lost.\n", c.Shared, len(c.Gained), len(c.Lost)))
+		fmt.Fprintf(&text, "Of %d items in both runs, %d were gained and %d lost.\n", c.Shared, len(c.Gained), len(c.Lost))
 		for _, item := range c.Lost {
 			text.WriteString("Lost: " + item + "\n")
 		}

@@ -11,6 +11,7 @@ type Scores struct {
 	Keys []KeyScore `json:"keys"`
 	// Answers has a line for each arm of the other suites.
 	Answers    []Score     `json:"answers"`
+	Rules      []RuleScore `json:"rules"`
 	Skipped    []string    `json:"skipped,omitempty"`
 	Comparison *Comparison `json:"comparison,omitempty"`
 }
@@ -56,7 +57,7 @@ type Comparison struct {
 }
 
 func summarise(records []Record, holdOut []string) *Scores {
-	scores := &Scores{Keys: []KeyScore{}, Answers: []Score{}}
+	scores := &Scores{Keys: []KeyScore{}, Answers: []Score{}, Rules: ruleScores(records)}
 	groups := map[string][]Record{}
 	var order []string
 	for _, record := range records {
@@ -74,7 +75,8 @@ func summarise(records []Record, holdOut []string) *Scores {
 			continue
 		}
 		scores.Answers = append(scores.Answers, answerScore(groups[group], false))
-		if held := slices.DeleteFunc(slices.Clone(groups[group]), func(r Record) bool { return !slices.Contains(holdOut, r.Database) }); len(held) > 0 {
+		held := slices.DeleteFunc(slices.Clone(groups[group]), func(r Record) bool { return !slices.Contains(holdOut, r.Database) })
+		if len(held) > 0 {
 			scores.Answers = append(scores.Answers, answerScore(held, true))
 		}
 	}

@@ -1,0 +1,10 @@
+package fit_test
+
+import (
+	"testing"
+
+	"joinery/engine/internal/rule"
+	"joinery/engine/internal/ruletest"
+)
+
+func TestRules(t *testing.T) { ruletest.Run(t, rule.ReadsQuestion) }

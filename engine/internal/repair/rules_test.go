@@ -1,0 +1,10 @@
+package repair_test
+
+import (
+	"testing"
+
+	"joinery/engine/internal/rule"
+	"joinery/engine/internal/ruletest"
+)
+
+func TestRules(t *testing.T) { ruletest.Run(t, rule.MakesSQLRun) }

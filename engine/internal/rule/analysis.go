@@ -1,0 +1,126 @@
+package rule
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"joinery/engine/internal/finding"
+	"joinery/engine/internal/query"
+	"joinery/engine/internal/sqlast"
+	"joinery/engine/source"
+	"joinery/kg/link"
+)
+
+// Analysis is one look at one statement.
+type Analysis struct {
+	*Data
+	query.Writer
+	Context context.Context
+	// Question is nil if there is none, and for the rules that are proved by the data.
+	Question *link.Question
+	// Result is nil if the statement was not run.
+	Result *source.Rows
+	Issues []Issue
+
+	rule *Rule
+}
+
+// Analyse parses and resolves SQL. If it does not parse, the error comes with an analysis that has only its tokens.
+func (d *Data) Analyse(ctx context.Context, sql string) (*Analysis, error) {
+	resolved := &query.Resolved{Statement: &sqlast.Statement{SQL: sql, Tokens: sqlast.Tokenize(sql)}}
+	statement, err := sqlast.Parse(ctx, sql)
+	if err == nil {
+		resolved = query.Resolve(statement, d.Graph)
+	}
+	return &Analysis{Data: d, Writer: query.Writer{Resolved: resolved, Dialect: d.Engine}, Context: ctx}, err
+}
+
+// Apply has a rule look at the statement.
+func (a *Analysis) Apply(r *Rule) {
+	a.rule = r
+	if r.Whole != nil {
+		r.Whole(a)
+		return
+	}
+	for _, s := range a.Scopes {
+		r.Each(a, s)
+	}
+}
+
+// Report records an issue of the rule in hand.
+func (a *Analysis) Report(issue Issue) {
+	// A node that the parser made up has no text to edit.
+	if len(issue.Edits) == 0 || slices.ContainsFunc(issue.Edits, func(edit sqlast.Edit) bool { return edit.Span.End == 0 }) {
+		issue.Edits, issue.Repair = nil, ""
+	}
+	issue.Rule = a.rule
+	a.Issues = append(a.Issues, issue)
+}
+
+// Warn reports a warning, with the edits that would fix it, if any.
+func (a *Analysis) Warn(fix Edits, format string, args ...any) {
+	a.Report(Issue{Severity: finding.Warning, Message: fmt.Sprintf(format, args...), Edits: fix})
+}
+
+// Note reports something that is only worth knowing.
+func (a *Analysis) Note(fix Edits, format string, args ...any) {
+	a.Report(Issue{Severity: finding.Note, Message: fmt.Sprintf(format, args...), Edits: fix})
+}
+
+// Mend reports a repair that is no guess.
+func (a *Analysis) Mend(edits Edits, format string, args ...any) {
+	a.Report(Issue{Edits: edits, Repair: fmt.Sprintf(format, args...)})
+}
+
+// Unchecked stands for the findings that a rule could not make.
+var Unchecked = &Rule{
+	Name: "unchecked", Class: ProvedByData, Code: "unchecked", Whole: func(*Analysis) {},
+	About: "SQL that could not be followed, or a question to the data that failed. Nothing is known of that part.",
+}
+
+// GiveUp warns that something could not be checked.
+func (a *Analysis) GiveUp(format string, args ...any) {
+	a.Issues = append(a.Issues, Issue{Rule: Unchecked, Severity: finding.Warning, Message: fmt.Sprintf(format, args...)})
+}
+
+// Written is an expression as the SQL has it.
+func (a *Analysis) Written(e *sqlast.Expr) string { return a.Text(e.Span) }
+
+// Replace is the edit that puts text in place of an expression.
+func Replace(e *sqlast.Expr, text string) Edits { return Edits{{Span: e.Span, Text: text}} }
+
+// Wrap is the edit that puts an expression in place of the first %s of a format.
+func (a *Analysis) Wrap(e *sqlast.Expr, format string) Edits {
+	return Replace(e, strings.Replace(format, "%s", a.Written(e), 1))
+}
+
+// Conjunct is a predicate's text, with the edits made in it, that is safe to join to others with AND.
+func (a *Analysis) Conjunct(e *sqlast.Expr, edits ...sqlast.Edit) string {
+	text := sqlast.ApplyWithin(a.SQL, e.Span, edits...)
+	if e.Is("or") {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+// RewriteWhere keeps the conjuncts of WHERE that drop does not list, with the edits made in them, and adds more.
+func (a *Analysis) RewriteWhere(s *query.Scope, drop []*sqlast.Expr, edits Edits, more ...string) sqlast.Edit {
+	var kept []string
+	for _, conjunct := range s.Where.Conjuncts() {
+		if !slices.Contains(drop, conjunct) {
+			kept = append(kept, a.Conjunct(conjunct, edits...))
+		}
+	}
+	span := sqlast.Span{Start: s.Through(sqlast.FromClause).End, End: s.Through(sqlast.WhereClause).End}
+	return sqlast.Edit{Span: span, Text: query.Where(append(kept, more...))}
+}
+
+// HasToken reports whether the SQL has any of the keywords or signs.
+func (a *Analysis) HasToken(texts ...string) bool {
+	return slices.ContainsFunc(a.Tokens, func(token sqlast.Token) bool { return token.Is(texts...) })
+}
+
+// IsDuckDB reports whether the data is in local files.
+func (a *Analysis) IsDuckDB() bool { return a.Dialect.Name == "DuckDB" }
