@@ -38,10 +38,11 @@ func TestDescriptionsSynonymsAndContextReachThePrompt(t *testing.T) {
 	})
 }
 
-func TestATermIsToldAndEnforced(t *testing.T) {
+func TestATermIsToldAndChecked(t *testing.T) {
 	f := shopAnd(t, "")
 	f.learnt(f.Define(t.Context(), kg.Term{Name: "big order", Table: "orders", SQL: "shipping_fee > 7"}), func() {
-		f.wantRows(f.askText("How many big orders are there?", countOrders), countOrders+" WHERE shipping_fee > 7")
+		const bigOrders = countOrders + " WHERE shipping_fee > 7"
+		f.wantRows(f.askText("How many big orders are there?", countOrders, bigOrders), bigOrders)
 		wantIn(t, f.said(0), "shipping_fee > 7")
 		wantNotIn(t, f.prompt("How many products are there?"), "shipping_fee > 7")
 	})
