@@ -26,7 +26,7 @@ type amount struct {
 
 // findAmount returns nil if a table's rows have no worth that can be added up.
 func findAmount(e *entity, data Data) *amount {
-	own := e.all(func(f *field) bool { return thingOf(f) == nil })
+	own := e.all(func(f *field) bool { return thingOf(f) == nil && !slices.Contains(e.Balances, f.Name) })
 	a := &amount{entity: e, data: data, stored: best(own, amountScore), quantity: firstOf(own, isQuantity), price: best(own, priceScore)}
 	a.discount = firstOf(own, isDiscount)
 	if a.discount == nil {
@@ -40,7 +40,7 @@ func findAmount(e *entity, data Data) *amount {
 	if !a.choose() && !a.chooseDocumentTotal() {
 		return nil
 	}
-	if !isInOneCurrency(a.basis) && a.basis.of == e && (hasManyCurrencies(e) || hasManyCurrencies(e.header().entity)) {
+	if !isInOneCurrency(a.basis) && (hasManyCurrencies(a.basis.of) || hasManyCurrencies(e.header().entity)) {
 		return nil
 	}
 	return a
@@ -83,10 +83,10 @@ func (a *amount) chooseDocumentTotal() bool {
 	return true
 }
 
-// couldBeQuantity recognises an "amount" of pieces beside their price.
+// couldBeQuantity recognises an "amount" or "sales" of pieces beside their price.
 func (a *amount) couldBeQuantity(f *field) bool {
 	priced := a.price != nil || a.listed != nil && len(f.Values) > 0
-	return priced && a.quantity == nil && f.Kind == kg.Integer && f.said.glued() == "amount"
+	return priced && a.quantity == nil && f.Kind == kg.Integer && (f.said.glued() == "amount" || f.said.glued() == "sale")
 }
 
 // priceIsOfLine tests whether "price" is that of all the line's units.

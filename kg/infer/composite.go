@@ -4,25 +4,26 @@ import (
 	"slices"
 
 	"joinery/kg"
+	"joinery/kg/words"
 )
 
 const minCompositeMatched = 0.95
 
-// compositeLinks finds the tables that hold a counterpart for every column of
-// another's composite key: one of the same name, or one that refers to the same parent.
+// compositeLinks finds the tables that hold a counterpart for every column of another's composite key.
 func compositeLinks(tables []*kg.Table, ends []*end, single []*kg.Relationship, measure Measure) ([]*kg.Relationship, error) {
 	g := kg.New(kg.Schema{Tables: tables, Relationships: single}, nil, kg.Knowledge{})
 	byTable := map[*kg.Table][]*end{}
 	for _, e := range ends {
-		byTable[e.table] = append(byTable[e.table], e)
+		byTable[e.of.Table] = append(byTable[e.of.Table], e)
 	}
 	var found []*kg.Relationship
 	for _, parent := range tables {
-		if len(parent.PrimaryKey) < 2 || isPanel(parent) {
+		key := compositeKey(parent, byTable[parent])
+		if key == nil || isPanel(g, key) {
 			continue
 		}
 		for _, child := range tables {
-			columns := counterparts(g, parent.PrimaryKey, byTable[parent], byTable[child])
+			columns, least := counterparts(g, key, byTable[child])
 			if child == parent || columns == nil {
 				continue
 			}
@@ -31,30 +32,52 @@ func compositeLinks(tables []*kg.Table, ends []*end, single []*kg.Relationship, 
 			if err != nil {
 				return nil, err
 			}
-			if matched >= minCompositeMatched {
-				// Where the link holds both ways, the table with more rows is the parent.
-				odds := 3.0
-				if child.Rows < parent.Rows {
-					odds = 4
-				}
-				found = append(found, &kg.Relationship{
-					Link: link, Origin: kg.Inferred, Cardinality: Cardinality(link, child, parent),
-					Confidence: confidence(odds), Matched: matched, Evidence: []string{"has every column of the parent's key"},
-				})
+			if matched >= least {
+				found = append(found, compositeRelationship(link, child, parent, matched))
 			}
 		}
 	}
 	return oneParentEach(withoutRepeats(found, nil)), nil
 }
 
-// isPanel recognises a table with a row for most combinations of its key, such as each shop in each year.
-// Any other table's combinations are in it by chance.
-func isPanel(table *kg.Table) bool {
-	combinations := 1.0
-	for _, name := range table.PrimaryKey {
-		combinations *= float64(table.Column(name).Distinct)
+func compositeRelationship(link kg.Link, child, parent *kg.Table, matched float64) *kg.Relationship {
+	// Where the link holds both ways, the table with more rows is the parent.
+	odds := 3.0
+	if child.Rows < parent.Rows {
+		odds = 4
 	}
-	return float64(table.Rows) > 0.5*combinations && table.Rows > 30
+	return &kg.Relationship{
+		Link: link, Origin: kg.Inferred, Cardinality: Cardinality(link, child, parent),
+		Confidence: confidence(odds), Matched: matched, Evidence: []string{"has every column of the parent's key"},
+	}
+}
+
+// compositeKey gives the parts of a key of several columns, or nil.
+func compositeKey(table *kg.Table, ends []*end) []*end {
+	var key []*end
+	for _, name := range table.PrimaryKey {
+		if at := slices.IndexFunc(ends, func(e *end) bool { return e.Name == name }); at >= 0 {
+			key = append(key, ends[at])
+		}
+	}
+	if len(key) < 2 || len(key) < len(table.PrimaryKey) {
+		return nil
+	}
+	return key
+}
+
+// isPanel recognises a table with a row for most combinations of its key, such as each shop in each year.
+// Any other table's combinations are in it by chance. One that numbers its own rows within a parent is no panel.
+func isPanel(g *kg.Graph, key []*end) bool {
+	combinations := 1.0
+	for _, part := range key {
+		if part.keyLike && part.ownsName() && g.Reference(part.ref()) == nil {
+			return false
+		}
+		combinations *= float64(part.Distinct)
+	}
+	rows := key[0].of.Rows
+	return float64(rows) > 0.5*combinations && rows > 30
 }
 
 // oneParentEach drops a link to a table whose own key refers onwards to a parent that the child also has.
@@ -70,26 +93,49 @@ func oneParentEach(found []*kg.Relationship) []*kg.Relationship {
 	})
 }
 
-func counterparts(g *kg.Graph, key []string, parent, child []*end) []string {
-	var columns []string
-	for _, name := range key {
-		part := slices.IndexFunc(parent, func(e *end) bool { return e.column.Name == name })
-		if part < 0 {
-			return nil
+// counterparts finds the child's column for each part of a key, and says what share of rows must match.
+// A part has the same name or refers to the same parent. If one does, the others may merely be named alike, and then all rows must match.
+func counterparts(g *kg.Graph, key, child []*end) (columns []string, least float64) {
+	columns, least = make([]string, len(key)), minCompositeMatched
+	find := func(part *end, test func(*end) bool) string {
+		at := slices.IndexFunc(child, func(c *end) bool {
+			return c.sketch.Whole == part.sketch.Whole && !slices.Contains(columns, c.Name) && test(c)
+		})
+		if at < 0 {
+			return ""
 		}
-		p := parent[part]
-		match := slices.IndexFunc(child, func(c *end) bool { return c.name.whole == p.name.whole && len(p.name.glued) > 1 })
-		if match < 0 && g.Reference(p.ref()) != nil {
-			match = slices.IndexFunc(child, func(c *end) bool {
-				return !slices.Contains(columns, c.column.Name) && g.Reference(c.ref()) != nil && g.SameDomain(c.ref(), p.ref())
-			})
-		}
-		if match < 0 || child[match].sketch.Whole != p.sketch.Whole {
-			return nil
-		}
-		columns = append(columns, child[match].column.Name)
+		return child[at].Name
 	}
-	return columns
+	for i, part := range key {
+		columns[i] = find(part, func(c *end) bool { return c.whole == part.whole && len(part.glued) > 1 })
+		if columns[i] == "" && g.Reference(part.ref()) != nil {
+			columns[i] = find(part, func(c *end) bool { return g.Reference(c.ref()) != nil && g.SameDomain(c.ref(), part.ref()) })
+		}
+	}
+	if !slices.ContainsFunc(columns, func(name string) bool { return name != "" }) {
+		return nil, 0
+	}
+	for i, part := range key {
+		if columns[i] != "" {
+			continue
+		}
+		columns[i], least = find(part, func(c *end) bool { return g.Reference(c.ref()) == nil && resembles(c, part) }), 1
+		if columns[i] == "" {
+			return nil, 0
+		}
+	}
+	return columns, least
 }
 
-func (e *end) ref() kg.ColumnRef { return kg.ColumnRef{Table: e.table.Name, Column: e.column.Name} }
+// resembles recognises "order_line" for "line_no" in order lines, and "c_d_id" for "d_id" in districts.
+func resembles(c, part *end) bool {
+	if c.primary || c.measure && !c.subject.says(lineNumberWords) || c.sketch.Low < part.sketch.Low || c.sketch.High > part.sketch.High {
+		return false
+	}
+	namesTable := part.glued == "" && c.keyLike && (likeness(c.subject, part.of.noun) >= 0.65 || c.subject.last() == part.of.prefix)
+	endsAlike := part.glued != "" && len(c.said) > len(part.said) && slices.Equal(c.said[len(c.said)-len(part.said):], part.said)
+	bothLines := c.subject.says(lineNumberWords) && (part.numbersLines || part.subject.says(lineNumberWords))
+	return namesTable || endsAlike && part.keyLike || bothLines
+}
+
+var lineNumberWords = words.Set("line seq sequence position pos")

@@ -9,8 +9,7 @@ import (
 
 var (
 	// timeWords say only that a column holds a time.
-	timeWords     = words.Set("date time timestamp datetime ts dt day month week period at on of key id sk utc local datum fecha data")
-	calendarNames = words.Set("date calendar day time kalender calendario")
+	timeWords = words.Set("date time timestamp datetime ts dt day month week period at on of key id sk utc local datum fecha data")
 	// happenedWords say when a row came about, and openedWords when something that lasts did.
 	happenedWords = words.Set("order ordered ord sale sold purchase purchased placed transaction txn invoice posted posting occurred event snapshot")
 	openedWords   = words.Set(`create created creation hire hired join joined signup signed registered registration open opened start started
@@ -76,26 +75,4 @@ func dateScore(f *field) float64 {
 func sameAction(word, noun string) bool {
 	irregular := map[string]string{"sold": "sale", "paid": "payment"}
 	return irregular[word] == noun || word == noun || sharesRoot(words.Stem(word), noun) || words.Abbreviates(word, noun)
-}
-
-// calendarDay is the date column of a table that does nothing but list the days, or nil.
-func calendarDay(e *entity) *field {
-	named := e.noun.saysOnly(calendarNames, words.Set("fiscal dimension"))
-	parts := len(e.all(func(f *field) bool { return f.said.says(calendarParts) }))
-	if !named && parts*2 < len(e.fields) || e.Rows < 28 {
-		return nil
-	}
-	return best(e.fields, func(f *field) float64 {
-		first, last, ok := f.Days()
-		days := last.Sub(first).Hours()/24 + 1
-		// A warehouse adds a row or two for dates that are not known, often far from the rest.
-		everyDay := ok && days >= float64(e.Rows-3) && (days <= float64(e.Rows) || named && f.Unique)
-		switch {
-		case !everyDay:
-			return 0
-		case f.Kind.IsTime():
-			return 2
-		}
-		return 1
-	})
 }

@@ -3,7 +3,6 @@ package infer
 import (
 	"slices"
 
-	"joinery/kg"
 	"joinery/kg/words"
 )
 
@@ -34,72 +33,92 @@ var (
 	paymentWords = words.Set("payment charge")
 	summaryWords = words.Set("daily weekly monthly quarterly yearly annual summary agg by stg staging raw")
 	// ledgerWords are the values of a column that says which way money went.
-	ledgerWords = words.Set("debit deposit withdrawal buy sell expense income payable")
+	ledgerWords    = words.Set("debit deposit withdrawal buy sell expense income payable")
+	directionWords = words.Set("type kind direction side action operation category")
+	methodWords    = words.Set("payment method card cash")
 )
+
+// record is a table taken together with the order or invoice that its rows are part of.
+type record struct {
+	*entity
+	about   phrase
+	columns []*field
+}
 
 // classify says what a table records, and how surely.
 func classify(e *entity) (dealing, float64) {
-	about, fields := e.noun, e.fields
+	r := record{entity: e, about: e.noun, columns: e.fields}
 	if header := e.header(); header.entity != nil {
-		about, fields = slices.Concat(about, header.noun), slices.Concat(fields, header.fields)
+		r.about, r.columns = slices.Concat(r.about, header.noun), slices.Concat(r.columns, header.fields)
 	}
 	if document := e.document(); document != nil {
-		about = slices.Concat(about, readPhrase(document.Name))
-	}
-	mentions := func(set map[string]bool) bool {
-		return firstOf(fields, func(f *field) bool { return f.said.says(set) || f.refers != nil && f.refers.noun.says(set) }) != nil
-	}
-	hasCustomer, rank := mentions(partyWords), 0.0
-	for _, word := range about {
-		rank = max(rank, saleRanks[word])
+		r.about = slices.Concat(r.about, readPhrase(document.Name))
 	}
 	switch {
-	case about.says(unearnedWords) || !recordsEvents(e) || firstOf(fields, isDirection) != nil:
+	case r.about.says(unearnedWords) || !recordsEvents(e) || firstOf(r.columns, isDirection) != nil:
 		return noDealing, 0
-	case about.says(refundWords):
+	case r.about.says(refundWords):
 		return refund, 1
-	case isBuying(about, hasCustomer, mentions(supplierWords)):
+	case r.isBuying():
 		return purchase, 1
-	case e.noun.says(paymentWords) && (hasCustomer || hasSaleParent(e)):
+	case e.noun.says(paymentWords) && (r.mentions(partyWords) || slices.ContainsFunc(e.parents, isSale)):
 		return payment, 1
-	case e.first(func(f *field) bool { return isAmount(f) && f.said.says(salesWords) }) != nil && (rank > 0 || isDatedOrAlone(e)):
-		return sale, max(rank, 2.5)
-	case rank > 0:
+	}
+	if rank := r.saleRank(); rank > 0 {
 		return sale, rank
-	case e.first(isQuantity) != nil && isDatedOrAlone(e) && (hasCustomer || mentions(goodsWords)):
-		return sale, 1
-	case about.has("purchase") || about.has("transaction") && hasCustomer && mentions(goodsWords):
-		return sale, 1
 	}
 	return noDealing, 0
 }
 
-// recordsEvents rules out tables whose rows are states, and lists such as sales_people or order_types.
-func recordsEvents(e *entity) bool {
-	isList := e.referenced && !documentWords[e.noun.last()] && !e.noun.says(lineWords) || goodsWords[e.glued] && e.Header == ""
-	return e.Rows > 0 && e.History == nil && len(e.Balances) == 0 && !e.Calendar && !isList
-}
-
-func isDirection(f *field) bool {
-	return f.Role == kg.Group && len(f.Values) > 1 && f.holdsWord(ledgerWords) && !f.holdsWord(words.Set("card cash paypal")) &&
-		!f.said.says(words.Set("payment method"))
-}
-
-func isBuying(about phrase, hasCustomer, hasSupplier bool) bool {
-	if about.has("purchase") && about.has("order") {
-		return true
-	}
-	return !hasCustomer && (about.says(purchaseWords) || hasSupplier && !about.has("sale"))
-}
-
-func hasSaleParent(e *entity) bool {
-	return slices.ContainsFunc(e.parents, func(p parent) bool {
-		kind := saleRanks[p.noun.last()] > 0
-		return kind && !p.noun.says(purchaseWords)
+// mentions reports whether the rows are about such a thing, which recurs or has a table of its own.
+func (r record) mentions(things map[string]bool) bool {
+	return slices.ContainsFunc(r.columns, func(f *field) bool {
+		return f.said.says(things) && !f.Unique || f.refers != nil && f.refers.noun.says(things)
 	})
 }
 
-// isDatedOrAlone reports whether rows have a date, or else the table is an export that nothing refers to and that refers to nothing.
-func isDatedOrAlone(e *entity) bool {
-	return e.Date != "" || e.Header != "" || !e.referenced && len(e.parents) == 0 && e.first(isAmount) != nil
+func (r record) isBuying() bool {
+	if r.about.has("purchase") && r.about.has("order") {
+		return true
+	}
+	return !r.mentions(partyWords) && (r.about.says(purchaseWords) || r.mentions(supplierWords) && !r.about.has("sale"))
 }
+
+func (r record) saleRank() float64 {
+	rank := 0.0
+	for _, word := range r.about {
+		rank = max(rank, saleRanks[word])
+	}
+	standsAlone := !r.referenced && len(r.parents) == 0
+	happens := r.Date != "" || r.Header != "" || standsAlone && r.first(isAmount) != nil
+	hasSales := r.first(func(f *field) bool { return isAmount(f) && f.said.says(salesWords) }) != nil
+	hasCustomer, hasGoods := r.mentions(partyWords), r.mentions(goodsWords)
+	switch {
+	case hasSales && (happens || rank > 0):
+		return max(rank, 2.5)
+	case rank > 0:
+		return rank
+	case happens && r.first(isQuantity) != nil && (hasCustomer || hasGoods):
+		return 1
+	case r.about.has("purchase") || r.about.has("transaction") && hasCustomer && hasGoods:
+		return 1
+	}
+	return 0
+}
+
+// recordsEvents rules out tables whose rows are states, and lists such as sales_people or order_types.
+func recordsEvents(e *entity) bool {
+	isLines := e.Header != "" || e.noun.says(lineWords) && e.noun.says(documentWords) || e.noun.has("line")
+	isList := !isLines && (goodsWords[e.noun.last()] || e.referenced && !documentWords[e.noun.last()])
+	return e.Rows > 0 && e.History == nil && !e.Calendar && !isList
+}
+
+// isDirection recognises the column of a ledger that says which way money went. A "debit" among cards does not.
+func isDirection(f *field) bool {
+	if len(f.Values) < 2 || !f.said.says(directionWords) || f.said.says(methodWords) {
+		return false
+	}
+	return f.holdsWord(ledgerWords) && !f.holdsWord(methodWords)
+}
+
+func isSale(p parent) bool { return saleRanks[p.noun.last()] > 0 && !p.noun.says(purchaseWords) }

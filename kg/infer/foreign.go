@@ -28,53 +28,57 @@ type proposal struct {
 	child, parent *end
 	odds, name    float64
 	reason        string
+	// link is set once the proposal is measured.
+	link *kg.Relationship
 }
 
 // ForeignKeys infers the relationships among profiled tables, beside those
 // already known. It returns those fit for joins, and weaker candidates.
-func ForeignKeys(tables []*kg.Table, sketches map[kg.ColumnRef]kg.Sketch, known []*kg.Relationship, measure Measure) (found, candidates []*kg.Relationship, err error) {
-	ends := readEnds(tables, sketches)
-	parents := slices.DeleteFunc(slices.Clone(ends), func(e *end) bool { return !e.column.Unique || !e.primary && e.column.Distinct < 3 })
+func ForeignKeys(
+	tables []*kg.Table, sketches map[kg.ColumnRef]kg.Sketch, known []*kg.Relationship, measure Measure,
+) (found, candidates []*kg.Relationship, err error) {
+	entities := readEntities(&kg.Schema{Tables: tables, Relationships: known})
+	ends := readEnds(entities, sketches)
+	parents := slices.DeleteFunc(slices.Clone(ends), func(e *end) bool { return !e.Unique || !e.primary && e.Distinct < 3 })
 	named := namesAreMeaningful(tables, ends)
-	settled := map[kg.ColumnRef]bool{}
-	for _, r := range known {
-		for _, column := range r.Columns {
-			settled[kg.ColumnRef{Table: r.Table, Column: column}] = true
-		}
-	}
+	byRange := map[*kg.Relationship]proposal{}
 	for _, child := range ends {
-		if settled[child.ref()] {
+		if child.refers != nil {
 			continue
 		}
-		best, others, err := decide(propose(child, parents, named), measure)
+		chosen, others, err := decide(propose(child, parents, named), measure)
 		if err != nil {
 			return nil, nil, err
 		}
-		if best != nil {
-			found = append(found, best)
-		}
 		candidates = append(candidates, others...)
+		if chosen == nil {
+			continue
+		}
+		found = append(found, chosen.link)
+		if named && chosen.isByRangeAlone() {
+			byRange[chosen.link] = *chosen
+		}
 	}
-	found, spare := withoutSecondBest(found, known, tables)
-	candidates = append(candidates, spare...)
+	found, doubted := setAside(found, coincidence(byRange, slices.Concat(known, found)))
+	found, spare := setAside(found, echo(slices.Concat(known, found), tables))
 	composite, err := compositeLinks(tables, ends, slices.Concat(known, found), measure)
 	if err != nil {
 		return nil, nil, err
 	}
-	found = withoutRepeats(append(found, composite...), known)
-	return found, withoutRepeats(candidates, slices.Concat(known, found)), nil
+	dates, err := calendarLinks(entities, slices.Concat(known, found), measure)
+	if err != nil {
+		return nil, nil, err
+	}
+	found = withoutRepeats(slices.Concat(found, composite, dates), known)
+	return found, withoutRepeats(slices.Concat(candidates, doubted, spare), slices.Concat(known, found)), nil
 }
 
-func readEnds(tables []*kg.Table, sketches map[kg.ColumnRef]kg.Sketch) []*end {
+func readEnds(entities []*entity, sketches map[kg.ColumnRef]kg.Sketch) []*end {
 	var ends []*end
-	for _, table := range tables {
-		noun := readTableName(table)
-		for _, column := range table.Columns {
-			if sketch, ok := sketches[kg.ColumnRef{Table: table.Name, Column: column.Name}]; ok {
-				ends = append(ends, &end{
-					table: table, noun: &noun, column: column, name: readColumnName(column.Name, noun),
-					sketch: sketch, primary: slices.Equal(table.PrimaryKey, []string{column.Name}),
-				})
+	for _, e := range entities {
+		for _, f := range e.fields {
+			if sketch, ok := sketches[f.ref()]; ok {
+				ends = append(ends, &end{field: f, sketch: sketch, primary: f.inKey() && len(e.PrimaryKey) == 1, numbersLines: numbersLines(f)})
 			}
 		}
 	}
@@ -83,10 +87,10 @@ func readEnds(tables []*kg.Table, sketches map[kg.ColumnRef]kg.Sketch) []*end {
 
 // namesAreMeaningful tells whether the lack of a key word in a name is evidence. In "c1, c2, c3" it is not.
 func namesAreMeaningful(tables []*kg.Table, ends []*end) bool {
-	telling := map[*kg.Table]bool{}
+	telling := map[*entity]bool{}
 	for _, e := range ends {
-		if e.name.keyLike || e.name.measure || slices.Contains(e.name.subject, "name") {
-			telling[e.table] = true
+		if e.keyLike || e.measure || slices.Contains(e.subject, "name") {
+			telling[e.of] = true
 		}
 	}
 	return len(telling)*4 >= len(tables)
@@ -107,7 +111,7 @@ func propose(child *end, parents []*end, named bool) []proposal {
 			continue
 		}
 		if share := estimateContained(child, parent, name); share >= 0.5 {
-			proposals = append(proposals, proposal{child, parent, odds - orphanCost(share, name), name, reason})
+			proposals = append(proposals, proposal{child: child, parent: parent, odds: odds - orphanCost(share, name), name: name, reason: reason})
 		}
 	}
 	slices.SortStableFunc(proposals, func(a, b proposal) int { return cmp.Compare(b.odds, a.odds) })
@@ -119,15 +123,16 @@ func mayOverlap(child, parent *end) bool {
 	if c.Whole && p.Whole {
 		return c.Low <= p.High && p.Low <= c.High
 	}
-	if child.column.Kind.IsNumber() && parent.column.Kind.IsNumber() || (child.column.Kind == kg.Date) != (parent.column.Kind == kg.Date) {
+	if child.Kind.IsNumber() && parent.Kind.IsNumber() || (child.Kind == kg.Date) != (parent.Kind == kg.Date) {
 		return false
 	}
 	if p.Complete {
 		return contained(c, p) > 0
 	}
 	// Only a pass over both tables could tell, so the pair must look the part.
-	isCode := parent.primary || parent.name.keyLike || p.Shape != freeText || child.name.whole != parent.name.whole
-	return (child.column.Distinct > 0 || child.column.Kind != kg.Text) && isCode && (c.Whole == p.Whole || child.column.Form == kg.NumberAsText || parent.column.Form == kg.NumberAsText || child.name.keyLike)
+	isCode := parent.primary || parent.keyLike || p.Shape != freeText || child.whole != parent.whole
+	sameSort := c.Whole == p.Whole || child.Form == kg.NumberAsText || parent.Form == kg.NumberAsText || child.keyLike
+	return (child.Distinct > 0 || child.Kind != kg.Text) && isCode && sameSort
 }
 
 // estimateContained guesses, without reading any rows, the share of the child's distinct values in the parent.
@@ -138,11 +143,11 @@ func estimateContained(child, parent *end, name float64) float64 {
 		return contained(c, p)
 	case name >= 0.5:
 		return 1 // worth measuring
-	case float64(child.column.Distinct) > 1.3*float64(parent.column.Distinct):
+	case float64(child.Distinct) > 1.3*float64(parent.Distinct):
 		return 0
 	case c.Whole && p.Whole:
 		return (float64(min(c.High, p.High)) - float64(max(c.Low, p.Low)) + 1) / child.span()
-	case c.Whole == p.Whole && c.Shape == p.Shape && (name > 0 || child.name.keyLike || parent.primary):
+	case c.Whole == p.Whole && c.Shape == p.Shape && (name > 0 || child.keyLike || parent.primary):
 		return 1
 	}
 	return 0
@@ -157,35 +162,43 @@ func orphanCost(matched, name float64) float64 {
 }
 
 // decide measures a column's proposals, likeliest first, until one holds.
-func decide(proposals []proposal, measure Measure) (best *kg.Relationship, candidates []*kg.Relationship, err error) {
+func decide(proposals []proposal, measure Measure) (chosen *proposal, candidates []*kg.Relationship, err error) {
 	for i, p := range proposals {
-		if p.odds < candidateOdds || best != nil {
+		if p.odds < candidateOdds {
 			break
 		}
-		r := p.relationship()
+		p.link = p.relationship()
 		if !p.certainlyContained() {
-			if r.Matched, err = measure(r.Link); err != nil {
+			if p.link.Matched, err = measure(p.link.Link); err != nil {
 				return nil, nil, err
 			}
 		}
 		if !p.parent.sketch.Complete {
-			p.odds -= orphanCost(r.Matched, p.name)
+			p.odds -= orphanCost(p.link.Matched, p.name)
 		}
-		r.Confidence = confidence(p.odds)
-		rivalled := p.name == 0 && (len(candidates) > 0 || i+1 < len(proposals) && proposals[i+1].odds > p.odds-clearMargin && proposals[i+1].certainlyContained())
-		switch {
-		case p.odds >= acceptOdds && !rivalled && (r.Matched >= minMatched || p.name >= 0.85 && r.Matched >= 0.7):
-			best = r
-		case p.odds >= candidateOdds && r.Matched >= 0.5:
-			candidates = append(candidates, r)
+		p.link.Confidence = confidence(p.odds)
+		rivalled := p.name == 0 && (len(candidates) > 0 || p.hasCloseRival(proposals[i+1:]))
+		if p.holds() && !rivalled {
+			return &p, candidates, nil
+		}
+		if p.odds >= candidateOdds && p.link.Matched >= 0.5 {
+			candidates = append(candidates, p.link)
 		}
 	}
-	return best, candidates, nil
+	return nil, candidates, nil
+}
+
+func (p proposal) holds() bool {
+	return p.odds >= acceptOdds && (p.link.Matched >= minMatched || p.name >= 0.85 && p.link.Matched >= 0.7)
+}
+
+func (p proposal) hasCloseRival(rest []proposal) bool {
+	return len(rest) > 0 && rest[0].odds > p.odds-clearMargin && rest[0].certainlyContained()
 }
 
 func (p proposal) certainlyContained() bool {
 	c, parent := p.child.sketch, p.parent.sketch
-	if p.parent.gapless() && p.child.column.Kind == kg.Integer && c.Whole && !p.child.table.Sampled {
+	if p.parent.gapless() && p.child.Kind == kg.Integer && c.Whole && !p.child.of.Sampled {
 		return parent.Low <= c.Low && c.High <= parent.High
 	}
 	return c.Complete && len(c.Hashes) <= sketchSize && parent.Complete && contained(c, parent) == 1
@@ -193,16 +206,17 @@ func (p proposal) certainlyContained() bool {
 
 func (p proposal) relationship() *kg.Relationship {
 	r := &kg.Relationship{
-		Table: p.child.table.Name, Columns: []string{p.child.column.Name},
-		RefTable: p.parent.table.Name, RefColumns: []string{p.parent.column.Name},
+		Table: p.child.of.Name, Columns: []string{p.child.Name},
+		RefTable: p.parent.of.Name, RefColumns: []string{p.parent.Name},
 		Origin: kg.Inferred, Matched: 1,
 	}
-	r.Cardinality = Cardinality(r.Link, p.child.table, p.parent.table)
+	r.Cardinality = Cardinality(r.Link, p.child.of.Table, p.parent.of.Table)
 	if p.reason != "" {
 		r.Evidence = append(r.Evidence, p.reason)
 	}
-	if used := p.child.column.Distinct; used > 0 {
-		r.Evidence = append(r.Evidence, fmt.Sprintf("uses %.0f%% of the parent's values", 100*math.Min(1, float64(used)/float64(p.parent.column.Distinct))))
+	if used := p.child.Distinct; used > 0 {
+		share := math.Min(1, float64(used)/float64(p.parent.Distinct))
+		r.Evidence = append(r.Evidence, fmt.Sprintf("uses %.0f%% of the parent's values", 100*share))
 	}
 	return r
 }
@@ -219,32 +233,6 @@ func Cardinality(link kg.Link, child, parent *kg.Table) kg.Cardinality {
 }
 
 func confidence(odds float64) float64 { return math.Min(0.99, math.Round(100/(1+math.Exp(-odds)))/100) }
-
-// withoutSecondBest sets aside links that only echo a proper key between the same
-// tables, such as an address copied from the customer onto each invoice.
-func withoutSecondBest(found, known []*kg.Relationship, tables []*kg.Table) (kept, spare []*kg.Relationship) {
-	primary := map[string][]string{}
-	for _, table := range tables {
-		primary[table.Name] = table.PrimaryKey
-	}
-	proper := func(r *kg.Relationship) bool {
-		return slices.Equal(r.RefColumns, primary[r.RefTable]) && !slices.Contains(r.Evidence, sharedKey)
-	}
-	joined := map[[2]string]bool{}
-	for _, r := range slices.Concat(known, found) {
-		if proper(r) {
-			joined[[2]string{r.Table, r.RefTable}], joined[[2]string{r.RefTable, r.Table}] = true, true
-		}
-	}
-	for _, r := range found {
-		if !proper(r) && joined[[2]string{r.Table, r.RefTable}] {
-			r.Confidence, spare = min(r.Confidence, 0.4), append(spare, r)
-		} else {
-			kept = append(kept, r)
-		}
-	}
-	return kept, spare
-}
 
 // withoutRepeats drops links that are already known, and the weaker direction of a pair that holds both ways.
 func withoutRepeats(found, known []*kg.Relationship) []*kg.Relationship {

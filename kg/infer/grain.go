@@ -70,5 +70,10 @@ func findHeader(e *entity) string {
 			return documents[at].Name
 		}
 	}
+	if line := e.first(func(f *field) bool { return f.inKey() && f.refers == nil && numbersLines(f) }); line != nil {
+		if owner := e.first(func(f *field) bool { return f.inKey() && f.refers != nil }); owner != nil && len(e.PrimaryKey) == 2 {
+			return owner.refers.Name
+		}
+	}
 	return ""
 }

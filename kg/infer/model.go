@@ -43,7 +43,7 @@ type entity struct {
 	tableName
 	fields  []*field
 	parents []parent
-	// referenced says that another table refers to this one.
+	// referenced says that another table refers to this one, and not merely shares its dates.
 	referenced bool
 }
 
@@ -76,7 +76,8 @@ func readEntities(schema *kg.Schema) []*entity {
 			}
 		}
 		if child != to && r.Cardinality != kg.ManyToMany {
-			child.parents, to.referenced = append(child.parents, parent{to, r}), true
+			child.parents = append(child.parents, parent{to, r})
+			to.referenced = to.referenced || !to.Column(r.RefColumns[0]).Kind.IsTime()
 		}
 	}
 	return entities

@@ -20,15 +20,21 @@ var (
 	// gluedKeyWords are recognised without a separator, as in "orderkey".
 	gluedKeyWords = []string{"id", "key", "code", "num", "no"}
 	// notGlued merely end like a key word.
-	notGlued = words.Set("paid unpaid prepaid valid invalid void grid liquid fluid solid hybrid acid rapid covid turkey monkey hockey piano casino minimum")
+	notGlued = words.Set(`paid unpaid prepaid valid invalid void grid liquid fluid solid hybrid acid rapid covid turkey monkey hockey piano
+		casino minimum`)
 	// tableNoise says what kind of table it is, not what its rows are.
 	tableNoise   = words.Set("ref dim fact fct tbl tb t d lkp lu lookup stg raw src list data dataset master header info table export")
 	measureWords = words.Set(`amount amt quantity qty count cnt total sum price cost age year month day week hour minute
 		second quarter rank rating score level size weight height width length depth duration percent pct rate ratio
 		salary population area capacity point position order sequence seq version priority flag balance stock unit`)
 	// A role is filled by a person; a hierarchy word may also point back at the column's own table.
-	roleWords      = words.Set("manager mgr boss supervisor rep representative owner author assignee creator approver head lead leader agent by advisor mentor buyer seller sender recipient winner loser friend chair")
-	hierarchyWords = words.Set("parent manager mgr boss supervisor report mentor referrer referred previous prev next predecessor successor super")
+	roleWords = words.Set(`manager mgr boss supervisor rep representative owner author assignee creator approver head lead leader agent by
+		advisor mentor buyer seller sender recipient winner loser friend chair`)
+	hierarchyWords = words.Set(`parent manager mgr boss supervisor report mentor referrer referred previous prev next predecessor successor
+		super spouse`)
+	// identityWords mark another system's number for the same row.
+	identityWords  = words.Set("legacy external ext source src alternate alt natural business surrogate old internal")
+	extensionWords = words.Set("info profile extra meta metadata stat setting")
 	peopleWords    = words.Set("employee emp staff person user member worker account personnel")
 )
 
@@ -40,6 +46,8 @@ type tableName struct {
 	family string
 	// prefix is a word that starts nearly all the column names, as "l" does in "l_orderkey".
 	prefix string
+	// extension says that the table only adds to another, as customer_info may to customers.
+	extension bool
 }
 
 func readTableName(table *kg.Table) tableName {
@@ -52,7 +60,8 @@ func readTableName(table *kg.Table) tableName {
 	if len(noun) == 0 {
 		noun = all
 	}
-	return tableName{noun: noun, glued: strings.Join(noun, ""), family: family, prefix: columnPrefix(table)}
+	extension := len(all) > 1 && extensionWords[all.last()]
+	return tableName{noun: noun, glued: strings.Join(noun, ""), family: family, prefix: columnPrefix(table), extension: extension}
 }
 
 func columnPrefix(table *kg.Table) string {
@@ -103,12 +112,16 @@ func readColumnName(name string, table tableName) columnName {
 		if stem, ok := cutKeyWord(part); ok && i == len(parts)-1 {
 			part, read.keyLike, read.loose = stem, true, looseKeyWords[part[len(stem):]]
 		}
-		read.measure = read.measure || counts || measureWords[words.Singular(part)] || words.HasSuffix(part, "qty", "amt", "cnt", "price", "cost")
+		read.measure = read.measure || counts || isMeasureWord(part)
 		read.subject = append(read.subject, words.Singular(part))
 	}
 	read.measure = read.measure && !read.keyLike
 	read.glued = strings.Join(read.subject, "")
 	return read
+}
+
+func isMeasureWord(word string) bool {
+	return measureWords[words.Singular(word)] || words.HasSuffix(word, "qty", "amt", "cnt", "price", "cost")
 }
 
 func cutKeyWord(word string) (string, bool) {
@@ -127,8 +140,9 @@ func singulars(parts []string) []string {
 	return parts
 }
 
-// likeness rates from 0 to 1 how well a column's subject names a thing, given both as words and glued together.
-func likeness(subject []string, glued string, thing []string, thingGlued string) float64 {
+// likeness rates from 0 to 1 how well a column's subject names a thing.
+func likeness(subject, thing phrase) float64 {
+	glued, thingGlued := subject.glued(), thing.glued()
 	if glued == "" || thingGlued == "" {
 		return 0
 	}
@@ -171,8 +185,4 @@ func abbreviatesPhrase(short string, phrase []string) bool {
 
 func sharesRoot(a, b string) bool {
 	return min(len(a), len(b)) >= 4 && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))
-}
-
-func anyIn(list []string, set map[string]bool) bool {
-	return slices.ContainsFunc(list, func(word string) bool { return set[word] })
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"joinery/kg"
+	"joinery/kg/words"
 )
 
 const (
@@ -12,72 +13,77 @@ const (
 	maxKeyCandidates = 7
 )
 
-// PrimaryKey picks the column that identifies a profiled table's rows, or returns nil.
-// A column that is unique only by chance, such as a price in a short table, is passed over.
-func PrimaryKey(table *kg.Table) []string {
-	noun := readTableName(table)
-	var best []string
-	bestScore := 0.0
-	for position, column := range table.Columns {
-		if !column.Unique || column.Nulls > 0 || column.Form == kg.Prose {
-			continue
-		}
-		name := readColumnName(column.Name, noun)
-		score := -0.05 * float64(position)
-		if position == 0 {
-			score += 2
-		}
-		switch {
-		case name.keyLike:
-			score += 1.5
-			if name.glued == "" || likeness(name.subject, name.glued, noun.noun, noun.glued) >= 0.65 {
-				score += 2
-			}
-		case name.measure && position > 0 || column.Kind == kg.Decimal || column.Kind == kg.Timestamp:
-			continue
-		case table.Rows >= 100 && column.Kind != kg.Date:
-			score += 0.6
-		}
-		if score > bestScore && (position == 0 || score > 3 || table.Rows >= 100 || !isKeyLike(table.Columns[0], noun)) {
-			best, bestScore = []string{column.Name}, score
-		}
+// neverKeyWords name numbers that may happen to tell rows apart, but are not meant to.
+var neverKeyWords = words.Set("quantity qty amount amt price cost total")
+
+var randomKeyWords = words.Set("guid uuid")
+
+// PrimaryKeys lists what might be a profiled table's key, likeliest first. A key of one column is known
+// to be unique and ends the list. The others have to be tested.
+func PrimaryKeys(table *kg.Table) [][]string {
+	e := readEntity(table)
+	single := best(e.fields, keyScore)
+	if single == nil {
+		return compositeKeys(e.fields)
 	}
-	return best
+	// A table that starts with two references is theirs, even if it also has a serial number or a unique text further on.
+	leading := e.fields[:max(0, slices.IndexFunc(e.fields, func(f *field) bool { return !f.keyLike || f.Unique }))]
+	if namesOwnKey(single) && !single.said.says(randomKeyWords) {
+		leading = nil
+	}
+	return append(compositeKeys(leading), []string{single.Name})
 }
 
-func isKeyLike(column *kg.Column, table tableName) bool {
-	return readColumnName(column.Name, table).keyLike
+// keyScore passes over a column that is unique only by chance, such as a price in a short table.
+func keyScore(f *field) float64 {
+	if !f.Unique || f.Nulls > 0 || f.Form == kg.Prose {
+		return 0
+	}
+	position := slices.Index(f.of.fields, f)
+	score := -0.05 * float64(position)
+	if position == 0 {
+		score += 2
+	}
+	switch {
+	case namesOwnKey(f):
+		score += 3.5
+	case f.keyLike:
+		score += 1.5
+	case f.measure && position > 0 || f.Kind == kg.Decimal || f.Kind == kg.Timestamp:
+		return 0
+	case f.of.Rows >= 100 && f.Kind != kg.Date:
+		score += 0.6
+	}
+	byChance := position > 0 && score <= 3 && f.of.Rows < 100 && f.of.fields[0].keyLike
+	if byChance {
+		return 0
+	}
+	return score
 }
 
-// CompositeKeys lists the sets of columns that might be a table's key, likeliest first.
-func CompositeKeys(table *kg.Table) [][]string {
-	noun := readTableName(table)
-	type part struct {
-		name string
-		cost int
-	}
-	var parts []part
-	for position, column := range table.Columns {
-		usable := column.Kind.IsScalar() && column.Kind != kg.Boolean && column.Kind != kg.Decimal && column.Form != kg.Prose
-		keyLike := isKeyLike(column, noun)
-		if !usable || column.Nulls > 0 || column.Unique || len(parts) == maxKeyCandidates || !keyLike && position >= 5 {
-			continue
-		}
-		cost := 10 + position
-		if !keyLike {
-			cost += 6
-		}
-		parts = append(parts, part{column.Name, cost})
-	}
+func namesOwnKey(f *field) bool {
+	return f.keyLike && (f.glued == "" || likeness(f.subject, f.of.noun) >= 0.65)
+}
+
+// compositeKeys lists the sets of columns that might be unique together, likeliest first.
+func compositeKeys(fields []*field) [][]string {
 	type key struct {
 		columns []string
 		cost    int
 	}
-	keys := []key{{}}
-	for _, p := range parts {
+	keys, parts := []key{{}}, 0
+	for position, f := range fields {
+		if !couldBeKeyPart(f) || parts == maxKeyCandidates || !f.keyLike && position >= 5 {
+			continue
+		}
+		parts++
+		cost := 10 + position
+		if !f.keyLike {
+			cost += 6
+		}
 		for _, shorter := range keys {
 			if len(shorter.columns) < maxKeyColumns {
-				keys = append(keys, key{append(slices.Clone(shorter.columns), p.name), shorter.cost + p.cost})
+				keys = append(keys, key{append(slices.Clone(shorter.columns), f.Name), shorter.cost + cost})
 			}
 		}
 	}
@@ -89,4 +95,9 @@ func CompositeKeys(table *kg.Table) [][]string {
 		}
 	}
 	return ordered
+}
+
+func couldBeKeyPart(f *field) bool {
+	suits := f.Kind.IsScalar() && f.Kind != kg.Boolean && f.Kind != kg.Decimal && f.Form != kg.Prose
+	return suits && f.Nulls == 0 && !f.Unique && (f.keyLike || !f.said.says(neverKeyWords))
 }

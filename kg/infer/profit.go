@@ -45,8 +45,16 @@ func (a *amount) cost() (cost Formula, evidence []string, ok bool) {
 	for _, p := range a.soleParents() {
 		unit := p.first(isWhole)
 		everyLine := p.by.Matched == 1 && !slices.ContainsFunc(p.by.Columns, func(name string) bool { return a.field(name).Nulls > 0 })
-		if unit != nil && a.quantity != nil && everyLine && !p.noun.says(documentWords) {
-			return times(a.quantity, unit), []string{"the cost is the present one in " + p.Name + ", which every line has"}, true
+		if unit == nil || !everyLine || p.noun.says(documentWords) {
+			continue
+		}
+		evidence = []string{"the cost is the present one in " + p.Name + ", which every line has"}
+		if a.quantity != nil {
+			return times(a.quantity, unit), evidence, true
+		}
+		if a.basis == a.price {
+			// Each line is one unit. Naming its price keeps the sum over lines, and not over products.
+			return formula("CASE WHEN %s IS NOT NULL THEN %s END", a.price.value(), unit.value()), evidence, true
 		}
 	}
 	return cost, nil, false

@@ -129,7 +129,8 @@ func isNameOf(f *field, noun phrase) bool {
 // isAbout reports whether the words before "name" leave it the name of the noun itself.
 func isAbout(qualifier, noun phrase) bool {
 	qualifier = slices.DeleteFunc(slices.Clone(qualifier), func(word string) bool { return ownQualifiers[word] })
-	return len(qualifier) == 0 || strings.HasSuffix(noun.glued(), qualifier.glued()) || words.Abbreviates(qualifier.glued(), noun.glued())
+	short, long := qualifier.glued(), noun.glued()
+	return strings.HasSuffix(long, short) || len(noun) == 1 && len(short) > 1 && strings.HasPrefix(long, short) || words.Abbreviates(short, long)
 }
 
 // personName finds a first and a last name that are the noun's own.

@@ -3,9 +3,10 @@ package infer
 import (
 	"math"
 	"slices"
-	"strings"
+	"strconv"
 
 	"joinery/kg"
+	"joinery/kg/words"
 )
 
 // Evidence is added up as log-odds: 0 is an even chance that a link is real.
@@ -28,89 +29,38 @@ const (
 
 // end is a column that could be either end of a link.
 type end struct {
-	table  *kg.Table
-	noun   *tableName
-	column *kg.Column
-	name   columnName
+	*field
 	sketch kg.Sketch
 	// primary says that the column alone is its table's key.
 	primary bool
+	// numbersLines says that the column counts 1, 2, 3 within each order.
+	numbersLines bool
 }
 
 func (e *end) span() float64 { return float64(e.sketch.High) - float64(e.sketch.Low) + 1 }
 
 // gapless says that the column holds every whole number in its range.
 func (e *end) gapless() bool {
-	return e.sketch.Whole && e.column.Kind.IsNumber() && e.column.Unique && !e.table.Sampled && float64(e.column.Distinct) == e.span()
+	return e.sketch.Whole && e.Kind.IsNumber() && e.Unique && !e.of.Sampled && float64(e.Distinct) == e.span()
 }
 
 // counter says that the column numbers its rows from about 1, as any table's may.
 func (e *end) counter() bool {
-	return e.sketch.Whole && e.column.Unique && e.sketch.Low <= 1 && float64(e.column.Distinct) >= 0.8*e.span()
+	return e.sketch.Whole && e.Unique && e.sketch.Low <= 1 && float64(e.Distinct) >= 0.8*e.span()
 }
 
 // ownsName says that the column is named for its own table, or is just "id".
 func (e *end) ownsName() bool {
-	return e.name.glued == "" || likeness(e.name.subject, e.name.glued, e.noun.noun, e.noun.glued) >= 0.45
-}
-
-// nameMatch rates from 0 to 1 how plainly the child's name points at the parent, and says how.
-func nameMatch(child, parent *end) (float64, string) {
-	c, p := child.name, parent.name
-	toTable := likeness(c.subject, c.glued, parent.noun.noun, parent.noun.glued)
-	if child.table == parent.table && toTable == 1 && c.whole != p.whole && (!c.keyLike || c.loose) {
-		return 0, "" // a table's own label, not a pointer at its key
-	}
-	if !c.keyLike && len(c.subject) > 1 && toTable < 0.8 || c.measure && toTable < 1 {
-		toTable = 0 // customer_age is about a customer, but is not one
-	}
-	toColumn := likeness(c.subject, c.glued, p.subject, p.glued)
-	if toColumn < 0.7 || c.keyLike != p.keyLike && toColumn < 1 {
-		toColumn = 0
-	}
-	if !p.keyLike && !parent.primary || c.measure {
-		toColumn *= 0.6 // two tables may both have a "name" or a "city"
-	}
-	best := math.Max(toTable*0.9, toColumn*0.75) + 0.1*math.Min(toTable, toColumn)
-	switch {
-	case c.whole == p.whole && toTable >= 0.55:
-		return math.Max(best, 0.9), "same name"
-	case c.whole == p.whole && best > 0:
-		return best, "same name"
-	case best >= 0.35:
-		return best, "similar names"
-	case child.table == parent.table && anyIn(c.subject, hierarchyWords) && !c.measure:
-		return 0.6, "named like a hierarchy"
-	case anyIn(c.subject, roleWords) && anyIn(parent.noun.noun, peopleWords) && !c.measure:
-		return 0.45, "named like a person's role"
-	case sharesKey(child, parent):
-		return 0.65, sharedKey
-	case c.whole == p.whole && c.keyLike && parent.primary && !child.column.Unique:
-		return 0.4, "same name"
-	case best > 0:
-		return best, "similar names"
-	}
-	return 0, ""
-}
-
-const sharedKey = "shares the key of a table named like its own"
-
-// sharesKey recognises one thing split over two tables, such as users and user_profiles, that both call their key just "id".
-func sharesKey(child, parent *end) bool {
-	if !child.primary || !parent.primary || child.name.glued != "" || !child.name.keyLike || child.table == parent.table {
-		return false
-	}
-	extends := strings.HasPrefix(child.noun.glued, parent.noun.glued)
-	sameRows := child.table.Rows == parent.table.Rows && child.table.Rows >= 20
-	return extends && !child.counter() || sameRows && child.noun.glued != parent.noun.glued && (extends || strings.HasPrefix(parent.noun.glued, child.noun.glued))
+	return e.glued == "" || likeness(e.subject, e.of.noun) >= 0.45
 }
 
 // valueWeight is the log-likelihood ratio of the child's values, given that they are in the parent.
 func valueWeight(child, parent *end) float64 {
-	distinct := math.Max(float64(child.column.Distinct), float64(len(child.sketch.Hashes)))
-	size := math.Max(float64(parent.column.Distinct), 1)
+	distinct := math.Max(float64(child.Distinct), float64(len(child.sketch.Hashes)))
+	size := math.Max(float64(parent.Distinct), 1)
 	coverage := math.Min(distinct/size, 1)
-	if child.column.Kind == kg.Date || child.sketch.Whole != parent.sketch.Whole && (parent.sketch.Whole || parent.column.Form == kg.NumberAsText) {
+	unlike := child.sketch.Whole != parent.sketch.Whole && (parent.sketch.Whole || parent.Form == kg.NumberAsText)
+	if child.Kind == kg.Date || unlike {
 		return coverage
 	}
 	if !child.sketch.Whole || !parent.sketch.Whole {
@@ -132,73 +82,138 @@ func valueWeight(child, parent *end) float64 {
 // score is the log-odds that child refers to parent, if its values are all there.
 func score(child, parent *end, named bool) (odds, name float64, reason string) {
 	name, reason = nameMatch(child, parent)
-	values := valueWeight(child, parent)
-	switch {
-	case name > 0:
-		// A name is believed unless the values speak against it; they then choose among its namesakes.
-		odds = fullNameWeight*name - 2.6 + (0.9-0.5*name)*values
-	case !named:
-		odds = priorNoNames + values
-	case child.name.measure:
-		odds = priorMeasureName + values
-	case child.name.loose && child.sketch.Whole:
-		odds = priorLooseName + values
-	case child.name.keyLike:
-		odds = priorKeyName + values
-	case !child.sketch.Whole && !child.column.Unique && (parent.primary || parent.name.keyLike):
-		odds = priorOtherName + 3 + values
-	default:
-		odds = priorOtherName + math.Min(values, maxValueWeight-1.5) // a number named like no key is at best a candidate
-	}
-	if !parent.primary {
-		odds -= notPrimaryCost
-		if parent.column.Distinct < fewRows && !parent.name.keyLike {
-			odds -= 2 * notPrimaryCost // in so few rows anything is unique
-		}
-		if parent.name.keyLike && !parent.ownsName() {
-			odds -= notPrimaryCost // itself a foreign key, unique by chance
-		}
-	}
-	if child.column.Kind.IsNumber() != parent.column.Kind.IsNumber() {
+	odds = oddsByName(child, parent, name, named) - parentCost(parent) - identityCost(child, parent, name)
+	if child.Kind.IsNumber() != parent.Kind.IsNumber() {
 		odds -= 1.5 * (1 - name)
 	}
-	if child.noun.family != parent.noun.family {
+	if child.of.family != parent.of.family {
 		odds -= otherFamilyCost * (1.3 - name)
 	}
-	if child.table != parent.table && slices.Equal(child.noun.noun[:min(len(child.noun.noun), len(parent.noun.noun))], parent.noun.noun) {
+	if child.of != parent.of && slices.Equal(child.of.noun[:min(len(child.of.noun), len(parent.of.noun))], parent.of.noun) {
 		odds += 0.8
 	}
-	odds -= identityCost(child, parent, name)
 	if named && name == 0 && odds > maxOddsWithoutName {
 		odds = maxOddsWithoutName + (odds-maxOddsWithoutName)/4
 	}
 	return odds, name, reason
 }
 
+// oddsByName adds the weight of the values to what the child's name leads one to expect.
+func oddsByName(child, parent *end, name float64, named bool) float64 {
+	values := valueWeight(child, parent)
+	switch {
+	case name > 0:
+		// A name is believed unless the values speak against it; they then choose among its namesakes.
+		return fullNameWeight*name - 2.6 + (0.9-0.5*name)*values
+	case !named:
+		return priorNoNames + values
+	case child.measure:
+		return priorMeasureName + values
+	case child.loose && child.sketch.Whole:
+		return priorLooseName + values
+	case child.keyLike:
+		return priorKeyName + values
+	case !child.sketch.Whole && !child.Unique && (parent.primary || parent.keyLike):
+		return priorOtherName + 3 + values
+	}
+	return priorOtherName + math.Min(values, maxValueWeight-1.5) // a number named like no key is at best a candidate
+}
+
+// parentCost doubts a unique column that others are unlikely to refer to.
+func parentCost(parent *end) float64 {
+	cost := 0.0
+	if parent.of.extension {
+		cost += notPrimaryCost
+	}
+	if parent.primary {
+		return cost
+	}
+	cost += notPrimaryCost
+	if parent.Distinct < fewRows && !parent.keyLike {
+		cost += 2 * notPrimaryCost // in so few rows anything is unique
+	}
+	if parent.keyLike && !parent.ownsName() {
+		cost += notPrimaryCost // itself a foreign key, unique by chance
+	}
+	return cost
+}
+
 // identityCost doubts a child that looks like an identity of its own rather than a reference.
 func identityCost(child, parent *end, name float64) float64 {
+	extendsParent := child.of.extension && child.glued != "" && child.whole == parent.whole && parent.primary
+	ownCode := child.keyLike && child.ownsName()
 	switch {
-	case child.table == parent.table && (child.primary || name == 0 && child.column.Unique):
+	case neverRefers(child, parent, name):
 		return math.Inf(1)
-	case sharesKey(child, parent):
+	case sharesKey(child, parent), extendsParent:
 		return 0
-	case child.table == parent.table && name == 0:
+	case child.of == parent.of && name == 0:
 		return 2
-	case child.counter() && name < 0.65 && (child.primary || !child.name.keyLike):
+	case child.counter() && name < 0.65 && (child.primary || !child.keyLike):
 		return math.Inf(1)
-	case child.primary && child.name.keyLike && child.ownsName() && name < 0.85:
-		if parent.sketch.Whole && float64(parent.column.Distinct) > 0.3*parent.span() {
+	case child.primary && ownCode && name < 0.85:
+		if parent.sketch.Whole && float64(parent.Distinct) > 0.3*parent.span() {
 			return 8
 		}
 		return 3
-	case child.name.keyLike && child.name.glued != "" && child.ownsName() && child.table != parent.table && name < 0.65 && parent.ownsName() && !parent.primary:
-		return 8 // two tables' own codes, made by the same scheme
-	case child.primary && name == 0:
+	case ownCode && name < 0.65 && areOwnCodes(child, parent):
+		return 8
+	case child.primary && (name == 0 || child.keyLike && child.glued == child.of.glued):
 		return 3
-	case child.primary && child.name.keyLike && child.name.glued == child.noun.glued:
-		return 3
-	case child.column.Unique && !child.name.keyLike && !child.primary && name < 0.85:
+	case child.Unique && !child.keyLike && !child.primary && name < 0.85:
 		return 2
 	}
 	return 0
+}
+
+func neverRefers(child, parent *end, name float64) bool {
+	switch {
+	case child.numbersLines:
+		// Every user may have role 1 and fewer each later one, but then the list of roles is as short.
+		return name < 0.85 || parent.Distinct > 2*child.Distinct
+	case child.of == parent.of:
+		return isSecondIdentity(child, parent, name)
+	case child.Kind == kg.Date:
+		return child.Unique
+	}
+	plain := slices.DeleteFunc(slices.Clone(child.subject), func(word string) bool { return identityWords[word] })
+	isAlternateKey := child.counter() && !child.primary && plain.glued() == child.of.glued
+	return isAlternateKey && child.of.glued != parent.of.glued
+}
+
+// areOwnCodes recognises two tables' own codes, made by the same scheme.
+func areOwnCodes(child, parent *end) bool {
+	return child.glued != "" && child.of != parent.of && parent.ownsName() && !parent.primary
+}
+
+// isSecondIdentity recognises another number for a table's own rows. A reference to another row says how that row is
+// related, as "manager_id" and "parent_account_id" do, and is shared by some rows or missing from some.
+func isSecondIdentity(child, key *end, name float64) bool {
+	if child.subject.says(hierarchyWords) {
+		return child.primary
+	}
+	namesOnlyItself := name > 0 && !slices.ContainsFunc(child.subject, func(word string) bool {
+		return !child.of.noun.has(word) && !key.subject.has(word) && !words.Abbreviates(word, child.of.glued) && !identityWords[word]
+	})
+	return namesOnlyItself || child.Unique && (name == 0 || child.Nulls == 0)
+}
+
+// numbersLines recognises a column that starts again at 1 for each value of another: every order has a line 1, and fewer have each later one.
+func numbersLines(f *field) bool {
+	if f.Kind != kg.Integer || len(f.Values) < 2 || f.Counts[0] == f.Counts[len(f.Counts)-1] {
+		return false
+	}
+	rows := make([]int64, len(f.Values))
+	for i, value := range f.Values {
+		line, _ := strconv.Atoi(value)
+		if line < 1 || line > len(rows) {
+			return false
+		}
+		rows[line-1] = f.Counts[i]
+	}
+	return slices.Equal(rows, f.Counts) && f.of.first(func(order *field) bool {
+		// The distinct values of a large table are estimated.
+		nearly := f.inKey() && order.inKey() && math.Abs(float64(order.Distinct-rows[0])) <= 0.15*float64(rows[0]) && rows[0] > 1000
+		return order != f && !order.Unique && (order.keyLike || order.inKey()) && (order.Distinct == rows[0] && rows[0] >= 2*fewRows || nearly)
+	}) != nil
 }

@@ -96,16 +96,16 @@ func thingNoun(f *field) phrase {
 		return unnamedDocument(f)
 	case f.keyLike && (isKnown || documentWords[last] || !f.loose && !codeWords[last]) && last != "line":
 		return noun
-	case isKnown && len(noun) == 1 && (f.Kind == kg.Text || !isSmall(f)):
+	case isKnown && len(noun) == 1 && (f.Kind == kg.Text || isSerial(f)):
 		return noun
 	}
 	return nil
 }
 
-// isSmall recognises a count, as in a column "tickets", by its reaching down to nothing.
-func isSmall(f *field) bool {
+// isSerial tells the number of an "Invoice" from a count of "Invoices", and from the "Order" of a list.
+func isSerial(f *field) bool {
 	low, _ := f.bounds()
-	return low <= 100
+	return documentWords[f.whole] && low > 100
 }
 
 // unnamedDocument reads a first column called only "Name" or "Id", with values such as #1001, as the number of an order.

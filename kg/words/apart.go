@@ -1,7 +1,5 @@
 package words
 
-import "strings"
-
 // schemaWords are the words that names of tables and columns are commonly made of, in the singular.
 var schemaWords = Set(`
 	id key no num nbr number code ref sk fk pk uuid guid type kind class category subcategory group segment status state flag name
@@ -11,7 +9,7 @@ var schemaWords = Set(`
 	base standard actual target quota budget forecast limit due paid unpaid open opening closed closing valid effective start end begin
 	date time timestamp datetime day week month quarter year hour minute second period fiscal calendar birth hire join signup
 	create created update updated modified deleted required requested shipped delivered delivery ordered sold received rejected
-	returned cancelled approved posted expiry expiration commit receipt change snapshot version revision sequence
+	returned cancelled approved posted expiry expiration commit receipt change snapshot version revision sequence seq alternate legacy external
 	amount amt price cost value quantity qty count rate ratio percent pct fee charge tax vat tip discount coupon freight shipping
 	revenue sale profit margin balance bal credit debit salary wage pay bonus commission weight height width length size volume score
 	rating stock stocked inventory hand avail available reorder retail wholesale supply buy sell selling purchase refund return
@@ -25,10 +23,10 @@ var schemaWords = Set(`
 	address street city town county district province region territory country nation zip postal post phone fax email mail web url
 	market mkt origin destination source language measure review event session visit
 	candidate mandate validate username filename surname nickname holiday weekday birthday format within into today income
-	outstanding percentage payroll checkout overdue forename lifetime`)
+	outstanding percentage payroll checkout overdue prototype stereotype consolidate accommodate reagent forename lifetime`)
 
-// endings say what a column holds even after a word that is not known, as in "dockdate".
-var endings = []string{"name", "date", "amount", "price", "cost", "quantity", "qty", "total", "number", "type", "status"}
+// endings say what a column holds even after a word that is not known, as in "dockdate" and "fleetmanagerid".
+var endings = Set("name date amount price cost quantity qty total number type status rep manager owner supervisor agent user")
 
 // Apart is OfName, but it also splits words that are run together, as they are where a database folds names to one case:
 // "supportrepid" is support, rep, id.
@@ -41,6 +39,7 @@ func Apart(name string) []string {
 }
 
 const (
+	shortestHead  = 3
 	shortestGlued = 4
 	longestGlued  = 64
 )
@@ -63,9 +62,9 @@ func unglue(word string) []string {
 	if fewest[0] != nil {
 		return fewest[0]
 	}
-	for _, ending := range endings {
-		if head, ok := strings.CutSuffix(word, ending); ok && len(head) >= 3 {
-			return []string{head, ending}
+	for start := shortestHead; start < len(word); start++ {
+		if len(fewest[start]) > 0 && endings[fewest[start][0]] {
+			return append([]string{word[:start]}, fewest[start]...)
 		}
 	}
 	return []string{word}

@@ -21,28 +21,24 @@ func (r *run) findPrimaryKey(ctx context.Context, table *kg.Table, s *sample) er
 	if table.KeyOrigin == kg.Declared {
 		return nil
 	}
-	table.PrimaryKey = infer.PrimaryKey(table)
+	table.PrimaryKey = []string{}
 	tries := 0
-	for _, key := range infer.CompositeKeys(table) {
-		if table.PrimaryKey != nil || table.Rows == 0 || tries == maxCompositeTries {
-			break
-		}
-		if !s.isUnique(key) {
+	for _, key := range infer.PrimaryKeys(table) {
+		if len(key) > 1 && (table.Rows == 0 || tries == maxCompositeTries || !s.isUnique(key)) {
 			continue
 		}
-		if tries++; !s.whole {
-			if repeats, err := r.repeats(ctx, table, key); err != nil {
+		if len(key) > 1 && !s.whole {
+			tries++
+			repeats, err := r.repeats(ctx, table, key)
+			if err != nil {
 				return err
-			} else if repeats {
+			}
+			if repeats {
 				continue
 			}
 		}
-		table.PrimaryKey = key
-	}
-	if table.PrimaryKey == nil {
-		table.PrimaryKey = []string{}
-	} else {
-		table.KeyOrigin = kg.Inferred
+		table.PrimaryKey, table.KeyOrigin = key, kg.Inferred
+		break
 	}
 	return nil
 }

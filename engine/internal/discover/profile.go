@@ -19,6 +19,8 @@ const (
 	maxExampleBytes  = 80
 	// PostgreSQL allows a result only 1,664 columns.
 	maxAggregates = 1500
+	// A calendar of three centuries has fewer rows.
+	maxCalendarRows = 110_000
 )
 
 // profile fills in a table's rows, ranges, categories, forms and primary key.
@@ -188,8 +190,9 @@ func (r *run) proveUnique(ctx context.Context, table *kg.Table, column *kg.Colum
 	}
 	filled := table.Rows - column.Nulls
 	if !whole {
-		estimated := column.Kind != kg.Date && column.Kind != kg.Decimal
-		if estimated && column.Distinct < filled*6/10 || !estimated && column != table.Columns[0] {
+		estimated := column.Kind == kg.Integer || column.Kind == kg.UUID || column.Kind == kg.Text
+		couldBeKey := column == table.Columns[0] || column.Kind.IsTime() && table.Rows <= maxCalendarRows
+		if estimated && column.Distinct < filled*6/10 || !estimated && !couldBeKey {
 			return nil
 		}
 		var pass aggregates
