@@ -173,6 +173,8 @@ func neverRefers(child, parent *end, name float64) bool {
 		return name < 0.85 || parent.Distinct > 2*child.Distinct
 	case child.of == parent.of:
 		return isSecondIdentity(child, parent, name)
+	case child.primary && parent.of.extension && !child.of.extension && child.of.Rows == parent.of.Rows:
+		return true // it holds both ways, and the extension is the child
 	case child.Kind == kg.Date:
 		return child.Unique
 	}
