@@ -28,6 +28,8 @@ type Dialect struct {
 	TypesNullAsText bool
 	// ZonedType matches the types that hold instants, whose day depends on the time zone.
 	ZonedType *regexp.Regexp
+	// KeepsQualifier says that a selected t.c may be named "t.c", unless it is given a name.
+	KeepsQualifier bool
 	// Functions spell those of a short query that the engine does not spell as DuckDB does; see Call.
 	Functions map[string]string
 	// DatePattern rewrites a strftime format in the engine's own letters. It is nil if they are the same.
@@ -150,19 +152,21 @@ func (d *Dialect) JoinCondition(g *kg.Graph, step kg.Step, fromAlias, toAlias st
 	return strings.Join(conditions, " AND ")
 }
 
-// Equal compares two key columns. If only one is text, the other is cast, since casting text to a number can fail.
+// Equal compares two key columns.
 func (d *Dialect) Equal(leftAlias string, left *kg.Column, rightAlias string, right *kg.Column) string {
-	spell := func(alias string, column, other *kg.Column) string {
-		name := alias + "." + d.Ident(column.Name)
-		if column.Kind == kg.Text || other.Kind != kg.Text {
-			return name
-		}
-		if column.Kind == kg.Decimal {
-			name = "CAST(" + name + " AS BIGINT)"
-		}
-		return d.Text(name)
+	return d.Comparable(leftAlias+"."+d.Ident(left.Name), left, right) + " = " + d.Comparable(rightAlias+"."+d.Ident(right.Name), right, left)
+}
+
+// Comparable is a key column as it is compared with another.
+// If only one is text, the other is cast, since casting text to a number can fail.
+func (d *Dialect) Comparable(sql string, column, other *kg.Column) string {
+	if column.Kind == kg.Text || other.Kind != kg.Text {
+		return sql
 	}
-	return spell(leftAlias, left, right) + " = " + spell(rightAlias, right, left)
+	if column.Kind == kg.Decimal {
+		sql = "CAST(" + sql + " AS BIGINT)"
+	}
+	return d.Text(sql)
 }
 
 // From spells the tables and joins of a route that starts at the table, without the keyword FROM.

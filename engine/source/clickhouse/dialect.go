@@ -1,9 +1,8 @@
 package clickhouse
 
 import (
-	"regexp"
-
 	"joinery/engine/source"
+	"regexp"
 )
 
 // Dialect is ClickHouse's SQL.
@@ -11,6 +10,7 @@ var Dialect = &source.Dialect{
 	Name:           "ClickHouse",
 	Quote:          source.DoubleQuote,
 	Literal:        source.BackslashQuote,
+	ZonedType:      regexp.MustCompile(`\bDateTime(64)?\b`),
 	AsText:         "toString(%s)",
 	ApproxDistinct: "uniq(%s)",
 	Unnest:         "ARRAY JOIN %[1]s AS %[2]s",
@@ -20,7 +20,7 @@ var Dialect = &source.Dialect{
 	Hints:           "Names are case-sensitive. Do not give an aggregate the name of a column. Use toYear(d) for the year of a date.",
 	NotInSkipsNulls: true,
 	SortsNullsLast:  true,
-	ZonedType:       regexp.MustCompile(`\bDateTime(64)?\b`),
+	KeepsQualifier:  true,
 	DatePattern:     source.JavaDatePattern,
 	Functions: map[string]string{
 		"dividend":     "toFloat64(%s)",

@@ -1,9 +1,8 @@
 package duckdb
 
 import (
-	"regexp"
-
 	"joinery/engine/source"
+	"regexp"
 )
 
 // Dialect is DuckDB's SQL.
@@ -11,9 +10,9 @@ var Dialect = &source.Dialect{
 	Name:           "DuckDB",
 	Quote:          source.DoubleQuote,
 	Literal:        source.SingleQuote,
+	ZonedType:      regexp.MustCompile(`TIMESTAMP WITH TIME ZONE|TIMESTAMPTZ`),
 	AsText:         "CAST(%s AS VARCHAR)",
 	ApproxDistinct: "approx_count_distinct(%s)",
 	Unnest:         "CROSS JOIN UNNEST(%[1]s) AS u(%[2]s)",
 	SortsNullsLast: true,
-	ZonedType:      regexp.MustCompile(`TIMESTAMP WITH TIME ZONE|TIMESTAMPTZ`),
 }

@@ -14,6 +14,7 @@ var Dialect = &source.Dialect{
 	Literal:         source.SingleQuote,
 	DividesWhole:    true,
 	FoldsCase:       true,
+	ZonedType:       regexp.MustCompile(`timestamp(\(\d\))? with time zone`),
 	AsText:          "CAST(%s AS TEXT)",
 	ApproxDistinct:  "count(DISTINCT %s)",
 	Unnest:          "CROSS JOIN LATERAL unnest(%[1]s) AS %[2]s",
@@ -21,7 +22,6 @@ var Dialect = &source.Dialect{
 	WholeRows:       1_000_000,
 	Hints:           "Dividing two integers drops the fraction, so multiply by 1.0 first. Use EXTRACT(YEAR FROM d) for part of a date.",
 	TypesNullAsText: true,
-	ZonedType:       regexp.MustCompile(`timestamp(\(\d\))? with time zone`),
 	DatePattern: strings.NewReplacer("%Y", "YYYY", "%y", "YY", "%m", "MM", "%d", "DD", "%H", "HH24", "%M", "MI", "%S", "SS",
 		"%b", "Mon", "%B", "FMMonth", "T", `"T"`, "Z", `"Z"`),
 	Functions: map[string]string{

@@ -1,9 +1,8 @@
 package spark
 
 import (
-	"regexp"
-
 	"joinery/engine/source"
+	"regexp"
 )
 
 // Dialect is Spark's SQL, with names in double quotes, as in every other dialect.
@@ -11,13 +10,13 @@ var Dialect = &source.Dialect{
 	Name:           "Spark",
 	Quote:          source.DoubleQuote,
 	Literal:        source.BackslashQuote,
+	ZonedType:      regexp.MustCompile(`\bTIMESTAMP\b`),
 	AsText:         "CAST(%s AS STRING)",
 	ApproxDistinct: "approx_count_distinct(%s)",
 	Unnest:         "CROSS JOIN LATERAL explode(%[1]s) AS u(%[2]s)",
 	Sample:         "(SELECT * FROM %[1]s) TABLESAMPLE (%[2]s PERCENT) REPEATABLE (1)",
 	WholeRows:      20_000_000,
 	Hints:          "Put text in single quotes. Use year(d) for the year of a date.",
-	ZonedType:      regexp.MustCompile(`\bTIMESTAMP\b`),
 	DatePattern:    source.JavaDatePattern,
 	Functions: map[string]string{
 		"dividend":         "CAST(%s AS DOUBLE)",
