@@ -121,5 +121,5 @@ start_spark
 start_postgres
 start_clickhouse
 for i in "${!servers[@]}"; do await "${names[i]}" "${ports[i]}" "${servers[i]}"; done
-[ $# -gt 0 ] || set -- go test -count=1 -v ./engine/source/conformance
+[ $# -gt 0 ] || set -- go test -count=1 -timeout 30m -v ./engine/source/conformance
 "$@"
