@@ -2,6 +2,8 @@ package source
 
 import (
 	"encoding/json"
+	"encoding/json/jsontext"
+	jsonv2 "encoding/json/v2"
 	"math"
 	"math/big"
 	"strconv"
@@ -11,6 +13,9 @@ import (
 
 // Whole is the cell for a number's digits: an int64 if they fit one.
 func Whole(digits string) any {
+	if strings.Contains(digits, ".") {
+		return json.Number(digits)
+	}
 	if whole, err := strconv.ParseInt(digits, 10, 64); err == nil {
 		return whole
 	}
@@ -50,32 +55,58 @@ func Instant(moment time.Time, zone *time.Location) string {
 
 // FromJSON is the cell for valid JSON. It keeps the order of members and every digit.
 func FromJSON(text string) any {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	return decodeCell(decoder)
+	// An export reads millions of plain values, and a decoder costs more than each.
+	switch kind := jsontext.Value(text[:min(1, len(text))]).Kind(); {
+	case kind == '0' && !strings.ContainsAny(text, jsonSpace):
+		return Whole(text)
+	case kind == '"' && strings.HasSuffix(text, `"`) && !strings.Contains(text, `\`):
+		return text[1 : len(text)-1]
+	}
+	cell, _ := ReadCell(jsontext.NewDecoder(strings.NewReader(text), LenientJSON))
+	return cell
 }
 
-func decodeCell(decoder *json.Decoder) any {
-	token, _ := decoder.Token()
-	switch token {
-	case json.Delim('['):
-		items := []any{}
-		for decoder.More() {
-			items = append(items, decodeCell(decoder))
-		}
-		_, _ = decoder.Token()
-		return items
-	case json.Delim('{'):
-		object := Object{}
-		for decoder.More() {
-			name, _ := decoder.Token()
-			object = append(object, Member{Name: Text(name), Value: decodeCell(decoder)})
-		}
-		_, _ = decoder.Token()
-		return object
+const jsonSpace = " \t\r\n"
+
+// LenientJSON accepts what databases let into JSON: repeated names, and bytes that are not UTF-8.
+var LenientJSON = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// ReadCell reads the next JSON value as a cell.
+func ReadCell(decoder *jsontext.Decoder) (any, error) {
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return nil, err
 	}
-	if number, ok := token.(json.Number); ok {
-		return Whole(string(number))
+	switch token.Kind() {
+	case '[':
+		return readUntil(decoder, ']')
+	case '{':
+		parts, err := readUntil(decoder, '}')
+		object := make(Object, len(parts)/2)
+		for i := range object {
+			object[i] = Member{Name: Text(parts[2*i]), Value: parts[2*i+1]}
+		}
+		return object, err
+	case '0':
+		return Whole(token.String()), nil
+	case '"':
+		return token.String(), nil
+	case 't', 'f':
+		return token.Bool(), nil
 	}
-	return token
+	return nil, nil
+}
+
+// readUntil reads the items of an array, or the names and values of an object, and its closing bracket.
+func readUntil(decoder *jsontext.Decoder, closing jsontext.Kind) ([]any, error) {
+	items := []any{}
+	for decoder.PeekKind() != closing {
+		item, err := ReadCell(decoder)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	_, err := decoder.ReadToken()
+	return items, err
 }

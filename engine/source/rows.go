@@ -54,6 +54,8 @@ func Text(cell any) string {
 		return cell
 	case int64:
 		return strconv.FormatInt(cell, 10)
+	case json.Number:
+		return string(cell)
 	case []any, Object:
 		return string(plainJSON(cell))
 	}

@@ -40,7 +40,7 @@ type rowStream struct {
 func readRows(body io.Reader, zone *time.Location, sink source.Sink) error {
 	var decoded reply
 	decoded.Data = rowStream{columns: &decoded.Meta, zone: zone, sink: sink}
-	err := jsonv2.UnmarshalRead(body, &decoded, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	err := jsonv2.UnmarshalRead(body, &decoded, source.LenientJSON)
 	switch {
 	case decoded.Exception != "":
 		return errors.New(decoded.Exception)
@@ -70,11 +70,11 @@ func (s *rowStream) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 }
 
 func (s *rowStream) readRow(decoder *jsontext.Decoder, types []dataType) error {
-	encoded, err := decoder.ReadValue()
+	decoded, err := source.ReadCell(decoder)
 	if err != nil {
 		return err
 	}
-	row, _ := source.FromJSON(string(encoded)).([]any)
+	row, _ := decoded.([]any)
 	if len(row) != len(types) {
 		return errors.New("a row does not fit the columns")
 	}

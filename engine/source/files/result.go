@@ -31,7 +31,7 @@ func (s *stagingSink) Begin(columns []source.Column) error {
 	names := make([]string, len(columns))
 	for i, column := range columns {
 		names[i] = column.Name
-		s.columns = append(s.columns, &resultColumn{declared: column.Type, types: map[string]bool{}})
+		s.columns = append(s.columns, &resultColumn{holdsMoments: holdsMoments(column.Type), types: map[string]bool{}})
 	}
 	for _, name := range distinctNames(names) {
 		s.out.staged.Columns = append(s.out.staged.Columns, source.Column{Name: name})
@@ -49,9 +49,9 @@ func (s *stagingSink) Add(row []any) error {
 
 // resultColumn gathers the types of the cells in one column of a result.
 type resultColumn struct {
-	declared string
-	types    map[string]bool
-	numbers  numberRange
+	holdsMoments bool
+	types        map[string]bool
+	numbers      numberRange
 }
 
 // anyNumber stands for the type that the range of the numbers will choose.
@@ -71,7 +71,10 @@ func (c *resultColumn) add(cell any) {
 			c.types["DOUBLE"] = true
 		}
 	default:
-		_, sqlType := resultMoment(cell, c.declared)
+		sqlType := "VARCHAR"
+		if c.holdsMoments {
+			_, sqlType = resultMoment(cell)
+		}
 		c.types[sqlType] = true
 	}
 }
@@ -93,20 +96,24 @@ func (c *resultColumn) sqlType() string {
 
 const isoTimestamp = "2006-01-02T15:04:05.999999999"
 
-var momentForms = []struct{ layout, sqlType string }{
-	{time.DateOnly, "DATE"}, {isoTimestamp, "TIMESTAMP"}, {time.RFC3339Nano, "TIMESTAMPTZ"},
+// holdsMoments reports whether an engine's name for a type is that of dates or timestamps.
+func holdsMoments(declared string) bool {
+	declared = strings.ToUpper(declared)
+	return strings.Contains(declared, "DATE") || strings.Contains(declared, "TIMESTAMP")
 }
 
-// resultMoment reads a cell of a result as a date or timestamp if its column is declared so. Any other is VARCHAR.
-func resultMoment(cell any, declared string) (time.Time, string) {
+// resultMoment reads a cell of a column that holds moments. One that no type of DuckDB's holds exactly is VARCHAR.
+func resultMoment(cell any) (time.Time, string) {
 	text, _ := cell.(string)
-	declared = strings.ToUpper(declared)
-	if strings.Contains(declared, "DATE") || strings.Contains(declared, "TIMESTAMP") {
-		for _, form := range momentForms {
-			if moment, err := time.Parse(form.layout, text); err == nil && moment.Nanosecond()%1000 == 0 {
-				return moment, form.sqlType
-			}
-		}
+	layout, sqlType := isoTimestamp, "TIMESTAMP"
+	if len(text) <= len(time.DateOnly) {
+		layout, sqlType = time.DateOnly, "DATE"
+	} else if strings.ContainsAny(text[len(time.DateOnly):], "Z+-") {
+		layout, sqlType = time.RFC3339Nano, "TIMESTAMPTZ"
 	}
-	return time.Time{}, "VARCHAR"
+	moment, err := time.Parse(layout, text)
+	if err != nil || moment.Nanosecond()%1000 != 0 {
+		return time.Time{}, "VARCHAR"
+	}
+	return moment, sqlType
 }

@@ -94,8 +94,11 @@ func sheetCell(value any, declared string, styles map[string]int) any {
 			return n.float()
 		}
 	}
+	if !holdsMoments(declared) {
+		return source.Text(value)
+	}
 	// A sheet has no zones, no days before 1900 and no time finer than a millisecond.
-	moment, sqlType := resultMoment(value, declared)
+	moment, sqlType := resultMoment(value)
 	if styles[sqlType] != 0 && moment.Year() > 1900 && moment.Nanosecond()%1e6 == 0 {
 		return excelize.Cell{StyleID: styles[sqlType], Value: moment}
 	}
