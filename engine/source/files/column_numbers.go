@@ -61,6 +61,7 @@ func (r *numberReading) merge(other *numberReading) {
 	r.numberRange.merge(other.numberRange)
 	r.addUnit(other.unit, other.isMoney)
 	r.withUnit += other.withUnit
+	r.largest = max(r.largest, other.largest)
 	r.currencies = r.currencies || other.currencies
 	r.otherUnits = r.otherUnits || other.otherUnits
 }

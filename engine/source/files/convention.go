@@ -164,7 +164,7 @@ func (c *column) looksGrouped() bool {
 	// No price is always given to a tenth of a cent that is always zero.
 	roundMoney := c.numbers[byPoint].isMoney && !two.unround
 	// Those who put these signs first write a decimal point.
-	signFirst := unit != "" && strings.Contains("$£¥₹₩", unit) && !strings.HasSuffix(two.first.text, unit)
+	signFirst := slices.Contains([]string{"$", "£", "¥", "₹", "₩"}, unit) && !strings.HasSuffix(two.first.text, unit)
 	// A program that wrote 2,500 for two and a half would not write 300 without places.
 	unevenPlaces := c.file.separator == ',' && two.zeroEnded && two.besideWhole
 	return roundMoney || two.with[byComma] && (signFirst || unevenPlaces)

@@ -52,7 +52,8 @@ func readText(path, encoding string, read func(text *bufio.Reader) error) error 
 }
 
 func notUTF8(path string, line int) error {
-	return fmt.Errorf("row %d is not UTF-8, and nothing in the file says what it is: %s, or whichever encoding it has", line, advice(path, "encoding: windows-1252"))
+	return fmt.Errorf("row %d is not UTF-8, and nothing in the file says what it is: %s, or whichever encoding it has",
+		line, advice(path, "encoding: windows-1252"))
 }
 
 // delimited is how a text file splits into rows.
@@ -73,13 +74,11 @@ func openDelimited(path string, settings kg.FileSettings) (*sheet, error) {
 			return fmt.Errorf("it is not text, or is UTF-16 without a byte-order mark; if so, %s", advice(path, "encoding: utf-16le"))
 		}
 		d.oldMac = bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n"))+bytes.Count(head, []byte("\r\r\n"))
-		if d.separator, _ = utf8.DecodeRuneInString(settings.Separator); settings.Separator == "" {
+		d.separator, _ = utf8.DecodeRuneInString(settings.Separator)
+		if settings.Separator == "" {
 			d.separator = d.findSeparator(head)
 		}
-		firstLine, _, _ := strings.Cut(string(head), "\n")
-		separators := strings.Count(firstLine, string(d.separator))
-		d.spaced = d.separator != '\t' && separators > 0 && strings.Count(firstLine, string(d.separator)+" ") == separators && !strings.Contains(firstLine, `"`+string(d.separator)+`"`) &&
-			bytes.Contains(head, []byte(string(d.separator)+` "`))
+		d.spaced = d.separator != '\t' && hasSpacesBeforeQuotes(string(head), string(d.separator))
 		return nil
 	})
 	if err != nil {
@@ -90,9 +89,18 @@ func openDelimited(path string, settings kg.FileSettings) (*sheet, error) {
 	return d.sheet, d.findHeader()
 }
 
+// hasSpacesBeforeQuotes reports whether a space follows each separator of the first line, and somewhere a quote follows that.
+func hasSpacesBeforeQuotes(head, separator string) bool {
+	firstLine, _, _ := strings.Cut(head, "\n")
+	separators := strings.Count(firstLine, separator)
+	allSpaced := separators > 0 && strings.Count(firstLine, separator+" ") == separators
+	return allSpaced && strings.Contains(head, separator+` "`)
+}
+
 func (d *delimited) parser(text io.Reader, separator rune, lazy bool) *csv.Reader {
 	if d.oldMac {
-		text = transform.NewReader(text, runes.If(runes.Predicate(func(r rune) bool { return r == '\r' }), runes.Map(func(rune) rune { return '\n' }), nil))
+		returns := runes.Predicate(func(r rune) bool { return r == '\r' })
+		text = transform.NewReader(text, runes.If(returns, runes.Map(func(rune) rune { return '\n' }), nil))
 	}
 	parser := csv.NewReader(text)
 	parser.Comma, parser.FieldsPerRecord, parser.ReuseRecord = separator, -1, true
@@ -111,7 +119,8 @@ func (d *delimited) findSeparator(head []byte) rune {
 		}
 		rowsOf, score := map[int]int{}, 0
 		for _, width := range widths {
-			if rowsOf[width]++; width > 1 {
+			rowsOf[width]++
+			if width > 1 {
 				score = max(score, rowsOf[width])
 			}
 		}
@@ -147,7 +156,8 @@ func (d *delimited) eachRow(visit func(row) error) error {
 			}
 		}
 	}
-	if d.plain = d.plain && !odd; err != nil {
+	d.plain = d.plain && !odd
+	if err != nil {
 		return err
 	}
 	return parseErr

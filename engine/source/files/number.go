@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/width"
+
 	"joinery/kg/words"
 )
 
@@ -112,7 +114,7 @@ func parseNumber(text string, mark byte) (number, bool) {
 
 func parseDressedNumber(text string, mark byte) (number, bool) {
 	var n number
-	body := n.undress(text)
+	body := n.undress(width.Fold.String(text))
 	if strings.EqualFold(body, "inf") && text != "INF" || strings.EqualFold(body, "infinity") {
 		n.extreme = "inf"
 		return n, true

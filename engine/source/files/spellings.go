@@ -56,8 +56,8 @@ func (s *spellings) compareNumbers(texts []string) {
 			continue
 		}
 		seen[text] = true
-		same := append(ways[n.String()], text)
-		ways[n.String()] = same
+		ways[n.String()] = append(ways[n.String()], text)
+		same := ways[n.String()]
 		if len(same) == 2 {
 			s.sameNumber = [2]string(same)
 		}

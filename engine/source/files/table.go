@@ -142,7 +142,8 @@ func (t *table) addSections(staged *Staged) {
 	name := t.addDerived(staged, "section", labels, func(_ *column, _ cell, p *part, line int) (string, bool) {
 		return p.sections[line], p.sections[line] == ""
 	})
-	staged.Notes = append(staged.Notes, kg.Note{Column: labels.name, Message: "column " + name + " gives the heading that each row stood under"})
+	message := "column " + name + " gives the heading that each row stood under"
+	staged.Notes = append(staged.Notes, kg.Note{Column: labels.name, Message: message})
 }
 
 // addDerived adds a column of text that is drawn from a field, and is hidden with it. It gives the name that was free.

@@ -147,7 +147,7 @@ func (p *part) warnOfLabelledTotals() {
 	if len(p.labelled) == 1 && first.filled() == len(p.names) && len(labels) > 1 {
 		return
 	}
-	p.note(true, "%s is labelled as a total but is counted as data, so sums may count twice; remove it or, %s (or footer_rows: 1 if it is last)",
+	p.note(true, "%s is labelled as a total but is counted as data, so sums may count twice; remove it or, %s if it is data",
 		oddRows{len(p.labelled), first.line}, advice(p.path, "totals: false"))
 }
 

@@ -126,8 +126,6 @@ func (f *field) convert() conversion {
 	return asText
 }
 
-var dateName = regexp.MustCompile(`(?i)(^|[^a-z])(date|day|datum)$`)
-
 func (f *field) asNumbers() conversion {
 	if f.holdsCodes() {
 		f.note(false, "is left as text, because it seems to hold codes, and %s would lose a zero as a number", f.paddedFraction.first)
@@ -161,7 +159,10 @@ func (f *field) matchFor(c *column) string {
 }
 
 func (f *field) noteNumbers() {
-	if c := f.find(func(c *column) bool { return c.mark.decidedBy != "" }); c != nil && (c.mark.chosen == byComma || c.twoSizes.with[byComma]) {
+	isSurprising := func(c *column) bool {
+		return c.mark.decidedBy != "" && (c.mark.chosen == byComma || c.twoSizes.with[byComma])
+	}
+	if c := f.find(isSurprising); c != nil {
 		f.note(false, "has %s, read with the decimal mark %q that %s use", c.twoSizes.first, decimalMarks[c.mark.chosen], c.mark.decidedBy)
 	}
 	if c := f.find(func(c *column) bool { return c.spellings.sameNumber[0] != "" }); c != nil && !isNamedAsAmount(f.name) {
@@ -176,9 +177,18 @@ func (f *field) noteNumbers() {
 	case r.unit != "":
 		f.note(false, "is in %s, and is read as plain numbers", r.unit)
 		f.description = "In " + r.unit + "."
-	case r.whole == len("45000") && dateName.MatchString(f.name):
-		f.note(false, "has numbers that may be a spreadsheet's serial dates, which count days from 1899-12-30")
+	case f.mayBeSerialDates():
+		f.note(true, "has numbers that look like a spreadsheet's serial dates, which count days from 1899-12-30: save them as dates")
 	}
+}
+
+var dateWords = words.Set("date day datum fecha at on timestamp datetime")
+
+// mayBeSerialDates reports whether a column is named as a date, and its largest number would be one between 1982 and 2064.
+func (f *field) mayBeSerialDates() bool {
+	name := words.OfName(f.name)
+	isNamedAsDate := len(name) > 0 && dateWords[name[len(name)-1]] && !slices.Contains(name, "per")
+	return isNamedAsDate && f.numbers.largest > 30_000 && f.numbers.largest < 60_000
 }
 
 var (

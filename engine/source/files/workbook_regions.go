@@ -253,7 +253,7 @@ func (r *region) describeRows(s *sheet) {
 		}
 	}
 	if uncalculated.count > 0 {
-		s.note(true, "%s of sheet %s has a formula with no saved result, which is read as missing: open the workbook in a spreadsheet and save it",
+		s.note(true, "%s of sheet %s has a formula with no saved result, which is read as missing: save the workbook from a spreadsheet",
 			uncalculated, r.grid.name)
 	}
 }
