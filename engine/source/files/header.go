@@ -189,6 +189,9 @@ var (
 // recursBelow reports whether a label of the first row comes again in its column, or one that differs only as codes and addresses do.
 func recursBelow(head []row) bool {
 	form := func(c cell) string {
+		if len(c.text) > maxLabelBytes {
+			return ""
+		}
 		return digitRuns.ReplaceAllString(address.ReplaceAllString(strings.TrimSpace(c.text), "@"), "0")
 	}
 	for i, c := range head[0].cells {

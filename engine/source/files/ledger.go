@@ -26,6 +26,8 @@ type measure struct {
 	column, mark int
 	// step is the last decimal place that its values are given to.
 	step float64
+	// identifies says that its numbers name the rows, so that their sums mean nothing.
+	identifies bool
 }
 
 type entry struct {
@@ -64,7 +66,7 @@ func newLedger(s *sheet, first []row) *ledger {
 			mark = other
 		}
 		if count.numbers[mark]*2 > count.filled {
-			l.measures = append(l.measures, measure{column: i, mark: mark, step: 1})
+			l.measures = append(l.measures, measure{column: i, mark: mark, step: 1, identifies: isNamedAsCode(s.names[i])})
 		} else {
 			l.labels, l.dated[i] = append(l.labels, i), count.dates*2 > count.filled
 		}
@@ -123,6 +125,29 @@ func (l *ledger) add(r row) {
 	if unfolded := max(sampleRows, maxLedgerCells/len(l.dated)); len(l.entries) > unfolded+maxFooterRows {
 		l.entries[unfolded-1].absorb(l.entries[unfolded])
 		l.entries, l.folded = slices.Delete(l.entries, unfolded, unfolded+1), true
+	}
+}
+
+// finish numbers the entries, and finds the serial numbers, which rise to the end with no leap that could be a total.
+func (l *ledger) finish() {
+	for i, e := range l.entries {
+		e.index = i
+	}
+	for i := range l.measures {
+		var values []float64
+		sum := 0.0
+		for _, e := range l.entries {
+			if e.numbers != nil && e.rows == 1 && !math.IsNaN(e.numbers[i]) {
+				values, sum = append(values, e.numbers[i]), sum+e.numbers[i]
+			}
+		}
+		count := len(values)
+		// Alone, 1, 2 and 3 may as well be two amounts and their total.
+		isLongEnough := count > 3 || count == 3 && len(l.measures) > 1
+		rises := isLongEnough && l.measures[i].step == 1 && slices.IsSorted(values) && len(slices.Compact(slices.Clone(values))) == count
+		if rises && (values[count-1] == values[0]+float64(count-1) || values[count-1] < sum/3) {
+			l.measures[i].identifies = true
+		}
 	}
 }
 

@@ -20,6 +20,8 @@ const (
 	doubleDigits = 17
 	// Larger exponents are left as they are, for a double.
 	maxExpandedExponent = 30
+	// Longer text is not searched for signs, units and separators.
+	maxNumberBytes = 400
 )
 
 var (
@@ -114,6 +116,9 @@ func parseNumber(text string, mark byte) (number, bool) {
 
 func parseDressedNumber(text string, mark byte) (number, bool) {
 	var n number
+	if len(text) > maxNumberBytes {
+		return n, false
+	}
 	body := n.undress(width.Fold.String(text))
 	if strings.EqualFold(body, "inf") && text != "INF" || strings.EqualFold(body, "infinity") {
 		n.extreme = "inf"

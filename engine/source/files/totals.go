@@ -231,7 +231,7 @@ func (r *run) summarisesAll(e *entry) (isMean, isNearSum bool) {
 	for i, value := range e.numbers {
 		s := spreadOf(m.block, i)
 		mean := s.sum / float64(s.values)
-		if s.values >= 3 && s.least < s.most {
+		if s.values >= 3 && s.least < s.most && !r.measures[i].identifies {
 			isMean = isMean || value != math.Trunc(value) && math.Abs(value-mean) <= min(0.005, math.Abs(mean)*1e-3)
 			isNearSum = isNearSum || (marks > 1 || s.values > 5) && value > 1.5*s.most && value >= s.sum*0.6 && value <= s.sum*1.5
 		}
@@ -249,7 +249,7 @@ func (r *run) equalsTheRest(members []*entry) bool {
 		own := spreadOf(members, i)
 		others := r.before[len(r.ordered)].sums[i] - own.sum
 		// The more rows there are, the more sets of them to try, and the more digits it takes to rule out chance.
-		isPrecise := significantDigits(own.sum) >= 2 && math.Abs(own.sum)/m.step >= 5*float64(rest)
+		isPrecise := !m.identifies && significantDigits(own.sum) >= 2 && math.Abs(own.sum)/m.step >= 5*float64(rest)
 		if isPrecise && m.equals(own.sum, others, 1) {
 			return r.lacksOwnValues(members)
 		}

@@ -39,6 +39,7 @@ const (
 	// A block is sought after this many earlier totals, and after headings and gaps within this many rows.
 	maxEarlierTotals = 256
 	maxBlockSearch   = 400
+	maxGroupStarts   = 16
 	// Totals of the whole sheet are among this many rows at either end.
 	edgeRows = 3
 )
@@ -50,13 +51,20 @@ func (w *walk) starts(at int) []int {
 		previous = w.tried[len(w.tried)-1]
 	}
 	// An outer total or an opening balance may come between one block and the next.
-	starts := []int{0, 1, previous + 1, previous + 2, previous + 3}
-	for _, earlier := range w.tried[max(0, len(w.tried)-maxEarlierTotals):] {
-		starts = append(starts, earlier+1)
-	}
-	for i := at - 1; i > max(0, previous+1, at-maxBlockSearch) && len(starts) < len(w.tried)+16; i-- {
+	starts := []int{previous + 1, previous + 2, previous + 3}
+	for i := at - 1; i > max(0, previous+1, at-maxBlockSearch) && len(starts) < maxGroupStarts; i-- {
 		if w.beginsGroup(i) {
 			starts = append(starts, i)
+		}
+	}
+	// Only an outer total reaches back past others. It follows the total of its last group, or ends the sheet.
+	followsTotal := previous >= 0 && w.before[at].rows == w.before[previous+1].rows
+	if followsTotal || w.dataRows()-w.before[at].rows <= edgeRows {
+		starts = append(starts, 0, 1)
+	}
+	for _, earlier := range w.tried[max(0, len(w.tried)-maxEarlierTotals):] {
+		if followsTotal {
+			starts = append(starts, earlier+1)
 		}
 	}
 	slices.Sort(starts)
@@ -86,15 +94,19 @@ func (w *walk) addsUp(start, at, minRows int) bool {
 	if rows < minRows {
 		return false
 	}
-	allZero := true
+	zeros, others := 0, 0
 	for i, value := range w.ordered[at].numbers {
+		if w.measures[i].identifies {
+			continue
+		}
 		equal := w.measures[i].equals(value, high.sums[i]-low.sums[i]-(takenHigh.sums[i]-takenLow.sums[i]), rows)
 		if equal && value != 0 {
 			return true
 		}
-		allZero = allZero && (equal || math.IsNaN(value))
+		zeros += pointsIf(equal, 1)
+		others += pointsIf(!equal && !math.IsNaN(value), 1)
 	}
-	return allZero
+	return zeros > 0 && others == 0
 }
 
 // match finds a block that the row at a position sums, preferring one that leaves it nothing of its own.
@@ -119,23 +131,24 @@ func (w *walk) match(at int, starts []int, minRows int) *match {
 // compare weighs the row at a position as the total of the rows from start.
 func (w *walk) compare(start, at int) *match {
 	m := &match{entry: w.ordered[at], ownLabel: -1}
-	spansTotals := false
+	spansKnown, spansTried := false, false
 	for i := start; i < at; i++ {
 		_, isTried := slices.BinarySearch(w.tried, i)
-		spansTotals = spansTotals || isTried || w.ordered[i].total
+		spansKnown, spansTried = spansKnown || w.ordered[i].total, spansTried || isTried
 		if !isTried && w.ordered[i].isData() {
 			m.block = append(m.block, w.ordered[i])
 		}
 	}
-	sums := w.compareNumbers(m)
-	marks := w.compareLabels(m)
-	followsTotal := m.block[len(m.block)-1] != w.ordered[at-1]
-	if spansTotals && (followsTotal || m.rowCount() == w.dataRows()-1) {
-		marks += 4 // it is an outer total
-	}
-	m.marked = marks > 0
-	if sums > 0 {
-		m.points = sums + min(m.rowCount()-2, 2) + marks
+	sums, marks := w.compareNumbers(m), w.compareLabels(m)
+	// An outer total follows the total of its last group, or sums the whole sheet.
+	isOuter := (spansKnown || spansTried) && (m.block[len(m.block)-1] != w.ordered[at-1] || m.rowCount() == w.dataRows()-1)
+	m.marked = marks > 0 || isOuter && spansKnown
+	isNonzero := slices.ContainsFunc(m.numbers, func(value float64) bool { return orZero(value) != 0 })
+	switch {
+	case sums > 0:
+		m.points = sums + min(m.rowCount()-2, 2) + marks + pointsIf(isOuter, 4)
+	case marks >= 2 && m.rowCount() == 1 && isNonzero:
+		m.points = 2 // the total of one row says little, unless it stands out and has fellows
 	}
 	return m
 }
@@ -168,14 +181,14 @@ func spreadOf(block []*entry, measure int) spread {
 
 // compareNumbers gives points for the sums: one for each digit of the longest, up to four, and some for further columns.
 func (l *ledger) compareNumbers(m *match) int {
-	digits, sums, means, serials := 0, 0, 0, 0
+	digits, sums, means := 0, 0, 0
 	for i, value := range m.numbers {
 		s := spreadOf(m.block, i)
 		isSum := l.measures[i].equals(value, s.sum, s.values)
 		switch {
 		case math.IsNaN(value) || s.values == 0:
-		case s.values > 1 && value == s.most+1 && s.most-s.least+1 == float64(s.values) && len(m.numbers) > 1:
-			serials++
+		case l.measures[i].identifies:
+			m.record = m.record || value != s.least || value != s.most
 		case isSum && value != 0 && s.nonzero > 1:
 			digits, sums = max(digits, significantDigits(s.sum)), sums+1
 		case isSum:
@@ -186,7 +199,6 @@ func (l *ledger) compareNumbers(m *match) int {
 			m.record = true
 		}
 	}
-	m.record = m.record || serials > 0
 	if sums == 0 {
 		return 0
 	}

@@ -47,9 +47,7 @@ const maxLevels = 8
 // findTotals looks for rows that sum those above or below them, the most convincing first, since those must be out of the sums
 // before the next level can be seen.
 func (l *ledger) findTotals() []*family {
-	for i, e := range l.entries {
-		e.index = i
-	}
+	l.finish()
 	var found []*family
 	traits := l.traits()
 	for range maxLevels {
@@ -132,8 +130,13 @@ func cellClass(c cell, usual bool) byte {
 	return '?'
 }
 
+const maxLabelBytes = 200
+
 // edgeWords are the first and last words of a label, where a word for total would stand.
 func edgeWords(label string) []string {
+	if len(label) > maxLabelBytes {
+		return nil
+	}
 	all := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) })
 	if len(all) == 0 {
 		return nil
@@ -235,9 +238,9 @@ func (f *family) judge(r *run, members int) {
 	switch {
 	case named == count && !isRecords:
 		f.verdict = certain
-	case !coversMuch || !explainsMisfits:
+	case !coversMuch || !explainsMisfits || !isMarked && weighty*2 < count:
 	case isRecords:
-		if f.points > likelyPoints && (isMarked || count == 1) {
+		if f.points > likelyPoints*count && (isMarked || count == 1) {
 			f.verdict = possible
 		}
 	case count == 1 || weighty < 2 && f.points < likelyPoints:
