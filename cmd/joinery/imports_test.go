@@ -36,6 +36,7 @@ var mayImport = map[string]string{
 	"engine/internal/sqlast":   "",
 	"engine/internal/discover": "engine/source kg kg/infer",
 	"engine/internal/query":    "engine/internal/sqlast engine/source kg",
+	"engine/internal/currency": "engine/internal/finding engine/internal/query engine/internal/sqlast engine/source kg",
 	"engine/internal/finding":  "",
 	"engine/internal/progress": "",
 	"engine/internal/failure":  "engine/internal/sqlast engine/source llm store",
