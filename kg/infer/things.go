@@ -15,7 +15,7 @@ const (
 	maxThingColumns = 150
 	// ScreenedRows is how many first rows rule out most columns before all rows are grouped.
 	ScreenedRows = 30_000
-	// In a table with more rows only measures are given to things, since only they can be multiplied, and text is dear to group.
+	// Text is dear to group. In a table with more rows, things get only what could make a number wrong: measures, and sparse columns.
 	maxRowsForText = 200_000
 )
 
@@ -131,18 +131,18 @@ func (r *repeated) measure(data Data) {
 	if len(candidates) == 0 {
 		return
 	}
-	date, oneDate := e.field(e.Date), true
+	date := e.field(e.Date)
 	if date != nil && !slices.Contains(candidates, date) {
 		candidates = append(candidates, date)
 	}
 	small := e.Rows <= ScreenedRows && !e.Sampled
 	repetition := repetitionOf(r.key, candidates, data, small)
-	if date != nil {
-		oneDate = repetition[date].Varied == 0
+	if repetition == nil {
+		return
 	}
-	candidates = slices.DeleteFunc(candidates, func(f *field) bool {
-		return repetition == nil || repetition[f].Varied > 0 || !r.couldHave(f) || isMeasure(f) && !oneDate && !r.isNamedIn(f)
-	})
+	// Rows on several dates, such as instalments, are each due, however alike.
+	oneDate := repetition[date].Varied == 0
+	candidates = slices.DeleteFunc(candidates, func(f *field) bool { return !r.passesScreening(f, repetition[f], oneDate) })
 	if !small && len(candidates) > 0 {
 		suspects := repetition
 		if repetition = repetitionOf(r.key, candidates, data, true); repetition == nil {
@@ -152,6 +152,16 @@ func (r *repeated) measure(data Data) {
 	}
 	r.takeConstant(candidates, repetition)
 	r.takeSparse(candidates, repetition, data)
+}
+
+func (r *repeated) passesScreening(f *field, n Repetition, oneDate bool) bool {
+	switch {
+	case n.Varied > 0 || !r.couldHave(f):
+		return false
+	case isMeasure(f):
+		return oneDate || r.isNamedIn(f)
+	}
+	return f.of.Rows <= maxRowsForText || n.Repeats == 0 && n.Gaps > 0
 }
 
 func repetitionOf(key *field, columns []*field, data Data, all bool) map[*field]Repetition {
@@ -183,7 +193,8 @@ func (r *repeated) couldHave(f *field) bool {
 	case f == r.key || !f.Kind.IsScalar() || f.Form == kg.Prose || tooVaried || f.Nulls == f.of.Rows:
 		return false
 	case !isMeasure(f):
-		return f.of.Rows <= maxRowsForText && r.key.refers == nil
+		maybeSparse := f.Nulls > 0 && documentWords[r.noun.last()]
+		return r.key.refers == nil && (f.of.Rows <= maxRowsForText || maybeSparse)
 	case r.key.Nulls > 0 || f.said.says(lineOnlyWords) || isPrice(f) && !r.isNamedIn(f):
 		return false
 	case r.key.refers != nil:

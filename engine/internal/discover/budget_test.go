@@ -90,3 +90,19 @@ func TestADeclaredLinkThatCannotBeMeasuredSaysSo(t *testing.T) {
 		t.Errorf("got %v", g.Relationships)
 	}
 }
+
+func TestNoMetricIsProposedIfItsTestIsTooSlow(t *testing.T) {
+	dir := t.TempDir()
+	writeTables(t, dir, `CREATE TABLE sales AS SELECT n % 3 + 1 AS qty, 9.5 AS price, n % 2 * 0.1 AS discount, qty * price AS amount
+		FROM range(50) r(n);`)
+	s := &slowServer{Source: duckdb.New(duckdb.Options{Paths: []string{dir}, CacheDir: t.TempDir()}), dialect: *duckdb.Dialect}
+	s.dialect.WholeRows, s.isSlow = 1_000_000, func(sql string) bool { return strings.Contains(sql, "verdicts") }
+	catalog, err := s.Catalog(t.Context(), source.CatalogRequest{Progress: func(string) {}})
+	must(t, err)
+	options := Options{Cutoff: 50, Budget: time.Minute, Timeout: time.Minute, Progress: func(string, int, int) {}}
+	snapshot, _, err := Run(t.Context(), s, catalog, options)
+	must(t, err)
+	if len(snapshot.Metrics) > 0 || len(snapshot.Notes) != 1 || !strings.Contains(snapshot.Notes[0].Message, "no metrics are proposed") {
+		t.Errorf("got %v, with the notes %v", snapshot.Metrics, snapshot.Notes)
+	}
+}

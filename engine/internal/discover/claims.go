@@ -38,8 +38,16 @@ func (p *prober) Holds(rows infer.Rows, claims []infer.Formula) []float64 {
 	from, read := p.claimedRows(rows, where, aliases)
 	sql := fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s) AS verdicts", strings.Join(totals, ", "), strings.Join(verdicts, ", "), from)
 	shares := make([]float64, len(claims))
-	for i, counts := range slices.Collect(slices.Chunk(p.numbers(sql, 2*len(claims), read...), 2)) {
-		shares[i] = counts[0] / max(counts[1], 1)
+	if p.untested != "" {
+		return shares
+	}
+	counts := p.numbers(sql, 2*len(claims), max(p.allowance(1), lastChance), read...)
+	if counts == nil {
+		p.untested = table.Name
+		return shares
+	}
+	for i := range shares {
+		shares[i] = counts[2*i] / max(counts[2*i+1], 1)
 	}
 	return shares
 }

@@ -26,7 +26,7 @@ func (p *prober) Repetition(table *kg.Table, key string, columns []string, all b
 		from = p.head(table, infer.ScreenedRows)
 	}
 	numbers := p.numbers(fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s AS t WHERE t.%[4]s IS NOT NULL GROUP BY t.%[4]s) AS things",
-		strings.Join(outer, ", "), strings.Join(inner, ", "), from, p.dialect.Quote(key)), 1+4*len(columns), table)
+		strings.Join(outer, ", "), strings.Join(inner, ", "), from, p.dialect.Quote(key)), 1+4*len(columns), p.allowance(1), table)
 	if numbers == nil {
 		return nil
 	}
@@ -42,7 +42,7 @@ func (p *prober) Repetition(table *kg.Table, key string, columns []string, all b
 // Dates counts the dates of a table that may hold snapshots.
 func (p *prober) Dates(table *kg.Table, date string, others []string) (count int64, repeats bool) {
 	from, key := p.dialect.Table(table), append([]string{date}, others...)
-	dates := p.numbers(fmt.Sprintf("SELECT count(DISTINCT %s) FROM %s", p.dialect.Quote(date), from), 1, table)
+	dates := p.numbers(fmt.Sprintf("SELECT count(DISTINCT %s) FROM %s", p.dialect.Quote(date), from), 1, p.allowance(1), table)
 	if dates == nil {
 		return 0, true
 	}
@@ -50,7 +50,7 @@ func (p *prober) Dates(table *kg.Table, date string, others []string) (count int
 		return int64(dates[0]), false
 	}
 	repeated := p.numbers(fmt.Sprintf("SELECT count(*) FROM (SELECT 1 AS one FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1) AS repeated",
-		from, p.columnList("", key)), 1, table)
+		from, p.columnList("", key)), 1, p.allowance(1), table)
 	return int64(dates[0]), repeated == nil || repeated[0] > 0
 }
 
@@ -62,7 +62,7 @@ func (p *prober) Succession(table *kg.Table, history kg.History) infer.Successio
 	versions := fmt.Sprintf("SELECT %[3]s AS ended, max(%[2]s) "+next+" AS begun, count(*) "+next+" AS later FROM %[1]s",
 		p.dialect.Table(table), from, to, p.columnList("", history.Key))
 	n := p.numbers(fmt.Sprintf("SELECT count(*), %s, %s, %s FROM (%s) AS versions WHERE later > 0", countIf("ended = begun"),
-		countIf("ended < begun AND ended >= begun - INTERVAL '1' DAY"), countIf("ended IS NULL OR ended > begun"), versions), 4, table)
+		countIf("ended < begun AND ended >= begun - INTERVAL '1' DAY"), countIf("ended IS NULL OR ended > begun"), versions), 4, p.allowance(1), table)
 	if n == nil {
 		return infer.Succession{}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"joinery/engine/source"
 	"joinery/kg"
@@ -26,6 +27,10 @@ func (r *run) understand(ctx context.Context) error {
 	}
 	schema.Relationships = append(schema.Relationships, inner...)
 	schema.Metrics = infer.Metrics(schema, p, shortQueries.Ident)
+	if p.untested != "" {
+		schema.Metrics = nil // a formula that was not tested may have the discount in it twice
+		r.note(p.untested, "its amounts could not be tested, so no metrics are proposed (see --discovery-budget)")
+	}
 	return p.err
 }
 
@@ -34,11 +39,13 @@ type prober struct {
 	*run
 	ctx context.Context
 	err error
+	// untested names a table of which a claim could not be tried.
+	untested string
 }
 
 // numbers runs a query for one row of so many numbers, unless an earlier run did and its tables are unchanged.
 // It gives nil if the engine cannot run the query, or not in time.
-func (p *prober) numbers(sql string, count int, tables ...*kg.Table) []float64 {
+func (p *prober) numbers(sql string, count int, limit time.Duration, tables ...*kg.Table) []float64 {
 	identity := sql
 	for _, table := range tables {
 		identity += "@" + table.Fingerprint
@@ -50,7 +57,7 @@ func (p *prober) numbers(sql string, count int, tables ...*kg.Table) []float64 {
 		for i := range numbers {
 			numbers[i] = p.Reusable.Evidence.Matched[prefix+strconv.Itoa(i)]
 		}
-	} else if !p.read(sql, numbers, tables) {
+	} else if !p.read(sql, limit, numbers, tables) {
 		return nil
 	}
 	for i, number := range numbers {
@@ -59,11 +66,11 @@ func (p *prober) numbers(sql string, count int, tables ...*kg.Table) []float64 {
 	return numbers
 }
 
-func (p *prober) read(sql string, numbers []float64, tables []*kg.Table) bool {
+func (p *prober) read(sql string, limit time.Duration, numbers []float64, tables []*kg.Table) bool {
 	if p.err != nil {
 		return false
 	}
-	rows, err := p.queryWithin(p.ctx, p.allowance(1), sql, tables...)
+	rows, err := p.queryWithin(p.ctx, limit, sql, tables...)
 	if _, rejected := errors.AsType[*source.QueryError](err); err != nil && !rejected && !errors.Is(err, errOutOfTime) {
 		p.err = err
 	}
