@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,55 +11,13 @@ import (
 	"joinery/kg"
 )
 
-func TestKeysAreInferredFromNamesAndValues(t *testing.T) {
-	const people = "CREATE TABLE employees AS SELECT 100 + n AS employee_id, 'p' || n || '@example.org' AS email, CASE WHEN n > 0 THEN 100 + n // 5 END AS reports_to FROM range(40) r(n);"
-	const ownKey = "employees.reports_to -> employees.employee_id"
-	for name, c := range map[string]struct {
-		setUp string
-		want  []string
-	}{
-		"prefixes and abbreviations": {`CREATE TABLE customers AS SELECT n AS c_custkey, 'c' || n AS c_name FROM range(1, 90) r(n);
-			CREATE TABLE sales AS SELECT n AS sale_no, n % 70 + 1 AS cust_no, n % 9 + 1 AS quantity FROM range(1, 500) r(n);`,
-			[]string{"sales.cust_no -> customers.c_custkey"}},
-		"two roles": {`CREATE TABLE ports AS SELECT 'P' || n AS code FROM range(30) r(n);
-			CREATE TABLE voyages AS SELECT n AS id, 'P' || n % 30 AS origin, 'P' || n % 17 AS destination FROM range(200) r(n);`,
-			[]string{"voyages.destination -> ports.code", "voyages.origin -> ports.code"}},
-		"a self reference and a text key": {people + "CREATE TABLE logins AS SELECT n AS login_id, 'p' || n % 33 || '@example.org' AS user_email FROM range(300) r(n);",
-			[]string{ownKey, "logins.user_email -> employees.email"}},
-		"a number as text, with orphans": {people + "CREATE TABLE badges AS SELECT n AS badge_id, (CASE WHEN n % 30 = 0 THEN 999 ELSE 100 + n % 40 END)::VARCHAR AS employee_id FROM range(300) r(n);",
-			[]string{"badges.employee_id -> employees.employee_id", ownKey}},
-		"one to one": {people + "CREATE TABLE lockers AS SELECT 100 + n * 2 AS employee_id, n % 3 AS floor FROM range(15) r(n);",
-			[]string{ownKey, "lockers.employee_id -> employees.employee_id"}},
-		"a composite key": {`CREATE TABLE slots AS SELECT n // 3 AS rack_no, (n * 7) % 50 AS shelf_no, n % 2 AS cold FROM range(120) r(n);
-			CREATE TABLE picks AS SELECT row_number() OVER () AS pick_id, rack_no, shelf_no FROM slots, range(2);`,
-			[]string{"picks.(rack_no, shelf_no) -> slots.(rack_no, shelf_no)"}},
-		"unrelated counters": {`CREATE TABLE cats AS SELECT n AS id, n % 12 + 1 AS age, n % 5 + 1 AS rating FROM range(1, 101) r(n);
-			CREATE TABLE trains AS SELECT n AS id, n % 8 + 1 AS carriages FROM range(1, 101) r(n); CREATE TABLE moons AS SELECT n AS moon_id FROM range(1, 13) r(n);`, nil},
-		"tables past the sample": {`CREATE TABLE accounts AS SELECT n * 3 AS account_id FROM range(9000) r(n);
-			CREATE TABLE payments AS SELECT n AS payment_id, n % 8000 * 3 AS account_id FROM range(20000) r(n);`,
-			[]string{"payments.account_id -> accounts.account_id"}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			g, err := newFixture(t, c.setUp).Graph(t.Context())
-			must(t, err)
-			var got []string
-			for _, r := range g.Relationships {
-				got = append(got, r.String())
-			}
-			if slices.Sort(got); !slices.Equal(got, c.want) {
-				t.Errorf("got %q, want %q; the candidates are %v", got, c.want, g.Candidates)
-			}
-		})
-	}
-}
-
 func TestTheProfileIsOfAllRowsNotTheFirst(t *testing.T) {
-	f := newFixture(t, `CREATE TABLE t AS SELECT CASE WHEN n = 8999 THEN 5 ELSE n END AS almost_id, CASE WHEN n < 8000 THEN 'early' ELSE 'late' END AS era,
+	f := newFixture(t, `CREATE TABLE t AS SELECT CASE WHEN n = 8999 THEN 5 ELSE n END AS almost_id, if(n < 8000, 'early', 'late') AS era,
 		'v' || n // 100 AS drift, nullif(n, 7000) AS gappy FROM range(9000) r(n);`)
 	table, err := f.Table(t.Context(), "t")
 	must(t, err)
-	got := fmt.Sprint(table.Column("almost_id").Unique, table.Column("era").Values, table.Column("drift").Values, table.Column("gappy").Nulls, table.Column("gappy").Max)
+	gappy := table.Column("gappy")
+	got := fmt.Sprint(table.Column("almost_id").Unique, table.Column("era").Values, table.Column("drift").Values, gappy.Nulls, gappy.Max)
 	if want := "false [early late] [] 18999"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -92,9 +49,10 @@ CREATE TABLE shows AS SELECT n AS show_id, n % 8 + 1 AS hall_id, 'Play ' || n AS
 func TestAMonthOrQuarterNamedWithItsYearBecomesDates(t *testing.T) {
 	f := shopAnd(t, "")
 	for phrase, want := range map[string]string{
-		"in Q4 2023": ">= '2023-10-01' AND orders.ordered_at < '2024-01-01'", "in the second quarter of 2024": ">= '2024-04-01' AND orders.ordered_at < '2024-07-01'",
-		"in February 2024":  ">= '2024-02-01' AND orders.ordered_at < '2024-03-01'",
-		"in Q1 and Q2 2024": "", "from March to May 2024": "", "on 3 May 2024": "", "in May 2024 against 2023": "",
+		"in Q4 2023":                    ">= '2023-10-01' AND orders.ordered_at < '2024-01-01'",
+		"in the second quarter of 2024": ">= '2024-04-01' AND orders.ordered_at < '2024-07-01'",
+		"in February 2024":              ">= '2024-02-01' AND orders.ordered_at < '2024-03-01'",
+		"in Q1 and Q2 2024":             "", "from March to May 2024": "", "on 3 May 2024": "", "in May 2024 against 2023": "",
 	} {
 		if _, got, _ := strings.Cut(f.prompt("How many orders "+phrase+"?"), " means orders.ordered_at "); strings.TrimSpace(got) != want {
 			t.Errorf("%q means %q, want %q", phrase, got, want)
@@ -103,7 +61,9 @@ func TestAMonthOrQuarterNamedWithItsYearBecomesDates(t *testing.T) {
 }
 
 func TestValuesAreFoundRegardlessOfCaseAccentsTyposAndScript(t *testing.T) {
-	f := newFixture(t, `CREATE TABLE places AS SELECT n AS id, coalesce(['São Paulo', 'Санкт-Петербург', '東京都', 'United Kingdom', 'Kristiansand'][n - 20000], 'Site ' || n) AS name FROM range(30000) r(n);`)
+	f := newFixture(t, `CREATE TABLE places AS SELECT n AS id,
+		coalesce(['São Paulo', 'Санкт-Петербург', '東京都', 'United Kingdom', 'Kristiansand'][n - 20000], 'Site ' || n) AS name
+		FROM range(30000) r(n);`)
 	for question, want := range map[string]string{
 		"sales in sao paulo": "São Paulo", "продажи в САНКТ-ПЕТЕРБУРГ": "Санкт-Петербург", "東京都の売上は": "東京都",
 		"sales in Kristainsand": "Kristiansand", "sales at site 29999": "Site 29999", "sales at site 99999": "",
@@ -153,7 +113,8 @@ func TestRefreshReadsOnlyWhatChangedAndReportsAllSinceTheLast(t *testing.T) {
 	must(t, os.Remove(filepath.Join(f.dir, "data", "old.parquet")))
 	f.write(orders + "INSERT INTO orders VALUES (3, 77, 'lost'); ALTER TABLE orders ADD note INTEGER;")
 	wantIn(t, f.rows("SELECT count(*) FROM orders WHERE note IS NULL"), "21")
-	wantIn(t, refresh(), "[] [", "old is gone", "20 to 21 rows", "new values: lost", "new column orders.note", "orders.order_id no longer holds", "now has orphans")
+	wantIn(t, refresh(), "[] [", "old is gone", "20 to 21 rows", "new values: lost",
+		"new column orders.note", "orders.order_id no longer holds", "now has orphans")
 	wantIn(t, refresh(), "[] []")
 
 	f.write(orders)

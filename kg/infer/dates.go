@@ -11,15 +11,17 @@ var (
 	// timeWords say only that a column holds a time.
 	timeWords = words.Set("date time timestamp datetime ts dt day month week period at on of key id sk utc local datum fecha data")
 	// happenedWords say when a row came about, and openedWords when something that lasts did.
-	happenedWords = words.Set("order ordered ord sale sold purchase purchased placed transaction txn invoice posted posting occurred event snapshot")
-	openedWords   = words.Set(`create created creation hire hired join joined signup signed registered registration open opened start started
+	happenedWords = words.Set(`order ordered ord sale sold purchase purchased placed transaction txn invoice posted posting occurred
+		event snapshot`)
+	openedWords = words.Set(`create created creation hire hired join joined signup signed registered registration open opened start started
 		begin from effective issue issued booked added since release released launch launched`)
 	// laterWords mark a step after the one that a row records.
 	laterWords = words.Set(`ship shipped shipping due required deliver delivered delivery return returned end ended to until expiry expire
 		expiration commit receipt received paid close closed cancel cancelled canceled completed finished fulfilled approved estimated
 		expected discontinued termination terminated resolved next`)
 	// asideWords mark a date that is not when a row happened: bookkeeping, or a fact about a person.
-	asideWords = words.Set("modified update updated last load loaded etl sync synced import imported extracted deleted birth born dob birthday death")
+	asideWords = words.Set(`modified update updated last load loaded etl sync synced import imported extracted deleted
+		birth born dob birthday death`)
 )
 
 func holdsTime(column *kg.Column) bool {

@@ -13,7 +13,7 @@ var (
 		checkout quote shipment delivery return refund payment rental bestellung auftrag rechnung commande facture pedido factura`)
 	lineWords  = words.Set("line item detail position row product entry")
 	partyWords = words.Set("customer cust client buyer guest member user patient subscriber shopper passenger kunde cliente")
-	goodsWords = words.Set("product item sku article part service artikel produit producto")
+	goodsWords = words.Set("product item sku article part service artikel produit producto") //nolint:misspell // Spanish
 )
 
 // Grains works out what each table's rows and columns stand for. It replaces whatever was known of that before.

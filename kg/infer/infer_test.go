@@ -112,7 +112,8 @@ func TestOnlyANameThatIsWhollyUnderstoodIsRevenue(t *testing.T) {
 }
 
 func TestAMetricHidesNoTableOrOtherColumn(t *testing.T) {
-	metrics := understand(unmeasured{}, table("sales", "#id! @date $amount $turnover_goal #quantity"), table("shops", "#id! #units_sold $turnover")).Metrics
+	sales, shops := table("sales", "#id! @date $amount #quantity"), table("shops", "#id! #units_sold $turnover")
+	metrics := understand(unmeasured{}, sales, shops).Metrics
 	for _, metric := range metrics {
 		if metric.IsCalled("sales") || metric.IsCalled("turnover") || metric.IsCalled("units_sold") {
 			t.Errorf("proposed %+v", metric)

@@ -223,8 +223,8 @@ func (p *proposer) proposeAverage(a *amount) {
 	default:
 		return
 	}
-	plural := words.Plural(noun)
-	p.add(kg.Term{Name: noun + " count", Synonyms: []string{"number of " + plural}, Meaning: "The number of " + plural + ".", Table: table, SQL: count})
+	number := "number of " + words.Plural(noun)
+	p.add(kg.Term{Name: noun + " count", Synonyms: []string{number}, Meaning: "The " + number + ".", Table: table, SQL: count})
 	average := kg.Term{Name: "average " + noun + " value", Meaning: "Revenue for each " + noun + ".", Table: table, SQL: "revenue / " + count}
 	if noun != "payment" {
 		average.Synonyms = []string{"average order value", "aov"}

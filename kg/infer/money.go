@@ -14,7 +14,7 @@ var (
 	salesWords    = words.Set("revenue sale turnover umsatz venta ingreso")
 	amountWords   = words.Set("amount amt total subtotal value extended ext paid betrag summe gesamt montant importe valor")
 	priceWords    = words.Set("price preis einzelpreis prix precio preco")
-	quantityWords = words.Set("quantity qty unit menge anzahl quantite cantidad quantidade")
+	quantityWords = words.Set("quantity qty unit menge anzahl quantite cantidad quantidade") //nolint:misspell // French
 	discountWords = words.Set("discount disc rabatt remise descuento desconto")
 	costWords     = words.Set("cost cog kosten cout costo")
 	profitWords   = words.Set("profit gewinn")
@@ -73,7 +73,8 @@ func isCarriage(f *field) bool {
 func isProfit(f *field) bool { return f.isNamed(profitWords, amountWords) }
 
 func isCost(f *field) bool {
-	boughtFor := f.isNamed(priceWords, boughtWords, unitWords) && (f.said.has("buy") || f.said.has("purchase")) && !f.of.noun.says(documentWords)
+	isBuyingPrice := f.isNamed(priceWords, boughtWords, unitWords) && (f.said.has("buy") || f.said.has("purchase"))
+	boughtFor := isBuyingPrice && !f.of.noun.says(documentWords) // on a sale, it is the customer who buys
 	return boughtFor || f.isNamed(costWords, amountWords, unitWords, priceWords, boughtWords)
 }
 

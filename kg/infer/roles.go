@@ -59,9 +59,11 @@ func numberRole(f *field) kg.Role {
 
 // isCalendarPart tells "order_year" from "years_employed", "vacation_hours" and "sales_last_year".
 func isCalendarPart(f *field) bool {
-	written := words.Apart(f.Name)
 	_, high := f.bounds()
-	return f.Kind != kg.Decimal && high <= 9999 && !f.said.has("per") && slices.ContainsFunc(written, func(w string) bool { return calendarParts[w] })
+	if f.Kind == kg.Decimal || high > 9999 || f.said.has("per") || !f.said.says(calendarParts) {
+		return false
+	}
+	return phrase(words.Apart(f.Name)).says(calendarParts) // as written, so not in the plural
 }
 
 func textRole(f *field) kg.Role {
@@ -130,7 +132,8 @@ func isNameOf(f *field, noun phrase) bool {
 func isAbout(qualifier, noun phrase) bool {
 	qualifier = slices.DeleteFunc(slices.Clone(qualifier), func(word string) bool { return ownQualifiers[word] })
 	short, long := qualifier.glued(), noun.glued()
-	return strings.HasSuffix(long, short) || len(noun) == 1 && len(short) > 1 && strings.HasPrefix(long, short) || words.Abbreviates(short, long)
+	isStart := len(noun) == 1 && len(short) > 1 && strings.HasPrefix(long, short)
+	return strings.HasSuffix(long, short) || isStart || words.Abbreviates(short, long)
 }
 
 // personName finds a first and a last name that are the noun's own.

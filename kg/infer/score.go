@@ -200,7 +200,8 @@ func isSecondIdentity(child, key *end, name float64) bool {
 	return namesOnlyItself || child.Unique && (name == 0 || child.Nulls == 0)
 }
 
-// numbersLines recognises a column that starts again at 1 for each value of another: every order has a line 1, and fewer have each later one.
+// numbersLines recognises a column that starts again at 1 for each value of another:
+// every order has a line 1, and fewer have each later one.
 func numbersLines(f *field) bool {
 	if f.Kind != kg.Integer || len(f.Values) < 2 || f.Counts[0] == f.Counts[len(f.Counts)-1] {
 		return false

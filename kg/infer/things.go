@@ -202,7 +202,8 @@ func (r *repeated) couldHave(f *field) bool {
 	case documentWords[r.noun.last()]:
 		return !isQuantity(f) || f.said.has("total")
 	}
-	return f.said.says(traitWords) && !(goodsWords[r.noun.last()] && f.said.has("size"))
+	isPackSize := goodsWords[r.noun.last()] && f.said.has("size")
+	return f.said.says(traitWords) && !isPackSize
 }
 
 var lineOnlyWords = words.Set("line lineitem unit each")

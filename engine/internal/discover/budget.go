@@ -129,7 +129,8 @@ func (r *run) countRows(ctx context.Context, table *kg.Table) (int64, error) {
 	}
 	var pass aggregates
 	pass.add("count(*)", func(cell any) { rows = source.Count(cell) })
-	err := r.within(ctx, r.allowance(profilingShare), func(ctx context.Context) error { return r.aggregate(ctx, pass, r.rowsOf(table, "t"), table) })
+	count := func(ctx context.Context) error { return r.aggregate(ctx, pass, r.rowsOf(table, "t"), table) }
+	err := r.within(ctx, r.allowance(profilingShare), count)
 	if errors.Is(err, errOutOfTime) {
 		return rows, nil
 	}

@@ -13,6 +13,8 @@ import (
 	"joinery/kg"
 )
 
+var withinAMinute = Options{Cutoff: 50, Budget: time.Minute, Timeout: time.Minute, Progress: func(string, int, int) {}}
+
 // slowServer is the shop with order_items eighty times over, on which some queries run out of time.
 type slowServer struct {
 	source.Source
@@ -42,7 +44,8 @@ func discoverSlowly(t *testing.T, declared []kg.Link, isSlow func(sql string) bo
 	}
 	s := &slowServer{Source: duckdb.New(duckdb.Options{Paths: []string{dir}, CacheDir: t.TempDir()}), dialect: *duckdb.Dialect, isSlow: isSlow}
 	s.dialect.WholeRows, s.dialect.Sample = 1_000_000, "(SELECT * FROM %s USING SAMPLE %s PERCENT (bernoulli, 1))"
-	catalog, err := s.Catalog(t.Context(), source.CatalogRequest{Selection: source.Selection{Include: []string{"order*"}}, Progress: func(string) {}})
+	orders := source.Selection{Include: []string{"order*"}}
+	catalog, err := s.Catalog(t.Context(), source.CatalogRequest{Selection: orders, Progress: func(string) {}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,8 +102,7 @@ func TestNoMetricIsProposedIfItsTestIsTooSlow(t *testing.T) {
 	s.dialect.WholeRows, s.isSlow = 1_000_000, func(sql string) bool { return strings.Contains(sql, "verdicts") }
 	catalog, err := s.Catalog(t.Context(), source.CatalogRequest{Progress: func(string) {}})
 	must(t, err)
-	options := Options{Cutoff: 50, Budget: time.Minute, Timeout: time.Minute, Progress: func(string, int, int) {}}
-	snapshot, _, err := Run(t.Context(), s, catalog, options)
+	snapshot, _, err := Run(t.Context(), s, catalog, withinAMinute)
 	must(t, err)
 	if len(snapshot.Metrics) > 0 || len(snapshot.Notes) != 1 || !strings.Contains(snapshot.Notes[0].Message, "no metrics are proposed") {
 		t.Errorf("got %v, with the notes %v", snapshot.Metrics, snapshot.Notes)

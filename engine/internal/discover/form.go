@@ -30,7 +30,8 @@ var dateLayouts = [][2]string{
 	{"2/1/2006", "%d/%m/%Y"}, {"1/2/2006", "%m/%d/%Y"}, {"2.1.2006", "%d.%m.%Y"}, {"2-1-2006", "%d-%m-%Y"}, {"1-2-2006", "%m-%d-%Y"},
 	{"2/1/2006 15:04", "%d/%m/%Y %H:%M"}, {"1/2/2006 15:04", "%m/%d/%Y %H:%M"},
 	{"2/1/2006 15:04:05", "%d/%m/%Y %H:%M:%S"}, {"1/2/2006 15:04:05", "%m/%d/%Y %H:%M:%S"},
-	{"2 Jan 2006", "%d %b %Y"}, {"2-Jan-2006", "%d-%b-%Y"}, {"Jan 2, 2006", "%b %d, %Y"}, {"2 January 2006", "%d %B %Y"}, {"January 2, 2006", "%B %d, %Y"},
+	{"2 Jan 2006", "%d %b %Y"}, {"2-Jan-2006", "%d-%b-%Y"}, {"Jan 2, 2006", "%b %d, %Y"},
+	{"2 January 2006", "%d %B %Y"}, {"January 2, 2006", "%B %d, %Y"},
 }
 
 // recogniseForm tells what a text column really holds, from its sampled values.

@@ -61,8 +61,10 @@ func (p *prober) Succession(table *kg.Table, history kg.History) infer.Successio
 	const next = "OVER (PARTITION BY %[4]s ORDER BY %[2]s ROWS BETWEEN 1 FOLLOWING AND 1 FOLLOWING)"
 	versions := fmt.Sprintf("SELECT %[3]s AS ended, max(%[2]s) "+next+" AS begun, count(*) "+next+" AS later FROM %[1]s",
 		p.dialect.Table(table), from, to, p.columnList("", history.Key))
-	n := p.numbers(fmt.Sprintf("SELECT count(*), %s, %s, %s FROM (%s) AS versions WHERE later > 0", countIf("ended = begun"),
-		countIf("ended < begun AND ended >= begun - INTERVAL '1' DAY"), countIf("ended IS NULL OR ended > begun"), versions), 4, p.allowance(1), table)
+	meet, overlap := countIf("ended = begun"), countIf("ended IS NULL OR ended > begun")
+	dayApart := countIf("ended < begun AND ended >= begun - INTERVAL '1' DAY")
+	sql := fmt.Sprintf("SELECT count(*), %s, %s, %s FROM (%s) AS versions WHERE later > 0", meet, dayApart, overlap, versions)
+	n := p.numbers(sql, 4, p.allowance(1), table)
 	if n == nil {
 		return infer.Succession{}
 	}
