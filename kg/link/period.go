@@ -19,6 +19,8 @@ type Period struct {
 	Start, End string
 	// Named says that the phrase has its own year, and does not count from today.
 	Named bool
+	// Ahead says that it starts today or later.
+	Ahead bool
 }
 
 func (p Period) String() string {
@@ -72,7 +74,10 @@ func Periods(text string, today time.Time, calendar kg.Calendar) []Period {
 			end = startOf(unit, today, calendar)
 			start = shift(end, unit, -count)
 		}
-		periods = append(periods, Period{Phrase: strings.TrimSuffix(phrase, ofSomething), Start: start.Format(time.DateOnly), End: end.Format(time.DateOnly)})
+		periods = append(periods, Period{
+			Phrase: strings.TrimSuffix(phrase, ofSomething), Start: start.Format(time.DateOnly), End: end.Format(time.DateOnly),
+			Ahead: !start.Before(today),
+		})
 	}
 	return periods
 }

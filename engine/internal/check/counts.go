@@ -9,34 +9,15 @@ import (
 	"joinery/kg/words"
 )
 
-// manyToMany lists the joins on which neither side has one row, or one side has versions. Two keys to one parent are not such a join.
-func manyToMany(a *analysis, s *scope) []query.Equality {
-	return slices.DeleteFunc(slices.Clone(s.Equalities), func(e query.Equality) bool {
-		left, right := e.Left.Source, e.Right.Source
-		if left.Scope != s || right.Scope != s {
-			return true
-		}
-		if hasVersions(e.Left) && !a.Determines(right, left) || hasVersions(e.Right) && !a.Determines(left, right) {
-			return false
-		}
-		refers := func(ref *query.Ref) bool { return ref.Column != nil && a.Graph.Reference(ref.Stored()) != nil }
-		return a.Determines(left, right) || a.Determines(right, left) || refers(e.Left) && refers(e.Right) || e.Left.Table == e.Right.Table
-	})
-}
-
-func hasVersions(ref *query.Ref) bool {
-	return ref.Column != nil && ref.Table.History != nil && slices.Contains(ref.Table.History.Key, ref.Column.Name)
-}
-
 // RepeatedRows measures the joins that no key vouches for.
 func RepeatedRows(a *analysis, s *scope) {
 	counts := a.RowCounts(s)
 	if len(counts) == 0 && (s != a.Root || s.IsGrouped() || s.Distinct) {
 		return
 	}
-	for _, join := range manyToMany(a, s) {
+	for _, join := range a.ManyToMany(s) {
 		fact, lookup := join.Left, join.Right
-		if hasVersions(fact) || !hasVersions(lookup) && fact.Source.Size() < lookup.Source.Size() {
+		if fact.HasVersions() || !lookup.HasVersions() && fact.Source.Size() < lookup.Source.Size() {
 			fact, lookup = lookup, fact
 		}
 		t := query.NewTrace(a.Writer, false)
@@ -62,7 +43,7 @@ func CountedCombinations(a *analysis, s *scope) {
 	mayBeFinest := func(source *query.Source) bool {
 		return source.Table == nil && source.Inner == nil || len(a.Repeaters(s, []*query.Source{source}, a.GroupKeys(s))) == 0
 	}
-	if len(counts) == 0 || len(s.Sources) < 2 || len(unjoined(a, s)) > 0 || slices.ContainsFunc(s.Sources, mayBeFinest) {
+	if len(counts) == 0 || len(s.Sources) < 2 || len(a.Unjoined(s)) > 0 || slices.ContainsFunc(s.Sources, mayBeFinest) {
 		return
 	}
 	var factors []float64
@@ -85,7 +66,7 @@ func CountedChildren(a *analysis, s *scope) {
 	counts := a.RowCounts(s)
 	for _, child := range s.Sources {
 		parent := a.IdleChild(child)
-		if len(counts) == 0 || parent == nil || child == s.Sources[0] || lacksCondition(a) || a.GroupsBy(parent) {
+		if len(counts) == 0 || parent == nil || child == s.Sources[0] || a.LacksCondition() || a.GroupsBy(parent) {
 			continue
 		}
 		isNamed := func(source *query.Source) bool {

@@ -23,7 +23,7 @@ var sensitive = strings.Fields("sum fsum avg mean favg median count stddev stdde
 func FanOut(a *analysis, s *scope) {
 	for _, aggregate := range s.Find(func(e *expr) bool { return e.Folds(sensitive...) && !e.Distinct && len(e.Args) > 0 }) {
 		// A window over the scope's own groups repeats nothing. A forgotten condition has its own finding, and is slow to measure.
-		if aggregate.Args[0].Contains((*expr).IsAggregate) || lacksCondition(a) {
+		if aggregate.Args[0].Contains((*expr).IsAggregate) || a.LacksCondition() {
 			continue
 		}
 		t := query.NewTrace(a.Writer, aggregate.Folds("sum", "fsum"))
@@ -53,7 +53,7 @@ func reportRepeats(a *analysis, t *query.Trace, s *scope, aggregate *expr, term 
 		a.Warn(a.OnceEach(aggregate, term.Sources[0]), multiplied, a.Written(aggregate), term.Home, rule.Times(repeats.InGroup), causes)
 	case repeats.InGroup > 1:
 		a.Warn(nil, multiplied, a.Written(aggregate), term.Home, rule.Times(repeats.InGroup), causes)
-	case repeats.Overall > 1 && slices.ContainsFunc(a.Scopes, func(s *scope) bool { return len(manyToMany(a, s)) > 0 }):
+	case repeats.Overall > 1 && slices.ContainsFunc(a.Scopes, func(s *scope) bool { return len(a.ManyToMany(s)) > 0 }):
 		a.Warn(nil, multiplied, a.Written(aggregate), term.Home, rule.Times(repeats.Overall), causes)
 	case repeats.Overall > 1 && aggregate.Folds("sum") && strings.Contains(causes, "join"):
 		a.Note(nil, "The groups overlap: %s counts each %s in %s of them on average, so they add up to more than the total.",

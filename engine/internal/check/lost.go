@@ -1,10 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"joinery/engine/internal/query"
@@ -50,7 +49,7 @@ func mayLoseRows(a *analysis, subject, lookup *query.Source) bool {
 	isPlain := func(side *query.Source) bool {
 		return !side.Optional && !side.Filtering() && (side.Table != nil || side.Inner != nil && !side.Inner.Correlated)
 	}
-	if filtered || !isPlain(subject) || !isPlain(lookup) || isSelective(lookup) {
+	if filtered || !isPlain(subject) || !isPlain(lookup) || lookup.IsSelective() {
 		return false
 	}
 	for _, e := range s.Equalities {
@@ -64,17 +63,6 @@ func mayLoseRows(a *analysis, subject, lookup *query.Source) bool {
 		return a.Determines(subject, lookup)
 	}
 	return len(totalsOf(a, s, []*query.Source{subject})) > 0 || subject.Size() > lookup.Size()
-}
-
-// isSelective reports whether a subquery picks some rows, so that a join to it is meant to drop the others.
-func isSelective(source *query.Source) bool {
-	s := source.Inner
-	if s == nil {
-		return false
-	}
-	picks := s.Where != nil || s.Having != nil || s.Qualify != nil || s.Limit != nil || len(s.Operands) > 0
-	return picks || slices.ContainsFunc(s.Aggregates(), func(e *expr) bool { return e.Calls("min", "max") }) ||
-		slices.ContainsFunc(s.Sources, isSelective)
 }
 
 // totalsOf are the sums and averages that read nothing but the given sources.
@@ -130,14 +118,15 @@ func measureLoss(a *analysis, subject, lookup *query.Source, on []string) {
 		a.GiveUp("The rows of %s that the join to %s leaves out could not be counted.", subject.Title(), lookup.Title())
 		return
 	}
-	message := fmt.Sprintf("The join to %s leaves out %v of %v rows, in which %s has no match.",
-		lookup.Title(), lost[0][0], all[0][0], subject.Title())
+	message := fmt.Sprintf("The join to %s leaves out %v of %v rows (%.1f%%), in which %s has no match.", lookup.Title(),
+		lost[0][0], all[0][0], 100*float64(source.Count(lost[0][0]))/float64(source.Count(all[0][0])), subject.Title())
 	if len(totals) > 0 && totals[0].Calls("sum") {
-		message += fmt.Sprintf(" They hold %s of %s.", percent(lost[0][1], all[0][1]), a.Written(totals[0]))
+		message += fmt.Sprintf(" Their %s is %v of %v.", a.Written(totals[0]), cmp.Or(lost[0][1], any(0)), all[0][1])
 	}
 	report := a.Note
 	// A ranking of parents is right without the rows that belong to none.
-	if s.Limit == nil && s.Having == nil && feedsTotal(a, s, sources) {
+	countsFarTooFew := len(a.RowCounts(s)) > 0 && 10*source.Count(lost[0][0]) > source.Count(all[0][0])
+	if s.Limit == nil && s.Having == nil && (countsFarTooFew || feedsTotal(a, s, sources)) {
 		report = a.Warn
 	}
 	report(leftJoin(a, lookup), "%s", message)
@@ -165,22 +154,11 @@ func feedsTotal(a *analysis, s *scope, sources []*query.Source) bool {
 	adds := func(e *expr) bool {
 		return e.Folds("sum", "avg") && slices.ContainsFunc(a.Sources(e), func(read *query.Source) bool { return slices.Contains(sources, read) })
 	}
-	countsAll := len(a.RowCounts(s)) > 0 && (s.Where == nil || len(a.GroupKeys(s)) > 0)
+	countsAll := len(a.RowCounts(s)) > 0 && s.Where == nil && len(a.GroupKeys(s)) == 0
 	return countsAll || len(s.Find(adds)) > 0 || slices.ContainsFunc(a.Scopes, func(outer *scope) bool {
 		at := slices.IndexFunc(outer.Sources, func(source *query.Source) bool { return source.Inner == s })
 		return at >= 0 && !s.IsGrouped() && feedsTotal(a, outer, outer.Sources[at:at+1])
 	})
-}
-
-func percent(part, whole any) string {
-	number := func(cell any) float64 {
-		value, _ := strconv.ParseFloat(source.Text(cell), 64)
-		return value
-	}
-	if share := math.Abs(100 * number(part) / number(whole)); share >= 1 {
-		return fmt.Sprintf("%.0f%%", share)
-	}
-	return "under 1%"
 }
 
 // leftJoin makes an outer join of the inner one that brings in a source.

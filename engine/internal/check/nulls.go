@@ -44,17 +44,6 @@ func isNeverNull(a *analysis, e *expr) bool {
 	return ref != nil && ref.Column.Nulls == 0 && ref.Source.Table != nil && !ref.Source.Optional && a.Graph.IsExact(ref.Table)
 }
 
-// InnerJoinIsNull finds "has none" written so that no row can meet it.
-func InnerJoinIsNull(a *analysis, s *scope) {
-	for _, test := range s.Where.Conjuncts() {
-		if test.Is("is null") && isNeverNull(a, test.Args[0]) && a.Ref(test.Args[0]).Source.Join != nil {
-			joined := a.Ref(test.Args[0]).Source
-			a.Warn(leftJoin(a, joined), "%s is true for no row of an inner join. Finding what has no %s takes a LEFT JOIN.",
-				a.Written(test), joined.Title())
-		}
-	}
-}
-
 // UnmatchedCounted finds COUNT(*) by parent over a LEFT JOIN.
 func UnmatchedCounted(a *analysis, s *scope) {
 	counts := s.Find(func(e *expr) bool { return e.Calls("count_star") && e.Filter == nil })

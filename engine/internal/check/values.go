@@ -140,20 +140,3 @@ func UnmatchedPatterns(a *analysis, s *scope) {
 		a.Report(issue)
 	}
 }
-
-// QuotedColumns finds a predicate on a column's name, and not on the column.
-func QuotedColumns(a *analysis, s *scope) {
-	suspects := slices.Clone(s.GroupBy)
-	for _, e := range s.Find(func(e *expr) bool {
-		return len(e.Args) == 1 && e.IsAggregate() || len(e.Args) > 1 && e.Args[1].IsLiteral()
-	}) {
-		if e.IsAggregate() || e.Kind == sqlast.OperatorExpr && !e.Is("||") {
-			suspects = append(suspects, e.Args[0])
-		}
-	}
-	for _, literal := range suspects {
-		if column := a.ColumnCalled(s, literal); column != "" {
-			a.Warn(rule.Replace(literal, column), "%s is text, not the column %s.", a.Written(literal), column)
-		}
-	}
-}

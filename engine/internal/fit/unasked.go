@@ -30,13 +30,14 @@ func UnaskedPredicates(a *analysis, s *scope) {
 // isAsked gives a literal the benefit of any doubt: it may be a code for a word, or the word in another language.
 func isAsked(a *analysis, p query.Predicate) bool {
 	q, column, value := a.Question, p.Ref.Column, strings.Trim(p.Value(), "%")
-	said := slices.Concat(q.Numbers, link.Numbers(q.Given))
 	if p.Function == "year" || rule.Day(p.Literal) != "" {
-		return len(said) > 0 || !q.English
+		return len(q.Numbers)+len(link.Numbers(q.Given)) > 0 || !q.English
 	}
 	if number, err := strconv.ParseFloat(value, 64); err == nil {
 		picksByKey := p.Tests("=", "in") && a.Graph.IsKey(p.Ref.Table, column.Name)
-		return !picksByKey || q.HasNumber(number) || slices.ContainsFunc(said, func(n float64) bool { return standsFor(n, number) })
+		return !picksByKey || q.HasNumber(number) || slices.ContainsFunc(q.Values, func(mention link.Mention) bool {
+			return slices.ContainsFunc(mention.Values, func(v kg.Value) bool { return picks(a, p, v) })
+		})
 	}
 	const longestCode = 3
 	if len(value) <= longestCode || column.Kind != kg.Text || column.Form != "" || !q.English || !p.Tests("=", "in") {

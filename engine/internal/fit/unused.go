@@ -29,7 +29,9 @@ func UnusedValues(a *analysis) {
 	for _, mention := range a.Question.Values {
 		value := mention.Values[0]
 		_, isNear := near[value.Table]
-		if !mention.Sure || mention.Included || !isNear || isAccountedFor(a, mention) {
+		// Among thousands of titles and names, any phrase in lower case or month's name may be one by chance.
+		byChance := len(a.Graph.Column(value.ColumnRef).Values) == 0 && (mention.Phrase == words.Lower(mention.Phrase) || words.Month(mention.Phrase) > 0)
+		if !mention.Sure || mention.Included || !isNear || byChance || isAccountedFor(a, mention) {
 			continue
 		}
 		table := a.Graph.Table(value.Table)
@@ -51,8 +53,17 @@ func isAccountedFor(a *analysis, mention link.Mention) bool {
 	return inNames || slices.ContainsFunc(mention.Values, func(v kg.Value) bool {
 		column := a.Graph.Column(v.ColumnRef)
 		isTested := slices.ContainsFunc(predicates(a), func(p query.Predicate) bool { return p.Ref.Column == column && p.Tests("=", "in") })
-		return strings.Contains(written, " "+words.Fold(v.Value)+" ") || a.UsesColumn(column) && !isTested
+		isPicked := slices.ContainsFunc(predicates(a), func(p query.Predicate) bool { return picks(a, p, v) })
+		return strings.Contains(written, " "+words.Fold(v.Value)+" ") || a.UsesColumn(column) && !isTested || isPicked
 	})
+}
+
+// picks reports whether a predicate on a key picks out the row that has a value.
+func picks(a *analysis, p query.Predicate, v kg.Value) bool {
+	domain, d := a.Graph.Domain(p.Ref.Stored()), a.Dialect
+	key := domain[len(domain)-1]
+	return key.Table == v.Table && p.Literal.Kind == sqlast.NumberExpr &&
+		a.Exists(a.Graph.Table(v.Table), d.Ident(key.Column)+" = "+p.Value()+" AND "+d.Ident(v.Column)+" = "+d.Literal(v.Value)) == 1
 }
 
 func predicates(a *analysis) []query.Predicate {
@@ -103,7 +114,10 @@ func UnusedPeriods(a *analysis) {
 		touches := slices.ContainsFunc(days, func(day string) bool { return period.Start <= day && day <= period.End })
 		// A period can also be picked by its parts, as year(d) = 2024 AND month(d) = 3 does.
 		byParts := len(days) == 0 && strings.Contains(a.SQL, period.Start[:len("2006")])
-		if column == nil || touches || byParts || a.Question.Says(period.Phrase) > 0 && namesPeriod(a, period) {
+		// A column may hold the period's figure, as sales_last_year does. What lies ahead, or is said to be of another year, is no filter.
+		stored := strings.Contains(words.Squash(strings.ReplaceAll(a.SQL, "_", "")), words.Squash(period.Phrase))
+		aside := period.Ahead || !period.Named && slices.ContainsFunc(a.Question.Numbers, func(n float64) bool { return n > 1900 && n < 2100 })
+		if column == nil || touches || byParts || stored || aside {
 			continue
 		}
 		var fix rule.Edits
@@ -112,11 +126,6 @@ func UnusedPeriods(a *analysis) {
 		}
 		a.Warn(fix, "%s, but the SQL does not use those dates.", period)
 	}
-}
-
-// namesPeriod reports whether the SQL reads a column that holds the period's figure, such as sales_last_year.
-func namesPeriod(a *analysis, period link.Period) bool {
-	return strings.Contains(words.Glued(a.SQL), words.Glued(period.Phrase))
 }
 
 // daysTested lists the days that the SQL has as literals, or works out from today.

@@ -163,3 +163,22 @@ func (r *Resolved) identifies(source *Source, columns []string) bool {
 	key, ok := r.Key(source)
 	return ok && !slices.ContainsFunc(key, func(name string) bool { return !slices.Contains(columns, name) })
 }
+
+// RowCounts are a scope's aggregates that count its rows, whatever they are of: COUNT(*), or a sum of ones.
+func (r *Resolved) RowCounts(s *Scope) []*sqlast.Expr {
+	return s.Find(func(e *sqlast.Expr) bool {
+		if !e.Calls("sum", "count", "avg") || e.Distinct || len(e.Args) == 0 {
+			return e.Calls("count_star", "count_if", "countif")
+		}
+		return !slices.ContainsFunc(e.Args[0].Outcomes(), func(outcome *sqlast.Expr) bool { return len(r.Refs(outcome)) > 0 })
+	})
+}
+
+// GroupsBy reports whether a scope has a group for each row of a source, or for each of its names.
+func (r *Resolved) GroupsBy(source *Source) bool {
+	keys := r.GroupKeys(source.Scope)
+	return slices.Contains(r.Determined(source.Scope, nil, keys), source) || slices.ContainsFunc(keys, func(key *sqlast.Expr) bool {
+		ref := r.Stored(key)
+		return ref != nil && ref.Source == source && ref.Column == r.graph.Label(ref.Table)
+	})
+}

@@ -78,6 +78,10 @@ func UngroupedColumns(a *analysis, s *scope) {
 	switch {
 	case slices.ContainsFunc(keys, func(key *expr) bool { return key.Contains((*expr).IsAggregate) }):
 		a.Mend(rule.Edits{{Span: s.Clauses[sqlast.GroupClause], Text: "GROUP BY ALL"}}, "Took the aggregate out of GROUP BY.")
+	case comparesWithOwnExtreme(a, s):
+		figure, extreme := a.Written(s.Having.Args[0]), s.Having.Args[1].Query.Select[0].Name
+		qualify := fmt.Sprintf("QUALIFY %s = %s(%[1]s) OVER ()", figure, extreme)
+		a.Mend(rule.Edits{{Span: s.Clauses[sqlast.HavingClause], Text: qualify}}, "Ranked the groups in place of nesting aggregates.")
 	case len(bare) == 0:
 	case len(keys) == 0 && !slices.ContainsFunc(bare, func(ref *query.Ref) bool { return ref.Clause != sqlast.OrderClause }):
 		edits := rule.Edits{{Span: s.Clauses[sqlast.OrderClause]}}
@@ -93,6 +97,15 @@ func UngroupedColumns(a *analysis, s *scope) {
 		edits := rule.Edits{sqlast.Insert(s.Through(sqlast.GroupClause).End, ", "+list)}
 		a.Report(rule.Issue{Edits: edits, Repair: "Grouped by " + list + " as well, which splits some groups.", Guess: true})
 	}
+}
+
+// comparesWithOwnExtreme recognises HAVING count(*) = (SELECT max(count(*)) ...), which no engine runs.
+func comparesWithOwnExtreme(a *analysis, s *scope) bool {
+	if !s.Having.Is("=") || a.Inner(s.Having.Args[1]) == nil || len(s.Having.Args[1].Query.Select) != 1 {
+		return false
+	}
+	extreme := s.Having.Args[1].Query.Select[0]
+	return extreme.Calls("min", "max") && strings.EqualFold(a.Written(extreme.Args[0]), a.Written(s.Having.Args[0]))
 }
 
 // keepsGroups reports whether grouping by more columns leaves the groups as they are.

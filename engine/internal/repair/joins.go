@@ -47,7 +47,8 @@ func BrokenJoins(a *analysis, s *scope) {
 	if tieToOuterRow(a, s) {
 		return
 	}
-	broken := slices.ContainsFunc(s.Conditions, a.IsBrokenJoin) || slices.ContainsFunc(s.Sources, func(source *query.Source) bool {
+	mistyped := slices.ContainsFunc(a.BadJoins(s), func(e query.Equality) bool { return e.Left.Column.Kind != e.Right.Column.Kind })
+	broken := mistyped || slices.ContainsFunc(s.Conditions, a.IsBrokenJoin) || slices.ContainsFunc(s.Sources, func(source *query.Source) bool {
 		resolved := slices.ContainsFunc(s.Equalities, func(e query.Equality) bool { return e.Right.Source == source })
 		return source.Missing || source.Join != nil && len(source.Join.Using) > 0 && !resolved
 	})

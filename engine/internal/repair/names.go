@@ -122,7 +122,10 @@ func AmbiguousColumns(a *analysis, s *scope) {
 		rivals := slices.Clone(ref.Rivals)
 		slices.SortStableFunc(rivals, func(x, y *query.Source) int { return cmp.Compare(saysTable(a, y.Table), saysTable(a, x.Table)) })
 		settled := saysTable(a, rivals[0].Table) == 1 && saysTable(a, rivals[1].Table) < 1
-		if holders := rivalsHolding(a, ref); areEqual(ref) {
+		holders := slices.DeleteFunc(slices.Clone(rivals), func(rival *query.Source) bool {
+			return rival.Table == nil || !holds(valuesSought(a, ref), rival.Table, rival.Table.Column(ref.Name))
+		})
+		if areEqual(ref) {
 			rivals, settled = ref.Rivals, true
 		} else if len(holders) == 1 {
 			rivals, settled = holders, true
@@ -141,14 +144,4 @@ func areEqual(ref *query.Ref) bool {
 		}
 	}
 	return !slices.ContainsFunc(ref.Rivals, func(rival *query.Source) bool { return !equal.Together(rival, ref.Rivals[0]) })
-}
-
-// rivalsHolding are the sources whose column of an ambiguous name has the value that the SQL compares it with.
-func rivalsHolding(a *analysis, ref *query.Ref) []*query.Source {
-	tests := ref.Scope.Find(func(e *expr) bool { return e.Is("=", "in") && e.Args[0] == ref.Expr })
-	return slices.DeleteFunc(slices.Clone(ref.Rivals), func(rival *query.Source) bool {
-		return len(tests) == 0 || !slices.ContainsFunc(a.Values.Find(words.Fold(tests[0].Args[1].Name)), func(v kg.Value) bool {
-			return rival.Table != nil && v.Table == rival.Table.Name && strings.EqualFold(v.Column, ref.Name) && v.Kind == kg.WholeValue
-		})
-	})
 }

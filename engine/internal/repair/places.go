@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"joinery/engine/internal/query"
+	"joinery/engine/internal/sqlast"
 	"joinery/kg"
 	"joinery/kg/words"
 )
@@ -16,6 +17,8 @@ const (
 	sameWords  = 0.95
 	sameThing  = 0.85
 	resembling = 0.7
+	// holdsValue is added for a column that has the value that the name is compared with.
+	holdsValue = 0.7
 )
 
 const (
@@ -51,12 +54,17 @@ func places(a *analysis, ref *query.Ref) []place {
 	if qualified != nil && !qualified.Missing {
 		meant = qualified.Table
 	}
+	sought := valuesSought(a, ref)
 	var ranked []place
 	for _, table := range a.Graph.Tables {
 		distance, near := distances[table.Name]
 		for _, column := range table.Columns {
 			p := place{table: table, column: column, source: s.SourceOf(table), meant: table == meant, anchored: len(anchors) > 0}
-			if p.likeness = likeness(a.Graph, ref.Name, table, column); p.likeness == 0 || p.anchored && !near {
+			p.likeness = likeness(a.Graph, ref.Name, table, column)
+			if holds(sought, table, column) {
+				p.likeness += holdsValue
+			}
+			if p.likeness == 0 || p.anchored && !near {
 				continue
 			}
 			p.fit = p.likeness - 0.12*distance + 0.15*saysTable(a, table)
@@ -68,6 +76,20 @@ func places(a *analysis, ref *query.Ref) []place {
 	}
 	slices.SortStableFunc(ranked, func(x, y place) int { return cmp.Compare(y.fit, x.fit) })
 	return ranked
+}
+
+// valuesSought are the places of the text that a name is compared with.
+func valuesSought(a *analysis, ref *query.Ref) []kg.Value {
+	for _, test := range ref.Scope.Find(func(e *expr) bool { return e.Is("=", "<>", "in") && e.Args[0] == ref.Expr }) {
+		if test.Args[1].Kind == sqlast.StringExpr {
+			return a.Spellings(test.Args[1].Name)
+		}
+	}
+	return nil
+}
+
+func holds(values []kg.Value, table *kg.Table, column *kg.Column) bool {
+	return slices.ContainsFunc(values, func(v kg.Value) bool { return v.Table == table.Name && v.Column == column.Name })
 }
 
 // likeness rates how surely a name means a column, or gives 0.

@@ -123,14 +123,3 @@ func DoubleQuotedText(a *analysis, s *scope) {
 	}
 	a.Mend(edits, "Read double-quoted values as text.")
 }
-
-// SingleQuotedNames mends SUM('Net amount').
-func SingleQuotedNames(a *analysis, s *scope) {
-	for _, aggregate := range s.Find(func(e *expr) bool { return e.Calls("sum", "avg") && len(e.Args) == 1 }) {
-		for _, literal := range aggregate.Args[0].Uncast().Outcomes() {
-			if column := a.ColumnCalled(s, literal); column != "" {
-				a.Mend(rule.Replace(literal, column), "Read %s as the column of that name.", a.Written(literal))
-			}
-		}
-	}
-}

@@ -24,7 +24,13 @@ const maxRounds = 24
 type Reviewer struct {
 	*rule.Data
 	Question *link.Question
+	// Compiled says that the SQL was made from a short query, so that its joins and grain need no check.
+	Compiled bool
 }
+
+// aboutValues are the codes of the rules that apply to compiled SQL too.
+var aboutValues = strings.Fields(`unknown_value value_variants equals_null empty_result tie_at_limit mixed_currency
+	value_unused period_unused unasked_filter context_lost`)
 
 // Report is what a check found.
 type Report struct {
@@ -41,7 +47,8 @@ func (r Reviewer) apply(a *rule.Analysis, chosen func(*rule.Rule) bool, enough f
 		if a.Question = r.Question; next.Class == rule.ProvedByData {
 			a.Question = nil
 		}
-		if chosen(next) && (next.Class != rule.ReadsQuestion || r.Question != nil) {
+		lacksQuestion, isSound := next.Class == rule.ReadsQuestion && r.Question == nil, r.Compiled && !slices.Contains(aboutValues, next.Code)
+		if chosen(next) && !lacksQuestion && !isSound {
 			applyContained(a, next)
 		}
 		if enough() {
@@ -74,6 +81,9 @@ func (r Reviewer) Check(ctx context.Context, sql string, result *source.Rows) Re
 		found := finding.Finding{Code: issue.Rule.Code, Rule: issue.Rule.Name, Severity: issue.Severity, Message: issue.Message}
 		if fixed := sqlast.Apply(sql, issue.Edits...); fixed != sql && r.Bind(ctx, fixed) == nil {
 			found.Fix = fixed
+		}
+		if found.Fix != "" && found.Severity != finding.Note && issue.Ambiguity == nil && a.GivesSameRows(found.Fix) {
+			found.Severity, found.Message = finding.Note, found.Message+" Here that makes no difference."
 		}
 		if found.Code == "empty_result" && r.Question != nil {
 			found.Severity = finding.Warning

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/query"
@@ -85,42 +84,8 @@ func (a *Analysis) GiveUp(format string, args ...any) {
 	a.Issues = append(a.Issues, Issue{Rule: Unchecked, Severity: finding.Warning, Message: fmt.Sprintf(format, args...)})
 }
 
-// Written is an expression as the SQL has it.
-func (a *Analysis) Written(e *sqlast.Expr) string { return a.Text(e.Span) }
-
 // Replace is the edit that puts text in place of an expression.
 func Replace(e *sqlast.Expr, text string) Edits { return Edits{{Span: e.Span, Text: text}} }
-
-// Wrap is the edit that puts an expression in place of the first %s of a format.
-func (a *Analysis) Wrap(e *sqlast.Expr, format string) Edits {
-	return Replace(e, strings.Replace(format, "%s", a.Written(e), 1))
-}
-
-// Conjunct is a predicate's text, with the edits made in it, that is safe to join to others with AND.
-func (a *Analysis) Conjunct(e *sqlast.Expr, edits ...sqlast.Edit) string {
-	text := sqlast.ApplyWithin(a.SQL, e.Span, edits...)
-	if e.Is("or") {
-		return "(" + text + ")"
-	}
-	return text
-}
-
-// RewriteWhere keeps the conjuncts of WHERE that drop does not list, with the edits made in them, and adds more.
-func (a *Analysis) RewriteWhere(s *query.Scope, drop []*sqlast.Expr, edits Edits, more ...string) sqlast.Edit {
-	var kept []string
-	for _, conjunct := range s.Where.Conjuncts() {
-		if !slices.Contains(drop, conjunct) {
-			kept = append(kept, a.Conjunct(conjunct, edits...))
-		}
-	}
-	span := sqlast.Span{Start: s.Through(sqlast.FromClause).End, End: s.Through(sqlast.WhereClause).End}
-	return sqlast.Edit{Span: span, Text: query.Where(append(kept, more...))}
-}
-
-// HasToken reports whether the SQL has any of the keywords or signs.
-func (a *Analysis) HasToken(texts ...string) bool {
-	return slices.ContainsFunc(a.Tokens, func(token sqlast.Token) bool { return token.Is(texts...) })
-}
 
 // IsDuckDB reports whether the data is in local files.
 func (a *Analysis) IsDuckDB() bool { return a.Dialect.Name == "DuckDB" }

@@ -3,6 +3,7 @@ package rule
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -84,4 +85,9 @@ func (a *Analysis) IsSmall() bool {
 // Groupings counts the combinations of values among a scope's rows, or gives -1 if it cannot.
 func (a *Analysis) Groupings(s *query.Scope, values []string) int64 {
 	return a.Count("%sSELECT count(*) FROM (SELECT 1 AS one %s GROUP BY %s) AS probed", a.With(s), a.Rows(s), strings.Join(values, ", "))
+}
+
+// GivesSameRows reports whether other SQL has just the rows of the result, which must be whole and not empty.
+func (a *Analysis) GivesSameRows(sql string) bool {
+	return a.Result != nil && len(a.Result.Rows) > 0 && !a.Result.Truncated && a.IsSmall() && reflect.DeepEqual(a.Probe("%s", sql), a.Result.Rows)
 }

@@ -154,18 +154,13 @@ func (b *fromBuilder) placeByCondition() bool {
 		joins := slices.ContainsFunc(b.kept, func(c keptCondition) bool {
 			return len(c.sources) > 1 && slices.Contains(c.sources, source) && b.arePlaced(c.sources, source)
 		})
-		standsAlone := source.Table == nil && (source.Inner == nil || b.SingleRow(source.Inner)) || IsCrossJoined(source)
+		standsAlone := source.Table == nil && (source.Inner == nil || b.SingleRow(source.Inner)) || source.IsCrossJoined()
 		if joins || standsAlone && source == b.pending[0] {
 			b.place(source, nil, source.Optional)
 			return true
 		}
 	}
 	return false
-}
-
-// IsCrossJoined reports whether CROSS JOIN was written out before a source.
-func IsCrossJoined(source *query.Source) bool {
-	return source.Join != nil && source.Join.JoinForm == "CROSS" && !source.Join.Comma
 }
 
 // placeByRoute places the nearest source that is still to come, with the bridges to it.

@@ -61,39 +61,6 @@ func Times(factor float64) string {
 	return fmt.Sprintf("%.2f", factor)
 }
 
-// RowCounts are a scope's aggregates that count its rows, whatever they are of: COUNT(*), or a sum of ones.
-func (a *Analysis) RowCounts(s *query.Scope) []*sqlast.Expr {
-	return s.Find(func(e *sqlast.Expr) bool {
-		if !e.Calls("sum", "count", "avg") || e.Distinct || len(e.Args) == 0 {
-			return e.Calls("count_star", "count_if", "countif")
-		}
-		return !slices.ContainsFunc(e.Args[0].Outcomes(), func(outcome *sqlast.Expr) bool { return len(a.Refs(outcome)) > 0 })
-	})
-}
-
-// IdleChild gives the parent of a table that is joined only as its child, and from which no column is read. Otherwise it gives nil.
-func (a *Analysis) IdleChild(child *query.Source) *query.Source {
-	links := slices.DeleteFunc(slices.Clone(child.Scope.Equalities), func(e query.Equality) bool {
-		return e.Left.Source != child && e.Right.Source != child
-	})
-	if child.Table == nil || len(links) != 1 || child.IsRead() {
-		return nil
-	}
-	if key, from, to := a.ForeignKey(links[0]); key != nil && from.Source == child && to.Source.Table != nil {
-		return to.Source
-	}
-	return nil
-}
-
-// GroupsBy reports whether a scope has a group for each row of a source, or for each of its names.
-func (a *Analysis) GroupsBy(source *query.Source) bool {
-	keys := a.GroupKeys(source.Scope)
-	return slices.Contains(a.Determined(source.Scope, nil, keys), source) || slices.ContainsFunc(keys, func(key *sqlast.Expr) bool {
-		ref := a.Stored(key)
-		return ref != nil && ref.Source == source && ref.Column == a.Graph.Label(ref.Table)
-	})
-}
-
 // OnceEach rewrites an aggregate to take each row of a table once: a count by its key, a sum by looking up what it was joined to.
 func (a *Analysis) OnceEach(aggregate *sqlast.Expr, home *query.Source) Edits {
 	s := home.Scope

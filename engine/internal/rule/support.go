@@ -79,30 +79,3 @@ func (a *Analysis) BadJoins(s *query.Scope) []query.Equality {
 	}
 	return slices.DeleteFunc(slices.Clone(s.Equalities), func(e query.Equality) bool { return joined.Together(e.Left.Source, e.Right.Source) })
 }
-
-// IsBrokenJoin recognises a join on a column that does not exist, or that is not yet in sight, or on one table alone.
-func (a *Analysis) IsBrokenJoin(c query.Condition) bool {
-	if c.Joined != nil && a.Ref(c.Expr) != nil {
-		return a.Ref(c.Expr).Unknown
-	}
-	if !c.Is("=") {
-		return false
-	}
-	left, right := a.Ref(c.Args[0].Uncast()), a.Ref(c.Args[1].Uncast())
-	if left == nil || right == nil {
-		return false
-	}
-	if c.Joined == nil {
-		return left.Qualifier != "" && right.Qualifier != "" && (left.Unknown || right.Unknown)
-	}
-	isBroken := func(ref *query.Ref) bool {
-		return ref.Unknown || ref.Rivals != nil || slices.Index(ref.Scope.Sources, ref.Source) > slices.Index(ref.Scope.Sources, c.Joined)
-	}
-	return isBroken(left) || isBroken(right) || left.Source != nil && left.Source == right.Source
-}
-
-// JoinOn spells the condition of a relationship between two sources.
-func (a *Analysis) JoinOn(over *kg.Relationship, from, to *query.Source) string {
-	step := kg.Step{From: from.Table.Name, To: to.Table.Name, Over: over}
-	return a.Dialect.JoinCondition(a.Graph, step, a.Dialect.Ident(from.Name), a.Dialect.Ident(to.Name))
-}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"joinery/engine/internal/query"
 	"joinery/engine/internal/sqlast"
 	"joinery/kg"
 	"joinery/kg/words"
@@ -48,18 +47,6 @@ func Day(literal *sqlast.Expr) string {
 		return ""
 	}
 	return day
-}
-
-// ColumnCalled spells the column of a scope whose name a string literal is, or gives "".
-func (a *Analysis) ColumnCalled(s *query.Scope, literal *sqlast.Expr) string {
-	for _, source := range s.Sources {
-		for _, name := range source.ColumnNames() {
-			if literal.Kind == sqlast.StringExpr && name != "" && words.Squash(name) == words.Squash(literal.Name) {
-				return a.Column(source, name)
-			}
-		}
-	}
-	return ""
 }
 
 // Spellings are the stored values, of any column, that differ from a text only in case, accents and spacing.
