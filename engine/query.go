@@ -51,7 +51,7 @@ func OneLineSQL(sql string) string { return sqlast.OneLine(sql) }
 // InDoubt reports whether there is an error or warning among the findings.
 func InDoubt(findings []Finding) bool { return finding.InDoubt(findings) }
 
-// Query runs SQL read-only and checks it. If the SQL is at fault, the result comes with the error, and has findings but no rows.
+// Query runs SQL, or a short query, read-only and checks it. If the SQL is at fault, the result comes with the error, and has findings but no rows.
 func (e *Engine) Query(ctx context.Context, request QueryRequest) (*Result, error) {
 	sqlast.Warm()
 	return e.workspace.With(ctx, func(v *workspace.View) (*Result, error) { return execute.Query(ctx, v, request) })
@@ -66,7 +66,11 @@ func (e *Engine) Check(ctx context.Context, sql, question string) ([]Finding, er
 // Export runs SQL read-only and writes its whole result to a .csv, .parquet or
 // .xlsx file. The file appears complete or not at all, and is never a source.
 func (e *Engine) Export(ctx context.Context, sql, path string) (rows int64, err error) {
-	return e.workspace.With(ctx, func(v *workspace.View) (int64, error) { return execute.Export(ctx, v, sql, path) })
+	result, err := e.Query(ctx, QueryRequest{SQL: sql, Output: path, Unchecked: true})
+	if err != nil {
+		return 0, err
+	}
+	return result.Written, nil
 }
 
 // CheckExportPath says why Export would not write to a path, so that a caller can find out before slow work.

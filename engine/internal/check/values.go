@@ -89,12 +89,10 @@ func UnknownValues(a *analysis, s *scope) {
 
 // nearValues are the stored values most like a predicate's, as literals.
 func nearValues(a *analysis, p query.Predicate) []string {
-	choices, folded := slices.Clone(p.Ref.Column.Values), words.Fold(p.Value())
-	if len(choices) == 0 && len(folded) < 100 {
-		for _, value := range slices.Concat(a.Values.Find(folded), a.Values.Near(folded, 2), a.Values.WithPrefix(folded, 200)) {
-			if value.ColumnRef == p.Ref.Stored() && !slices.Contains(choices, value.Value) {
-				choices = append(choices, value.Value)
-			}
+	choices, start := slices.Clone(p.Ref.Column.Values), fmt.Sprintf("%.100s", words.Fold(p.Value()))
+	for _, value := range slices.Concat(a.Values.Near(start, 2), a.Values.WithPrefix(start, 200)) {
+		if value.ColumnRef == p.Ref.Stored() && !slices.Contains(choices, value.Value) {
+			choices = append(choices, value.Value)
 		}
 	}
 	near := words.Nearest(p.Value(), choices, nearValuesShown)

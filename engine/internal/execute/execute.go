@@ -10,6 +10,7 @@ import (
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/review"
 	"joinery/engine/internal/rule"
+	"joinery/engine/internal/short"
 	"joinery/engine/internal/workspace"
 	"joinery/engine/source"
 	"joinery/kg"
@@ -19,7 +20,7 @@ import (
 // DefaultLimit is the most rows that a result has, unless the request says otherwise.
 const DefaultLimit = 200
 
-// Request is SQL to run.
+// Request is SQL, or a short query, to run.
 type Request struct {
 	SQL string
 	// Limit is the most rows returned: DefaultLimit if 0, or AllRows.
@@ -40,6 +41,11 @@ type Request struct {
 // Result is what a query gave, and what the checker thinks of it.
 type Result struct {
 	SQL string `json:"sql"`
+	// Query is the short query that SQL was made from, if any, and Reading its meaning in words.
+	Query   string `json:"query,omitempty"`
+	Reading string `json:"reading,omitempty"`
+	// Compiled is all that the compiler knows of a short query.
+	Compiled *short.Result `json:"-"`
 	source.Rows
 	Findings []finding.Finding `json:"findings"`
 	Repairs  []finding.Repair  `json:"repairs"`
@@ -81,16 +87,15 @@ func Check(ctx context.Context, v *workspace.View, sql, question string) ([]find
 
 // Run repairs SQL if asked to, runs it and checks it. It also gives what only the person asking can settle, if anything.
 func Run(ctx context.Context, v *workspace.View, reviewer review.Reviewer, request Request) (Result, *rule.Ambiguity, error) {
-	result := NewResult(request.SQL)
+	result, err := prepare(ctx, v, request.SQL)
+	if err != nil {
+		return result, nil, err
+	}
+	reviewer.Compiled = result.Compiled != nil && !result.Compiled.Nested
 	var rejection error
 	for rerun := 0; ; rerun++ {
-		if request.Repair {
-			repaired := reviewer.Repair(ctx, result.SQL, rejection)
-			if rejection != nil && repaired.SQL == result.SQL {
-				break
-			}
-			result.SQL, result.Repairs = repaired.SQL, append(result.Repairs, repaired.Repairs...)
-			result.Findings = append(result.Findings, repaired.Doubts...)
+		if request.Repair && !result.repair(ctx, v, reviewer, rejection) && rejection != nil {
+			break
 		}
 		ambiguity, err := result.fill(ctx, v, reviewer, request)
 		if err == nil {
@@ -108,6 +113,22 @@ func Run(ctx context.Context, v *workspace.View, reviewer review.Reviewer, reque
 	return result, nil, v.WithCauses(result.SQL, rejection)
 }
 
+// repair mends the result's SQL, and reports whether that changed it.
+func (result *Result) repair(ctx context.Context, v *workspace.View, reviewer review.Reviewer, rejection error) bool {
+	repaired := reviewer.Repair(ctx, result.SQL, rejection)
+	if repaired.SQL == result.SQL {
+		return false
+	}
+	if query := respell(result.Query, result.SQL, repaired.SQL); query != result.Query {
+		if respelt, err := prepare(ctx, v, query); err == nil {
+			result.Query, result.Reading, result.Compiled = respelt.Query, respelt.Reading, respelt.Compiled
+		}
+	}
+	result.SQL, result.Repairs = repaired.SQL, append(result.Repairs, repaired.Repairs...)
+	result.Findings = append(result.Findings, repaired.Doubts...)
+	return true
+}
+
 // fill runs the result's SQL, and adds the rows and what the checks make of them. An export is written meanwhile.
 func (result *Result) fill(ctx context.Context, v *workspace.View, reviewer review.Reviewer, request Request) (*rule.Ambiguity, error) {
 	finishExport := startExport(ctx, v, result.SQL, request)
@@ -122,7 +143,11 @@ func (result *Result) fill(ctx context.Context, v *workspace.View, reviewer revi
 	}
 	if err == nil && !request.Unchecked {
 		report = reviewer.Check(ctx, result.SQL, rows)
-		report.Findings = slices.Concat(report.Findings, v.Cautions(result.SQL, result.Columns...), v.Circumstances(ctx, result.SQL, result.Columns...))
+		report.Findings = slices.Concat(report.Findings,
+			v.Cautions(result.SQL, result.Columns...), v.Circumstances(ctx, result.SQL, result.Columns...))
+	}
+	if reviewer.Compiled {
+		report.Joins = result.Compiled.Relationships
 	}
 	written, exportErr := finishExport()
 	if err := cmp.Or(err, exportErr); err != nil {

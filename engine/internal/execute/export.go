@@ -20,12 +20,6 @@ import (
 
 var exportFormats = []string{files.CSV, files.Parquet, files.Workbook}
 
-// Export runs SQL read-only and writes its whole result to a .csv, .parquet or
-// .xlsx file. The file appears complete or not at all, and is never a source.
-func Export(ctx context.Context, v *workspace.View, sql, path string) (rows int64, err error) {
-	return export(ctx, v, source.Request{SQL: sql}, path)
-}
-
 // startExport writes a request's output, if it has one, while the caller checks the SQL.
 func startExport(ctx context.Context, v *workspace.View, sql string, request Request) (finish func() (rows int64, err error)) {
 	var work errgroup.Group

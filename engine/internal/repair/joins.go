@@ -44,9 +44,6 @@ func endsJoin(token sqlast.Token, depth int) bool {
 
 // BrokenJoins rebuilds a FROM clause that joins on columns or tables that do not exist.
 func BrokenJoins(a *analysis, s *scope) {
-	if tieToOuterRow(a, s) {
-		return
-	}
 	mistyped := slices.ContainsFunc(a.BadJoins(s), func(e query.Equality) bool { return e.Left.Column.Kind != e.Right.Column.Kind })
 	broken := mistyped || slices.ContainsFunc(s.Conditions, a.IsBrokenJoin) || slices.ContainsFunc(s.Sources, func(source *query.Source) bool {
 		resolved := slices.ContainsFunc(s.Equalities, func(e query.Equality) bool { return e.Right.Source == source })
@@ -63,27 +60,6 @@ func rejoin(a *analysis, s *scope) {
 	invented := slices.ContainsFunc(s.Sources, func(source *query.Source) bool { return source.Missing })
 	rebuilt.Guess = rebuilt.Guess || invented && len(rebuilt.Added) == 0
 	mendWith(a, rebuilt, "")
-}
-
-// tieToOuterRow mends a subquery that is correlated by a column that does not exist.
-func tieToOuterRow(a *analysis, s *scope) bool {
-	if s.Parent == nil || len(s.Sources) != 1 || s.Sources[0].Table == nil {
-		return false
-	}
-	for _, c := range s.Conditions {
-		for _, ref := range a.Refs(c.Expr) {
-			outer := s.Parent.Source(ref.Qualifier)
-			if !a.IsBrokenJoin(c) || outer == nil || outer.Table == nil || s.Source(ref.Qualifier) != nil {
-				continue
-			}
-			if direct := a.Graph.Between(outer.Table.Name, s.Sources[0].Table.Name); len(direct) > 0 {
-				edits := rule.Replace(c.Expr, a.JoinOn(direct[0], outer, s.Sources[0]))
-				mendWith(a, rule.Rebuilt{Edits: edits, Added: direct[:1], Guess: len(direct) > 1}, "")
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // mendWith reports a rebuilt FROM clause as a repair, after what else the edits do.

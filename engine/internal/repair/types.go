@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"joinery/engine/internal/query"
-	"joinery/engine/internal/rule"
 	"joinery/engine/internal/sqlast"
 	"joinery/kg"
 )
@@ -72,22 +71,4 @@ func isWords(a *analysis, e *expr) bool {
 func comparesDates(e *expr, column *kg.Column, other *expr) bool {
 	disguised := other.Kind == sqlast.ColumnExpr || other.Kind == sqlast.NumberExpr || other.IsLiteral() && column.Kind == kg.Text
 	return slices.Contains(comparisons, e.Name) && !disguised
-}
-
-// LabelsForKeys mends a key that is compared with the name of the thing that it identifies.
-func LabelsForKeys(a *analysis, s *scope) {
-	for _, p := range a.Predicates(s) {
-		if !p.Is("=") || p.Literal.Kind != sqlast.StringExpr || !p.Ref.Column.Kind.IsNumber() {
-			continue
-		}
-		domain := a.Graph.Domain(p.Ref.Stored())
-		key := domain[len(domain)-1]
-		holders := slices.DeleteFunc(a.Spellings(p.Value()), func(v kg.Value) bool { return v.Table != key.Table })
-		if len(holders) == 1 {
-			d := a.Dialect
-			lookup := " IN (SELECT " + d.Ident(key.Column) + " FROM " + d.Table(a.Graph.Table(key.Table)) +
-				" WHERE " + d.Ident(holders[0].Column) + " = " + d.Literal(holders[0].Value) + ")"
-			a.Mend(rule.Replace(p.Expr, a.Written(p.Ref.Expr)+lookup), "Looked %s up in %s.", a.Written(p.Literal), holders[0].ColumnRef)
-		}
-	}
 }

@@ -41,8 +41,6 @@ var Rules = []*rule.Rule{
 		About: "An aggregate in `WHERE`. It moves to `HAVING`, or to a subquery if a row's own value is compared with it."},
 	{Name: "mistyped_argument", Code: "stored_as_text", Class: runs, Each: repair.MistypedArguments,
 		About: "A number or date that is stored as text or as an epoch number, or a number that is used as text."},
-	{Name: "label_for_key", Code: "unknown_value", Class: runs, Each: repair.LabelsForKeys,
-		About: "A numeric key compared with a name. The name is looked up in the table that the key refers to."},
 	{Name: "ungrouped_column", Code: "grouping", Class: runs, Each: repair.UngroupedColumns,
 		About: "A bare column beside an aggregate. It joins `GROUP BY`, or beside a lone `MIN` or `MAX` is taken from the row that has it."},
 	{Name: "many_rows", Code: "many_rows", Class: runs, Each: repair.ManyRows,

@@ -54,7 +54,9 @@ type fromBuilder struct {
 
 // Rebuild joins a scope's sources afresh.
 func (a *Analysis) Rebuild(s *query.Scope, change Change) Rebuilt {
-	if s.Clauses == nil || slices.ContainsFunc(s.Sources, isExotic) {
+	// No route among a subquery's own tables stands in for its tie to the outer row.
+	untied := s.Correlated && slices.ContainsFunc(s.Conditions, a.IsBrokenJoin)
+	if s.Clauses == nil || untied || slices.ContainsFunc(s.Sources, isExotic) {
 		return Rebuilt{}
 	}
 	b := &fromBuilder{Analysis: *a, scope: s, change: change}
@@ -110,8 +112,6 @@ func (b *fromBuilder) sortConditions() {
 		switch {
 		case isBad || isEmpty || b.IsBrokenJoin(c) || slices.ContainsFunc(sources, b.isGone):
 			b.dropped = append(b.dropped, c.Expr)
-			// No route among a subquery's own tables stands in for its tie to the outer row.
-			b.rebuilt.Guess = b.rebuilt.Guess || len(sources) < len(b.Sources(c.Expr))
 		case c.Joined != nil || len(sources) > 1:
 			b.kept, b.dropped = append(b.kept, keptCondition{b.Expr(c.Expr), sources, c.Joined}), append(b.dropped, c.Expr)
 		}
