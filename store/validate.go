@@ -36,7 +36,8 @@ func (c *Config) validate() error {
 	for list, links := range map[string][]kg.Link{"confirmed": c.Relationships.Confirmed, "rejected": c.Relationships.Rejected} {
 		for i, link := range links {
 			if link.Table == "" || link.RefTable == "" || len(link.Columns) == 0 || len(link.Columns) != len(link.RefColumns) {
-				return c.Mistake(fmt.Sprintf("$.relationships.%s[%d]", list, i), "a relationship needs table, columns, ref_table and as many ref_columns")
+				const needs = "a relationship needs table, columns, ref_table and as many ref_columns"
+				return c.Mistake(fmt.Sprintf("$.relationships.%s[%d]", list, i), needs)
 			}
 		}
 	}

@@ -204,7 +204,8 @@ func TestInterruptCancelsTheModelAndTheQuery(t *testing.T) {
 	}
 	t.Parallel()
 	w := newShop(t)
-	const endless = "SELECT count(*) FROM orders WHERE order_id > (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n)"
+	const endless = "SELECT count(*) FROM orders WHERE order_id > " +
+		"(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n)"
 	for _, chat := range []http.HandlerFunc{ollamatest.Stall, ollamatest.Reply(endless)} {
 		asked := make(chan struct{}, 100)
 		w.ollama.Handle(ollamatest.Chat, func(rw http.ResponseWriter, r *http.Request) {

@@ -30,7 +30,8 @@ func (v *View) Cautions(sql string, returned ...source.Column) []finding.Finding
 		subjects := note.Subjects()
 		at := slices.IndexFunc(subjects, reads.table)
 		if note.Caution && at >= 0 && (note.Column == "" || reads.column(note.Column)) {
-			findings = append(findings, finding.Finding{Code: CodeFileReading, Severity: finding.Warning, Message: subjects[at] + ": " + note.Message})
+			message := subjects[at] + ": " + note.Message
+			findings = append(findings, finding.Finding{Code: CodeFileReading, Severity: finding.Warning, Message: message})
 		}
 	}
 	return findings

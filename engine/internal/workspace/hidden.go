@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -71,7 +72,8 @@ func (w *Workspace) Hide(ctx context.Context, pattern string) error {
 		return failure.Invalid("%q matches no visible column; %s", pattern, hiddenSpelling)
 	}
 	if err := w.Edit(ctx, func(editor *store.Editor) { editor.Append([]string{"hidden"}, pattern) }); err != nil {
-		return err
+		// The trial has taken the column out of the imports, which are made again when they are missed.
+		return errors.Join(err, os.RemoveAll(w.store.CacheDir()))
 	}
 	_, err = w.Graph(ctx)
 	return err

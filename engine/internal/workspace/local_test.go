@@ -112,7 +112,8 @@ func TestAHiddenColumnStaysHiddenByEveryPathToItsFile(t *testing.T) {
 
 func TestHidingPurgesTheOtherGraphsOfTheFile(t *testing.T) {
 	const secret = "correct horse"
-	d := newDesk(t, map[string]string{"joinery.yaml": "sources: [data]\n", "data/staff.json": `[{"id":1,"login":{"pin":"` + secret + `","n":2}}]`})
+	const staff = `[{"id":1,"login":{"pin":"` + secret + `","n":2}}]`
+	d := newDesk(t, map[string]string{"joinery.yaml": "sources: [data]\n", "data/staff.json": staff})
 	other := d.open("elsewhere.yaml", "data/staff.json")
 	d.expectPart(other, "SELECT login.pin FROM staff", secret)
 	d.must(other.AddTurn(t.Context(), "chat", Turn{Question: secret, Tables: []string{"staff"}}))
@@ -132,12 +133,14 @@ func TestHidingPurgesTheOtherGraphsOfTheFile(t *testing.T) {
 
 func TestCautionsReachJustTheQueriesThatDependOnThem(t *testing.T) {
 	d := newDesk(t, map[string]string{
-		"data/visits.csv": "id,seen\n1,03/04/2024\n", "data/%.csv": "id,\"#\"\"\"\n1,03/04/2024\n", "data/fine.csv": "id,seen,visits,stock\n1,2,3,4\n",
+		"data/visits.csv": "id,seen\n1,03/04/2024\n", "data/%.csv": "id,\"#\"\"\"\n1,03/04/2024\n",
+		"data/fine.csv":    "id,seen,visits,stock\n1,2,3,4\n",
 		"data/stock_1.csv": "sku,n\na,1\n", "data/stock_2.csv": "sku,n\na,2\n",
 	})
 	w := d.open("elsewhere.yaml", "data")
 	for _, sql := range []string{
-		"FROM visits", "SELECT max(SEEN) FROM main.Visits", "SELECT to_json(v) FROM visits v", "SELECT visits FROM visits", "SELECT #2 AS x FROM visits",
+		"FROM visits", "SELECT max(SEEN) FROM main.Visits", "SELECT to_json(v) FROM visits v", "SELECT visits FROM visits",
+		"SELECT #2 AS x FROM visits",
 		"SELECT b FROM visits AS v(a, b)", "SELECT count(*) FROM (SELECT DISTINCT * FROM visits)", "SELECT id, id FROM fine UNION FROM visits",
 		"SELECT max(COLUMNS('^s')) AS x FROM visits", `SELECT max("#""") AS x FROM "%"`, "SELECT count(*) FROM stock_2", "FROM 'stock_1'",
 	} {
@@ -174,7 +177,8 @@ func (d *desk) exec(driver, name, script string) {
 func TestRefreshReportsChangedContents(t *testing.T) {
 	// Two values change places, so no profile changes.
 	d := newDesk(t, map[string]string{"data/text.csv": "a,b\n1,x\n2,y\n", "data/same.csv": "c\n1\n"})
-	const create, swap = "CREATE TABLE %s AS SELECT 1 AS a, 'x' AS b UNION SELECT 2, 'y'; CREATE TABLE %[1]s_same AS SELECT 1 AS c", "UPDATE %s SET a = 3 - a"
+	const create = "CREATE TABLE %s AS SELECT 1 AS a, 'x' AS b UNION SELECT 2, 'y'; CREATE TABLE %[1]s_same AS SELECT 1 AS c"
+	const swap = "UPDATE %s SET a = 3 - a"
 	const toParquet = "; COPY duck TO '@/data/columns.parquet'"
 	d.exec("sqlite", "data/s.sqlite", fmt.Sprintf(create, "lite"))
 	d.exec("duckdb", "data/d.duckdb", fmt.Sprintf(create, "duck")+toParquet)
@@ -184,7 +188,8 @@ func TestRefreshReportsChangedContents(t *testing.T) {
 	d.write("data/same.csv", "c\n1\n")
 	d.exec("sqlite", "data/s.sqlite", fmt.Sprintf(swap, "lite"))
 	d.exec("duckdb", "data/d.duckdb", fmt.Sprintf(swap, "duck")+toParquet)
-	if got, want := d.changes(w), "contents_changed columns, contents_changed duck, contents_changed lite, contents_changed text"; got != want {
+	const want = "contents_changed columns, contents_changed duck, contents_changed lite, contents_changed text"
+	if got := d.changes(w); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if got := d.changes(w); got != "" {
@@ -218,10 +223,12 @@ func TestPivotWithoutIn(t *testing.T) {
 	d.must(err)
 	// Each must give what an unconfined DuckDB does.
 	for _, pivot := range []string{
-		"PIVOT sales ON year USING sum(n) GROUP BY shop", "pivot_wider sales on kind", "PIVOT sales ON year, kind IN ('b') USING sum(n), max(n) AS m",
+		"PIVOT sales ON year USING sum(n) GROUP BY shop", "pivot_wider sales on kind",
+		"PIVOT sales ON year, kind IN ('b') USING sum(n), max(n) AS m",
 		"PIVOT sales ON kind || year USING sum(n)", "PIVOT (FROM sales WHERE n > 1) ON year > 2023, shop USING sum(n)",
 		"WITH s AS (FROM sales), p AS (PIVOT s ON year USING sum(n)), q AS (FROM p) PIVOT q ON shop USING sum(\"2024\")",
-		"PIVOT (PIVOT sales ON year USING sum(n)) ON kind USING sum(\"2024\")", "PIVOT sales ON year IN (SELECT max(year) FROM sales) USING sum(n)",
+		"PIVOT (PIVOT sales ON year USING sum(n)) ON kind USING sum(\"2024\")",
+		"PIVOT sales ON year IN (SELECT max(year) FROM sales) USING sum(n)",
 		"PIVOT sales s JOIN (SELECT 'a' AS shop) USING (shop) ON kind USING sum(n)", "FROM sales PIVOT (sum(n) FOR year IN (2024))",
 		"PIVOT sales ON make_date(year, 1, 1) USING sum(n)", "SELECT 'PIVOT sales ON year' AS \"pivot\"",
 	} {

@@ -56,7 +56,8 @@ type openPivot struct {
 	valuesSQL string
 }
 
-// pivotText finds the parts of a PIVOT by their keywords, since the parser gives no tree of it. A mistake here can only make SQL that fails.
+// pivotText finds the parts of a PIVOT by their keywords, since the parser gives no tree of it.
+// Whatever SQL comes of it must still pass the gate.
 type pivotText struct {
 	sql    string
 	tokens []sqlast.Token

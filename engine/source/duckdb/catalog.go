@@ -134,8 +134,9 @@ func (c *cataloguer) nameGroups(groups []*files.Group) {
 	var first []*files.Group
 	for _, group := range groups {
 		for _, member := range group.Members {
+			c.aliases[member] = append(c.aliases[member], group.SeriesNames()...)
 			if group.Name != "" {
-				c.aliases[member] = append(c.aliases[member], group.Name, member.Name)
+				c.aliases[member] = append(c.aliases[member], member.Name)
 			}
 		}
 		switch {

@@ -135,17 +135,18 @@ func (c concealer) retype(ctx context.Context, result *concealed) error {
 	if err != nil {
 		return err
 	}
-	result.Columns, err = describe(ctx, db, fmt.Sprintf("(SELECT %s FROM %s)", selectMasked(columnNames(result.Columns), result.Masks), c.from))
+	result.Columns, err = describe(ctx, db, maskedRows(c.from, columnNames(result.Columns), result.Masks))
 	return err
 }
 
-// selectMasked is the select list of the named columns, less their hidden fields.
-func selectMasked(names []string, masks map[string]string) string {
+// maskedRows is a subquery of the named columns, each by way of its mask if it has one.
+func maskedRows(from string, names []string, masks map[string]string) string {
 	selected := make([]string, len(names))
 	for i, name := range names {
 		selected[i] = cmp.Or(masks[name], source.DoubleQuote(name)) + " AS " + source.DoubleQuote(name)
 	}
-	return strings.Join(selected, ", ")
+	// A table whose columns are all hidden is still imported, so that it is not read again.
+	return fmt.Sprintf("(SELECT %s FROM %s)", cmp.Or(strings.Join(selected, ", "), "true"), from)
 }
 
 func columnNames(columns []source.Column) []string {

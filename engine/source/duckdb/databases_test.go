@@ -25,7 +25,8 @@ func TestDuckDBFile(t *testing.T) {
 	f.exec("duckdb", "shop.db", `CREATE SCHEMA sales; CREATE TABLE sales.orders (id INT, part INT, PRIMARY KEY (id, part));
 		CREATE TABLE sales.lines (id INT NOT NULL, part INT, FOREIGN KEY (id, part) REFERENCES sales.orders (id, part));
 		INSERT INTO sales.orders VALUES (1, 2); COMMENT ON TABLE sales.orders IS 'Placed orders'; COMMENT ON COLUMN sales.lines.id IS 'The order';
-		CREATE VIEW everything AS FROM sales.orders; CREATE VIEW counted AS SELECT count(*) AS n FROM everything; COMMENT ON VIEW counted IS 'How many';
+		CREATE VIEW everything AS FROM sales.orders; CREATE VIEW counted AS SELECT count(*) AS n FROM everything;
+		COMMENT ON VIEW counted IS 'How many';
 		CREATE TABLE growing (a INT); CREATE VIEW grown AS FROM growing; ALTER TABLE growing ADD b INT;
 		CREATE TABLE dropped (a INT); CREATE VIEW orphan AS FROM dropped; DROP TABLE dropped; CREATE VIEW of_file AS FROM '@/../gone.csv'`)
 	f.must(os.Remove(f.path("../gone.csv")))
@@ -35,27 +36,33 @@ func TestDuckDBFile(t *testing.T) {
 	f.expectRemark("unreadable orphan", "dropped")
 	f.expectRemark("unreadable of_file", "outside its database")
 	orders, id := f.table("sales.orders"), f.table("sales.lines").Column("id")
-	got := fmt.Sprint(orders.Description, orders.PrimaryKey, orders.KeyOrigin, id.Description, id.Nullable, f.table("counted").Description, f.table("counted").View)
+	counted := f.table("counted")
+	got := fmt.Sprint(orders.Description, orders.PrimaryKey, orders.KeyOrigin, id.Description, id.Nullable, counted.Description, counted.View)
 	if want := fmt.Sprint("Placed orders", []string{"id", "part"}, kg.Declared, "The order", false, "How many", true); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if keys := f.catalog.ForeignKeys; len(keys) != 1 || keys[0].Table != "sales.lines" || keys[0].RefTable != "sales.orders" || len(keys[0].RefColumns) != 2 {
+	keys := f.catalog.ForeignKeys
+	if len(keys) != 1 || keys[0].Table != "sales.lines" || keys[0].RefTable != "sales.orders" || len(keys[0].RefColumns) != 2 {
 		t.Errorf("keys %v", keys)
 	}
 }
 
 func TestOnlyTheChangedTableOfADatabaseGetsANewFingerprint(t *testing.T) {
 	f := newFolder(t, nil)
-	f.exec("duckdb", "d.duckdb", "CREATE TABLE still AS SELECT i, i::VARCHAR AS s FROM range(200000) r(i); CREATE TABLE busy AS SELECT i, hash(i) % 100 AS n, 'x' || i AS s FROM range(5000) r(i)")
+	f.exec("duckdb", "d.duckdb", `CREATE TABLE still AS SELECT i, i::VARCHAR AS s FROM range(200000) r(i);
+		CREATE TABLE busy AS SELECT i, hash(i) % 100 AS n, 'x' || i AS s FROM range(5000) r(i)`)
 	f.discover()
 	for _, change := range []string{
-		"UPDATE busy SET n = (n + 1) % 100 WHERE i = 70", "UPDATE busy SET n = (n + 1) % 100 WHERE i = 71", "UPDATE busy SET s = 'x17' WHERE i = 18",
+		"UPDATE busy SET n = (n + 1) % 100 WHERE i = 70", "UPDATE busy SET n = (n + 1) % 100 WHERE i = 71",
+		"UPDATE busy SET s = 'x17' WHERE i = 18",
 		"DELETE FROM busy WHERE i = 7", "INSERT INTO busy VALUES (7, 1, 'x')", "COMMENT ON COLUMN busy.n IS 'new'",
 	} {
 		still, busy := f.table("still").Fingerprint, f.table("busy").Fingerprint
 		f.exec("duckdb", "d.duckdb", change)
-		if f.discover(); f.table("still").Fingerprint != still || f.table("busy").Fingerprint == busy {
-			t.Errorf("after %s, still changed: %t, busy changed: %t", change, f.table("still").Fingerprint != still, f.table("busy").Fingerprint != busy)
+		f.discover()
+		stillChanged, busyChanged := f.table("still").Fingerprint != still, f.table("busy").Fingerprint != busy
+		if stillChanged || !busyChanged {
+			t.Errorf("after %s, still changed: %t, busy changed: %t", change, stillChanged, busyChanged)
 		}
 	}
 }
@@ -138,11 +145,13 @@ func TestSQLiteLosesNothing(t *testing.T) {
 	f := newFolder(t, nil)
 	f.exec("sqlite", "s.sqlite", `PRAGMA journal_mode = WAL;
 		CREATE TABLE t (id INTEGER PRIMARY KEY, mixed INT, wide NUMERIC, day DATE, bad DATE, code TEXT, data BLOB, ok BOOLEAN, real REAL);
-		INSERT INTO t VALUES (1, 5, 9007199254740993, '2024-01-02', '2024-01-02', '12', x'00ff5c', 1, 0.1 + 0.2), (2, 'N/A', 0.5, NULL, 'soon', '', x'', 0, 1e300);
+		INSERT INTO t VALUES (1, 5, 9007199254740993, '2024-01-02', '2024-01-02', '12', x'00ff5c', 1, 0.1 + 0.2),
+		(2, 'N/A', 0.5, NULL, 'soon', '', x'', 0, 1e300);
 		CREATE TABLE none (id INTEGER, day DATE); CREATE VIEW doubled AS SELECT id * 2 AS n FROM t; CREATE VIEW broken AS SELECT * FROM missing`)
 	before := f.digests(f.dir)
 	f.discover().expectTables("t", "none", "doubled")
-	f.expect("FROM t", `1|5|9007199254740993.0|2024-01-02|2024-01-02|12|\x00\xFF\x5C|true|0.30000000000000004; 2|N/A|0.5|NULL|soon|||false|1e+300`)
+	f.expect("FROM t", `1|5|9007199254740993.0|2024-01-02|2024-01-02|12|\x00\xFF\x5C|true|0.30000000000000004; `+
+		`2|N/A|0.5|NULL|soon|||false|1e+300`)
 	f.expect("SELECT column_type FROM (DESCRIBE none)", "BIGINT; DATE")
 	f.expect("SELECT sum(n) FROM doubled", "6")
 	f.expectRemark("caution t", "column mixed", "N/A")
@@ -164,16 +173,19 @@ func TestWorkbook(t *testing.T) {
 	} {
 		f.must(book.SetSheetRow("Orders", fmt.Sprint("A", i+1), &cells))
 	}
-	for column, format := range map[string]string{"B": `0.0 "days"`, "C": "d mmm yy", "D": "[$-409]m/d/yy h:mm AM/PM", "E": "00000", "H": "[h]:mm"} {
+	formats := map[string]string{"B": `0.0 "days"`, "C": "d mmm yy", "D": "[$-409]m/d/yy h:mm AM/PM", "E": "00000", "H": "[h]:mm"}
+	for column, format := range formats {
 		style, err := book.NewStyle(&excelize.Style{CustomNumFmt: &format})
 		f.must(errors.Join(err, book.SetCellStyle("Orders", column+"4", column+"6", style)))
 	}
 	_, _ = book.NewSheet("Blank")
 	_, _ = book.NewSheet("Sums")
-	f.must(errors.Join(book.MergeCell("Orders", "A4", "A5"), book.SetSheetRow("Sums", "A1", &[]any{"a", "b"}), book.SetCellValue("Sums", "A2", 1),
+	f.must(errors.Join(book.MergeCell("Orders", "A4", "A5"), book.SetSheetRow("Sums", "A1", &[]any{"a", "b"}),
+		book.SetCellValue("Sums", "A2", 1),
 		book.SetCellFormula("Sums", "B2", "A2*2"), book.SaveAs(f.path("book.xlsx"))))
 	f.discover().expectTables("Orders", "Sums")
-	f.expect("FROM Orders", "North|0.123456789012345|2024-01-15|2024-01-15T10:30:00|01234|true|1.5|36; North|1.234|2024-01-16|2024-01-16T00:00:00|55555|false|2.0|6")
+	f.expect("FROM Orders", "North|0.123456789012345|2024-01-15|2024-01-15T10:30:00|01234|true|1.5|36; "+
+		"North|1.234|2024-01-16|2024-01-16T00:00:00|55555|false|2.0|6")
 	f.expectRemark("caution Sums", "formula with no saved result")
 }
 
@@ -182,7 +194,8 @@ func TestMonthlyWorkbooksAreStacked(t *testing.T) {
 	for i, month := range []string{"Jan", "Feb"} {
 		book, from1904 := excelize.NewFile(), i == 1
 		f.must(errors.Join(book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &from1904}), book.SetSheetName("Sheet1", month),
-			book.SetSheetCol(month, "A1", &[]any{"day", time.Date(2024, time.Month(i+1), 9, 0, 0, 0, 0, time.UTC)}), book.SaveAs(f.path("sales "+month+".xlsx"))))
+			book.SetSheetCol(month, "A1", &[]any{"day", time.Date(2024, time.Month(i+1), 9, 0, 0, 0, 0, time.UTC)}),
+			book.SaveAs(f.path("sales "+month+".xlsx"))))
 	}
 	f.discover().expect("SELECT day::DATE, source_file FROM sales ORDER BY 1", "2024-01-09|sales Jan.xlsx; 2024-02-09|sales Feb.xlsx")
 }

@@ -20,9 +20,11 @@ func TestSeriesAreStackedByColumnName(t *testing.T) {
 		"2023/costs.csv": "id,n\n1,5\n", "2024/costs.csv": "id,n\n2,5\n",
 		"Visits Jan.csv": "id,n\n1,5\n", "Visits Feb.csv": "id,n\n2,6\n",
 		"logs/day=2024-01-01/part-0.csv": "n\n1\n", "logs/day=__HIVE_DEFAULT_PARTITION__/part-0.csv": "n\n1\n",
-		"spark/_SUCCESS": "", "spark/.part-00000-ab.parquet.crc": "x", "spark/_temporary/0/part-00009.csv": "n\n9\n", "~$open.xlsx": "x", ".hidden.csv": "a\n1\n", "notes.md": "x",
+		"spark/_SUCCESS": "", "spark/.part-00000-ab.parquet.crc": "x", "spark/_temporary/0/part-00009.csv": "n\n9\n",
+		"~$open.xlsx": "x", ".hidden.csv": "a\n1\n", "notes.md": "x",
 	})
-	f.exec("duckdb", "", `COPY (SELECT 1 AS n) TO '@/spark/part-00000-ab.snappy.parquet'; COPY (SELECT 'x' AS added, 1 AS n) TO '@/spark/part-00001-ab.snappy.parquet';
+	f.exec("duckdb", "", `COPY (SELECT 1 AS n) TO '@/spark/part-00000-ab.snappy.parquet';
+		COPY (SELECT 'x' AS added, 1 AS n) TO '@/spark/part-00001-ab.snappy.parquet';
 		COPY (SELECT 2020 + i % 2 AS year, 'a/b' AS land, i FROM range(4) r(i)) TO '@/events' (FORMAT parquet, PARTITION_BY (year, land));
 		COPY (SELECT 1 AS id) TO '@/trips_1.parquet'; COPY (SELECT 2 AS id) TO '@/trips_2.parquet'`)
 	f.discover().expectTables("sales", "costs", "Visits", "logs", "spark", "events", "trips")
@@ -51,7 +53,8 @@ func TestStackingNeverDoublesATotal(t *testing.T) {
 	}
 	f := newFolder(t, contents)
 	f.write("lake/_delta_log/0.json", "{}")
-	f.exec("duckdb", "", "COPY (SELECT 1 AS id) TO '@/same_1.parquet'; COPY (SELECT 1 AS id) TO '@/same_2.parquet'; COPY (SELECT 1 AS id) TO '@/lake/part-0.parquet'")
+	f.exec("duckdb", "", "COPY (SELECT 1 AS id) TO '@/same_1.parquet'; COPY (SELECT 1 AS id) TO '@/same_2.parquet'")
+	f.exec("duckdb", "", "COPY (SELECT 1 AS id) TO '@/lake/part-0.parquet'")
 	names := []string{"same_1", "same_2"}
 	for name := range contents {
 		names = append(names, strings.TrimSuffix(name, ".csv"))
@@ -65,8 +68,11 @@ func TestStackingNeverDoublesATotal(t *testing.T) {
 }
 
 func TestPartitionsThatAreSnapshotsWarn(t *testing.T) {
-	f := newFolder(t, map[string]string{"people/dt=2024-01-01/part-0.csv": "id,n\n1,5\n", "people/dt=2024-01-02/part-0.csv": "id,n\n1,5\n2,6\n"})
-	f.exec("duckdb", "", "COPY (SELECT 2020 + i % 2 AS year, i AS id, 5 AS n FROM range(4) r(i)) TO '@/events' (FORMAT parquet, PARTITION_BY year)")
+	f := newFolder(t, map[string]string{
+		"people/dt=2024-01-01/part-0.csv": "id,n\n1,5\n", "people/dt=2024-01-02/part-0.csv": "id,n\n1,5\n2,6\n",
+	})
+	f.exec("duckdb", "", `COPY (SELECT 2020 + i % 2 AS year, i AS id, 5 AS n FROM range(4) r(i))
+		TO '@/events' (FORMAT parquet, PARTITION_BY year)`)
 	f.discover().expectRemark("caution people", "one value of dt")
 	if strings.Contains(f.remarks(), "caution events") {
 		t.Error(f.remarks())
@@ -102,11 +108,13 @@ func TestNamesAreDistinctAndStable(t *testing.T) {
 	f := newFolder(t, map[string]string{"west/orders.csv": "n\n1\n"}).discover()
 	f.write("east/Orders.csv", "n\n2\n")
 	f.write("west/orders.json", `[{"n":3}]`)
-	f.exec("sqlite", "crm.db", "CREATE TABLE orders (id INTEGER PRIMARY KEY); CREATE TABLE lines (order_id REFERENCES ORDERS); INSERT INTO orders VALUES (4)")
+	f.exec("sqlite", "crm.db", `CREATE TABLE orders (id INTEGER PRIMARY KEY); INSERT INTO orders VALUES (4);
+		CREATE TABLE lines (order_id REFERENCES ORDERS)`)
 	for range 2 {
 		f.discover().expect("FROM orders, east_Orders, json_orders, crm_orders", "1|2|3|4")
 	}
-	if keys := fmt.Sprint(f.catalog.ForeignKeys); keys != fmt.Sprint([]kg.Link{{Table: "lines", Columns: []string{"order_id"}, RefTable: "crm_orders", RefColumns: []string{"id"}}}) {
+	want := []kg.Link{{Table: "lines", Columns: []string{"order_id"}, RefTable: "crm_orders", RefColumns: []string{"id"}}}
+	if keys := fmt.Sprint(f.catalog.ForeignKeys); keys != fmt.Sprint(want) {
 		t.Errorf("keys %s", keys)
 	}
 }
@@ -116,7 +124,8 @@ func TestAnyNameWorks(t *testing.T) {
 	f := newFolder(t, nil)
 	for _, name := range names {
 		f.write(name+".csv", source.DoubleQuote(name)+",x,X,\n1,2,3,4\n")
-		f.exec("duckdb", "", fmt.Sprintf("COPY (SELECT %s AS %s) TO %s", source.SingleQuote(name), source.DoubleQuote(name), source.SingleQuote("@/"+name+"p.parquet")))
+		path := source.SingleQuote("@/" + name + "p.parquet")
+		f.exec("duckdb", "", fmt.Sprintf("COPY (SELECT %s AS %s) TO %s", source.SingleQuote(name), source.DoubleQuote(name), path))
 	}
 	f.exec("sqlite", "plain.sqlite", `CREATE TABLE "o""d d" ("a b"); INSERT INTO "o""d d" VALUES (1)`)
 	f.must(os.Rename(f.path("plain.sqlite"), f.path("50% #?.sqlite")))
@@ -128,7 +137,8 @@ func TestAnyNameWorks(t *testing.T) {
 }
 
 func TestOnlyChangedFilesAreReadAndOldImportsGo(t *testing.T) {
-	f := newFolder(t, map[string]string{"a.csv": "n\n1\n", "b.csv": "Title\n\nn,m\n1,2\n", "c_1.csv": "n\n1\n", "c_2.csv": "n\n1\n"}).discover()
+	f := newFolder(t, map[string]string{"a.csv": "n\n1\n", "b.csv": "Title\n\nn,m\n1,2\n", "c_1.csv": "n\n1\n", "c_2.csv": "n\n1\n"})
+	f.discover()
 	stamp, _ := New(f.options).Stamp(t.Context())
 	remarks, cached := f.remarks(), f.digests(f.options.CacheDir)
 	if f.discover(); len(f.read) > 0 || f.remarks() != remarks || !maps.Equal(cached, f.digests(f.options.CacheDir)) {
@@ -162,7 +172,8 @@ func TestAMissingImportIsRebuilt(t *testing.T) {
 	}
 	users.Wait()
 	f.expect("FROM a", "1")
-	if content, err := os.ReadFile(cache(f.options.CacheDir).path(f.table("a").Fingerprint)); err != nil || strings.Contains(string(content), secret) {
+	content, err := os.ReadFile(cache(f.options.CacheDir).path(f.table("a").Fingerprint))
+	if err != nil || strings.Contains(string(content), secret) {
 		t.Errorf("the rebuilt import is missing, or has the hidden value: %v", err)
 	}
 }

@@ -28,7 +28,7 @@ func (c *cataloguer) addGroup(ctx context.Context, group *files.Group) error {
 		return err
 	}
 	c.namer.release(group.Stacked)
-	if len(group.Parts) == 0 {
+	if !slices.ContainsFunc(group.Parts, func(part *files.Group) bool { return part.Stacked != nil }) {
 		group.Refuse(loaded.Apart, loaded.Key)
 		group.Stacked = nil
 		c.nameGroups([]*files.Group{group})

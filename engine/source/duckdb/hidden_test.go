@@ -60,7 +60,8 @@ func TestHiddenFieldsOfEveryNestedType(t *testing.T) {
 }
 
 func TestOneNestedFieldCanBeNamed(t *testing.T) {
-	f := newFolder(t, map[string]string{"users.jsonl": withSecret(`{"pin":1,"home":{"pin":2},"cards":[{"pin":"SECRET","n":1}],"odd":{"pin":"SECRET"}}
+	f := newFolder(t, map[string]string{"users.jsonl": withSecret(`
+		{"pin":1,"home":{"pin":2},"cards":[{"pin":"SECRET","n":1}],"odd":{"pin":"SECRET"}}
 		{"pin":1,"home":{"pin":2},"cards":[],"odd":[1,{"pin":"SECRET"}]}`)})
 	f.request.Selection.Hidden = []string{"users.cards.pin", "users.odd.pin", "users.home.absent"}
 	f.discover().expect("FROM users", `1|{"pin":2}|[{"n":1}]|{}; 1|{"pin":2}|[]|[1,{}]`)

@@ -69,7 +69,8 @@ func stampsOf(location kg.Location) []string {
 	return stamps
 }
 
-// holdStill copies a table's files into a folder, with their whole paths so that settings still match. A database is not whole without its log.
+// holdStill copies a table's files into a folder, with their whole paths so that settings still match.
+// A database is not whole without its log.
 func holdStill(location kg.Location, folder string) (kg.Location, error) {
 	if location.Format == files.SQLite {
 		return location, nil
@@ -183,11 +184,8 @@ func (m importer) write(ctx context.Context, location kg.Location, staged *files
 }
 
 func (m importer) copyOut(ctx context.Context, from string, chosen *concealed, path string) (copied int64, err error) {
-	selected := "true"
-	if len(chosen.Columns) > 0 {
-		selected = selectMasked(columnNames(chosen.Columns), chosen.Masks)
-	}
-	statement := fmt.Sprintf("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, USE_TMP_FILE false)", selected, from, source.SingleQuote(path))
+	rows := maskedRows(from, columnNames(chosen.Columns), chosen.Masks)
+	statement := fmt.Sprintf("COPY %s TO %s (FORMAT parquet, USE_TMP_FILE false)", rows, source.SingleQuote(path))
 	err = m.db.QueryRowContext(ctx, statement).Scan(&copied)
 	return copied, err
 }
@@ -226,7 +224,7 @@ func restoreImport(ctx context.Context, options Options, table *kg.Table) error 
 	}
 	defer func() { _ = db.Close() }()
 	asBefore := func(ctx context.Context, rows *importRows) (*concealed, error) {
-		columns, err := describe(ctx, db, fmt.Sprintf("(SELECT %s FROM %s)", selectMasked(table.ColumnNames(), location.Masks), rows.from))
+		columns, err := describe(ctx, db, maskedRows(rows.from, table.ColumnNames(), location.Masks))
 		for i, column := range columns {
 			// A field that was not there before has not been held against what is hidden.
 			if old := table.Columns[i]; column.Type != old.Type && !newColumn(column.Name, column.Type).Kind.IsScalar() {
@@ -235,6 +233,7 @@ func restoreImport(ctx context.Context, options Options, table *kg.Table) error 
 		}
 		return &concealed{Columns: columns, Masks: location.Masks}, err
 	}
-	_, err = importer{db: db, cache: cache(options.CacheDir), settings: options.Settings, choose: asBefore}.importTable(ctx, location, table.Fingerprint)
+	m := importer{db: db, cache: cache(options.CacheDir), settings: options.Settings, choose: asBefore}
+	_, err = m.importTable(ctx, location, table.Fingerprint)
 	return err
 }

@@ -76,7 +76,7 @@ func (m importer) stagedRows(ctx context.Context, staged *files.Staged) (*import
 	if len(structured) == 0 {
 		return rows, nil
 	}
-	rows.from = fmt.Sprintf("(SELECT %s FROM %s)", selectMasked(columnNames(staged.Columns), structured), rows.from)
+	rows.from = maskedRows(rows.from, columnNames(staged.Columns), structured)
 	var err error
 	rows.columns, err = describe(ctx, m.db, rows.from)
 	return rows, err

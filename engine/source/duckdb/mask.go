@@ -97,7 +97,8 @@ func (m masker) maskMap(value string, t *valueType, hiding source.Hiding) string
 	}
 	entries := "map_entries(" + value + ")"
 	if m.reach != structsOnly {
-		entries = fmt.Sprintf("list_filter(%s, lambda %s: %s <> '{}')", entries, item, scrubCall("json_object("+key+"::VARCHAR, 0)::VARCHAR", hiding))
+		scrubbedKey := scrubCall("json_object("+key+"::VARCHAR, 0)::VARCHAR", hiding)
+		entries = fmt.Sprintf("list_filter(%s, lambda %s: %s <> '{}')", entries, item, scrubbedKey)
 	}
 	return fmt.Sprintf("map_from_entries(list_transform(%s, lambda %s: {'key': %s, 'value': %s}))", entries, item, key, masked)
 }

@@ -74,29 +74,44 @@ func (s seriesRows) compare(ctx context.Context, loaded *load) error {
 	if err != nil {
 		return err
 	}
+	separating := ""
 	if repeated == 0 {
-		if separate, err := s.areSeparatePeriods(ctx); separate || err != nil {
-			return err
-		}
+		separating, err = s.separatingPeriod(ctx)
 	}
-	key, recurring, err := s.recurringKey(ctx)
+	if err != nil || separating != "" && len(s.dates()) < 2 {
+		return err
+	}
+	r, err := s.recurringKey(ctx)
+	key := strings.Join(r.key, " and ")
 	switch {
 	case repeated > 0:
-		loaded.Apart, loaded.Key = fmt.Sprintf("they repeat each other's rows (%d in all)", repeated), key
-	case key != nil:
-		loaded.Key = key
-		loaded.Apart = fmt.Sprintf("they list the same values of %s again (%d in all), as overlapping exports and snapshots do",
-			strings.Join(key, " and "), recurring)
+		loaded.Apart, loaded.Key = fmt.Sprintf("they repeat each other's rows (%d in all)", repeated), r.key
+	case r.key != nil && separating == "":
+		loaded.Key = r.key
+		loaded.Apart = fmt.Sprintf("they list the same values of %s again (%d in all), as overlapping exports and snapshots do", key, r.recurring)
+	case r.key != nil && r.sameDate >= half:
+		// The files may be of when a row changed, and not of when it began.
+		loaded.Notes = append(loaded.Notes, kg.Note{Caution: true, Message: fmt.Sprintf(
+			"%d values of %s are in several of its files with a later %s but another date the same, so a total may count them twice; "+
+				"under files in joinery.yaml, latest: [%s] keeps the latest row for each, and stack: true ends this warning",
+			r.recurring, key, separating, strings.Join(r.key, ", "))})
 	}
 	return err
+}
+
+const half = 0.5
+
+func (s seriesRows) dates() []string {
+	isOther := func(column source.Column) bool { return !scalarKind(column.Type).IsTime() }
+	return columnNames(slices.DeleteFunc(slices.Clone(s.columns), isOther))
 }
 
 func isPeriod(column source.Column) bool {
 	return scalarKind(column.Type).IsTime() || periodName.MatchString(column.Name)
 }
 
-// areSeparatePeriods reports whether each file covers a range of some date that no other reaches into.
-func (s seriesRows) areSeparatePeriods(ctx context.Context) (bool, error) {
+// separatingPeriod names a date of which each file covers a range that no other reaches into, if there is one.
+func (s seriesRows) separatingPeriod(ctx context.Context) (string, error) {
 	periods := slices.DeleteFunc(slices.Clone(s.columns), func(column source.Column) bool { return !isPeriod(column) })
 	for _, column := range periods {
 		var separate bool
@@ -104,10 +119,10 @@ func (s seriesRows) areSeparatePeriods(ctx context.Context) (bool, error) {
 			SELECT low, lag(high) OVER (ORDER BY low) AS earlier FROM (SELECT min(%[1]s) AS low, max(%[1]s) AS high FROM %[2]s GROUP BY %[3]s))`,
 			source.DoubleQuote(column.Name), s.from, files.FileColumn)).Scan(&separate)
 		if separate || err != nil {
-			return separate, err
+			return column.Name, err
 		}
 	}
-	return false, nil
+	return "", nil
 }
 
 // maxKeyWidth is the most leading columns that are tried together as a key.
@@ -131,49 +146,61 @@ func (s seriesRows) candidateKeys() [][]string {
 	return keys
 }
 
-// recurringKey finds the key that identifies a row within each file, and gives it if its values stand for the same things in several.
-func (s seriesRows) recurringKey(ctx context.Context) (key []string, recurring int64, err error) {
+// recurringKey finds the key that identifies a row within each file.
+// It gives nothing unless its values stand for the same things in several.
+func (s seriesRows) recurringKey(ctx context.Context) (recurrence, error) {
+	var suspect recurrence
 	for _, key := range s.candidateKeys() {
+		isID := keyName.MatchString(key[0])
+		if suspect.key != nil && (!isID || len(key) > 1) {
+			break
+		}
 		r, err := s.measure(ctx, key)
-		if err != nil {
-			return nil, 0, err
+		switch mostlyRecurs := len(key) == 1 && r.recurring*5 >= r.values; {
+		case err != nil:
+			return r, err
+		case !r.identifies:
+		case r.recurring == 0: // every row has an id of its own, so one that recurs is only what the rows refer to
+			return recurrence{}, nil
+		case suspect.key != nil:
+		case r.agreement >= half: // as when only a status has moved on
+			return r, nil
+		case isID || mostlyRecurs || slices.Contains(s.dates(), key[0]):
+			suspect = r
+		default:
+			return recurrence{}, nil
 		}
-		if !r.identifies {
-			continue
-		}
-		first := s.columns[slices.Index(columnNames(s.columns), key[0])]
-		namesOneThing := keyName.MatchString(first.Name) || scalarKind(first.Type).IsTime()
-		mostlyRecurs := r.recurring*5 >= r.values
-		// Without a name to go by, the other columns must agree, as they do when only a status has moved on.
-		if r.recurring > 0 && (namesOneThing || len(key) == 1 && mostlyRecurs || r.agreement >= 0.5) {
-			return key, r.recurring, nil
-		}
-		break
 	}
-	return nil, 0, nil
+	return suspect, nil
 }
 
 // recurrence is how the values of a key occur in the files.
 type recurrence struct {
+	key []string
 	// identifies says that hardly a value occurs twice in one file.
 	identifies bool
 	// recurring counts the values that are in several files.
 	values, recurring int64
-	// agreement is the share of the other columns in which the rows of such a value agree.
-	agreement float64
+	// agreement is the share of the other columns in which the rows of such a value agree,
+	// and sameDate the share of such values whose rows agree in a date.
+	agreement, sameDate float64
 }
 
-func (s seriesRows) measure(ctx context.Context, key []string) (r recurrence, err error) {
-	agreeing := []string{"0"}
-	for _, name := range columnNames(s.columns) {
-		if !slices.Contains(key, name) {
-			agreeing = append(agreeing, fmt.Sprintf("(min(hash(%s)) = max(hash(%[1]s)))::INT", source.DoubleQuote(name)))
-		}
+const recurrenceQuery = `SELECT coalesce(count(*) > 0 AND sum(files) >= 0.99 * sum(n), false), count(*), count(*) FILTER (files > 1),
+		coalesce(avg(agreeing) FILTER (files > 1), 0) / %d, coalesce(avg(same_date::INT) FILTER (files > 1), 0)
+	FROM (SELECT count(*) AS n, count(DISTINCT %s) AS files, %s AS agreeing, %s AS same_date FROM %s WHERE %s IS NOT NULL GROUP BY hash(%s))`
+
+func (s seriesRows) measure(ctx context.Context, key []string) (recurrence, error) {
+	agreeing, sameDate := []string{"0"}, []string{"false"}
+	for _, name := range slices.DeleteFunc(columnNames(s.columns), func(name string) bool { return slices.Contains(key, name) }) {
+		agreeing = append(agreeing, fmt.Sprintf("(min(hash(%s)) = max(hash(%[1]s)))::INT", source.DoubleQuote(name)))
 	}
-	err = s.db.QueryRowContext(ctx, fmt.Sprintf(`SELECT coalesce(sum(files) >= 0.99 * sum(n), false), count(*), count(*) FILTER (files > 1),
-			coalesce(avg(agreeing) FILTER (files > 1), 0) / %d
-		FROM (SELECT count(*) AS n, count(DISTINCT %s) AS files, %s AS agreeing FROM %s WHERE %s IS NOT NULL GROUP BY hash(%s))`,
-		max(len(agreeing)-1, 1), files.FileColumn, strings.Join(agreeing, " + "), s.from, source.DoubleQuote(key[0]), quoteList(key),
-	)).Scan(&r.identifies, &r.values, &r.recurring, &r.agreement)
+	for _, name := range s.dates() {
+		sameDate = append(sameDate, fmt.Sprintf("count(%s) > 1 AND min(%[1]s) = max(%[1]s)", source.DoubleQuote(name)))
+	}
+	query := fmt.Sprintf(recurrenceQuery, max(len(agreeing)-1, 1), files.FileColumn, "list_sum(["+strings.Join(agreeing, ", ")+"])",
+		strings.Join(sameDate, " OR "), s.from, source.DoubleQuote(key[0]), quoteList(key))
+	r := recurrence{key: key}
+	err := s.db.QueryRowContext(ctx, query).Scan(&r.identifies, &r.values, &r.recurring, &r.agreement, &r.sameDate)
 	return r, err
 }

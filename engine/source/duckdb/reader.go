@@ -200,7 +200,7 @@ func (table readable) selectFrom(location kg.Location) string {
 		columns = slices.DeleteFunc(columns, func(column string) bool { return column == files.FileColumn })
 		from += " WHERE " + files.FileColumn + " = " + source.SingleQuote(files.SourceFile(table.Location, table.file))
 	}
-	return "SELECT " + selectMasked(columns, location.Masks) + " FROM " + from
+	return maskedRows(from, columns, location.Masks)
 }
 
 func readOnly(ctx context.Context, db *sql.DB, run func(*sql.Conn) error) error {

@@ -25,7 +25,8 @@ func guarded(t *testing.T) *folder {
 		CREATE MACRO peek() AS (SELECT max(ssn) FROM clients);
 		CREATE VIEW renamed AS SELECT ssn AS code FROM clients; CREATE VIEW second_hand AS FROM renamed;
 		CREATE VIEW by_macro AS SELECT peek() AS code; CREATE VIEW of_file AS FROM '@/staff.parquet'; CREATE VIEW harmless AS FROM plain`)
-	f.exec("sqlite", "old.sqlite", "CREATE TABLE members (id, ssn); INSERT INTO members VALUES (1, '"+secret+"'); CREATE VIEW cards AS SELECT ssn AS code FROM members")
+	f.exec("sqlite", "old.sqlite", "CREATE TABLE members (id, ssn); INSERT INTO members VALUES (1, '"+secret+"');"+
+		"CREATE VIEW cards AS SELECT ssn AS code FROM members")
 	f.request.Selection.Hidden = []string{"*.ssn"}
 	return f.discover()
 }
@@ -62,7 +63,8 @@ func TestWritesAndOutsideReadsAreRefused(t *testing.T) {
 	f.expect("SELECT count(*) FROM plain, staff, people", "1")
 	others := []string{
 		"FROM checkpoint()", "FROM force_checkpoint()", "FROM query('SELECT 1')", "FROM query_table('staff')", "FROM dbgen(sf = 0)",
-		"FROM duckdb_settings()", "FROM enable_logging()", "SELECT nextval('counter')", "SELECT current_setting('allowed_paths')", "SHOW ALL TABLES",
+		"FROM duckdb_settings()", "FROM enable_logging()", "SELECT nextval('counter')", "SELECT current_setting('allowed_paths')",
+		"SHOW ALL TABLES",
 	}
 	for _, group := range [][]string{writes, outsideReads, others} {
 		for _, sql := range group {
@@ -121,10 +123,12 @@ func TestHiddenColumnsAreUnreachable(t *testing.T) {
 		f.expect("SELECT column_name FROM (SUMMARIZE "+table+")", "id")
 	}
 	for _, sql := range []string{
-		"SELECT ssn FROM staff", "SELECT #2 FROM staff", "FROM clients WHERE ssn > ''", "FROM renamed", "FROM by_macro", "FROM of_file", "FROM cards",
+		"SELECT ssn FROM staff", "SELECT #2 FROM staff", "FROM clients WHERE ssn > ''", "FROM renamed", "FROM by_macro",
+		"FROM of_file", "FROM cards",
 		"FROM $crm.clients", "FROM $crm.main.clients", "SELECT $crm.peek()", "SELECT $crm.main.peek()", "SELECT peek() FROM plain",
 		"FROM '@/staff.parquet'", "FROM parquet_metadata('@/staff.parquet')", "FROM pragma_storage_info('$crm.clients')",
-		"FROM duckdb_columns", "FROM information_schema.columns", "FROM sqlite_master", `WITH "@/staff.parquet" AS (FROM "@/staff.parquet") FROM "@/staff.parquet"`,
+		"FROM duckdb_columns", "FROM information_schema.columns", "FROM sqlite_master",
+		`WITH "@/staff.parquet" AS (FROM "@/staff.parquet") FROM "@/staff.parquet"`,
 	} {
 		if rows, err := f.query(f.expand(sql)); err == nil || strings.Contains(err.Error(), secret) {
 			t.Errorf("%s gave %v, %v", sql, rows, err)

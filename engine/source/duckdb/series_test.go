@@ -85,9 +85,27 @@ func TestExportsThatOverlapInAChangedRowStayApart(t *testing.T) {
 	}
 }
 
+func TestARecurringIdIsNoOverlapWhereTheRowsAreOthers(t *testing.T) {
+	f := newFolder(t, map[string]string{
+		"orders_1.csv": "customer_id,order_id,n\n1,1,5\n2,2,6\n", "orders_2.csv": "customer_id,order_id,n\n1,3,7\n3,4,8\n",
+		"restart_1.csv": "id,sold,paid\n1,2024-01-05,2024-02-09\n", "restart_2.csv": "id,sold,paid\n1,2024-02-05,2024-02-06\n",
+	})
+	f.discover().expectTables("orders", "restart")
+	f.expectNoCaution()
+}
+
+func TestExportsOfWhatChangedEachMonthWarn(t *testing.T) {
+	f := newFolder(t, map[string]string{
+		"o_1.csv": "id,placed,changed\n1,2024-01-05,2024-01-05\n2,2024-01-30,2024-01-30\n",
+		"o_2.csv": "id,placed,changed\n2,2024-01-30,2024-02-02\n3,2024-02-05,2024-02-05\n",
+	})
+	f.discover().expectRemark("caution o:", "a later changed", "latest: [id]")
+}
+
 func TestLatestRowForEachKey(t *testing.T) {
 	f := newFolder(t, map[string]string{
-		"orders Jan 2024.csv": "id,n\n1,1\n2,1\n2,1\n,7\n", "orders Feb 2024.csv": "id,n\n2,20\n3,20\n3,21\n", "orders Dec 2023.csv": "id,n\n0,9\n1,9\n",
+		"orders Jan 2024.csv": "id,n\n1,1\n2,1\n2,1\n,7\n", "orders Feb 2024.csv": "id,n\n2,20\n3,20\n3,21\n",
+		"orders Dec 2023.csv":             "id,n\n0,9\n1,9\n",
 		"stock/day=2024-01-09/part-0.csv": "sku,n\na,1\nb,1\n", "stock/day=2024-01-10/part-0.csv": "sku,n\na,2\n",
 		"open_01-02-2024.csv": "id,n\n1,1\n", "open_02-01-2024.csv": "id,n\n1,2\n", "typo_1.csv": "id\n1\n",
 	})

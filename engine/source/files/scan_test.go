@@ -19,7 +19,8 @@ func TestScan(t *testing.T) {
 	if err := os.Symlink(dir, filepath.Join(dir, "sub", "loop")); err != nil {
 		t.Skip("no symbolic links here")
 	}
-	for given, want := range map[string]string{". a.csv": "a.csv c.JSON.gz", "?.*": "a.csv", "*.txt": "b.txt", "b.txt": "b.txt", "*.none": ""} {
+	cases := map[string]string{". a.csv": "a.csv c.JSON.gz", "?.*": "a.csv", "*.txt": "b.txt", "b.txt": "b.txt", "*.none": ""}
+	for given, want := range cases {
 		var paths, names []string
 		for path := range strings.FieldsSeq(given) {
 			paths = append(paths, filepath.Join(dir, path))

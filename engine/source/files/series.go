@@ -14,7 +14,8 @@ const monthNames = `jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug
 
 var (
 	// serial is a date or part number in a name. Digits that end a word, as in address2, are not, unless they could be a year.
-	serial = regexp.MustCompile(`(?i)\b((part|chunk|page|batch|week|month|day|fy|[qhwmp]) ?)?\d+(t\d+z?)?\b|\d{4,}|\b(` + monthNames + `)(\b|\d+)`)
+	serial = regexp.MustCompile(`(?i)\b((part|chunk|page|batch|week|month|day|fy|[qhwmp]) ?)?\d+(t\d+z?)?\b` +
+		`|\d{4,}|\b(` + monthNames + `)(\b|\d+)`)
 	// partName is what Spark, Hive, Arrow and DuckDB call the pieces of one table.
 	partName = regexp.MustCompile(`(?i)^(part[-.]([rm]-)?\d+([-.].*)?|\d{6}_\d+.*|[0-9a-f-]{32,}(\.\w+)*)$`)
 	// copyWord marks files that each hold all the data again.
@@ -124,7 +125,8 @@ func FileNamed(table *kg.Table, name string) string {
 	if len(named) != 1 || !IsDated(Stem(named[0]), named[0]) {
 		return ""
 	}
-	isWhole := location.Root == "" && strings.HasSuffix(table.Name, patternName(pattern(Stem(named[0])))) && mayStack(location, kg.FileSettings{})
+	undated := patternName(pattern(Stem(named[0])))
+	isWhole := location.Root == "" && strings.HasSuffix(table.Name, undated) && mayStack(location, kg.FileSettings{})
 	isPart := IsSeries(location) && location.Object == nil && len(location.Latest) == 0 && table.Column(FileColumn) != nil
 	if isWhole || isPart {
 		return named[0]

@@ -88,7 +88,8 @@ func listSQLite(ctx context.Context, path string) (*Listing, error) {
 	err := withSQLite(path, func(db *sql.DB) error {
 		found, err := sqliteTexts(ctx, db, sqliteTables)
 		for _, entry := range found {
-			table := &kg.Table{Name: entry[0], View: entry[1] == "view", Location: kg.Location{Format: SQLite, Files: []string{path}, Object: entry[:1]}}
+			location := kg.Location{Format: SQLite, Files: []string{path}, Object: entry[:1]}
+			table := &kg.Table{Name: entry[0], View: entry[1] == "view", Location: location}
 			if entry[1] != "table" {
 				listing.Mentions[table.Name] = Words(entry[2])
 			}

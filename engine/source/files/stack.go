@@ -62,14 +62,20 @@ func Groups(tables []*kg.Table, settings Settings) []*Group {
 	return gatherKin(groups)
 }
 
-// Names are all that the group's rows would be called if it were put together in another way.
-func (g *Group) Names() []string {
+// SeriesNames are what the group and its parts are called as series.
+func (g *Group) SeriesNames() []string {
 	var names []string
 	for _, part := range append([]*Group{g}, g.Parts...) {
 		if part.Name != "" {
 			names = append(names, part.Name)
 		}
 	}
+	return names
+}
+
+// Names are all that the group's rows would be called if it were put together in another way.
+func (g *Group) Names() []string {
+	names := g.SeriesNames()
 	for _, member := range g.Members {
 		names = append(names, member.Name)
 	}
@@ -174,6 +180,7 @@ func (g *Group) Lacking() string {
 	if more := len(g.Outside) - 1; more > 0 {
 		name += fmt.Sprintf(" and %d more", more)
 	}
-	return fmt.Sprintf("it lacks the rows of %s, which may belong to it by name and columns; to take them in, %s; "+
-		"to keep them out, give them stack: false", name, advice(commonPattern(append(g.paths(), g.Outside...)), "stack: true"))
+	match := commonPattern(append(g.paths(), g.Outside...))
+	return fmt.Sprintf("it lacks the rows of %s, which may belong to it by name and columns; to take them in, %s, "+
+		"or latest: [KEY] where they repeat or replace rows; to keep them out, give them stack: false", name, advice(match, "stack: true"))
 }

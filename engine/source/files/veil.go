@@ -67,5 +67,8 @@ func Unveil(veiled []string, found []File) ([]string, error) {
 
 // WithoutPartitionValues is the same for the files of all partitions that have one name.
 func WithoutPartitionValues(path string) string {
-	return partitionFolder.ReplaceAllStringFunc(path, func(folder string) string { return folder[:strings.Index(folder, "=")] })
+	return partitionFolder.ReplaceAllStringFunc(path, func(folder string) string {
+		key, _, _ := strings.Cut(folder, "=")
+		return key
+	})
 }
