@@ -24,6 +24,8 @@ func gzipped(text string) string {
 
 func TestEveryFormOfOneFileGivesTheSameRows(t *testing.T) {
 	const clean = "id,name,amount,day\n1,Zoë,1234.5,2024-01-15\n2,\"B, b\",-2.25,2024-02-03\n"
+	const first = `{"id":1,"name":"Zoë","amount":1234.5,"day":"2024-01-15"}`
+	const second = `{"day":"2024-02-03","id":2,"name":"B, b","amount":-225e-2}`
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	forms := map[string]string{
 		"clean.csv": clean, "bom.csv": "\uFEFF" + clean, "wide.csv": utf16, "packed.CSV.gz": gzipped(clean),
@@ -41,9 +43,9 @@ func TestEveryFormOfOneFileGivesTheSameRows(t *testing.T) {
 		"french.csv":     "id;name;amount;day\n1;Zoë;1\u202f234,5;15/01/24\n2;B, b;−2,25;03/02/24\n",
 		"american.tsv":   "id\tname\tamount\tday\n1.0\tZoë\t$1,234.50\t1/15/2024\n2.0\tB, b\t($2.25)\t2/3/2024\n",
 		"piped.psv":      "id|name|amount|day\n1|Zoë|1.2345E+03|Jan 15, 2024\n2|B, b|-225e-2|03-Feb-2024\n",
-		"listed.json":    `[{"id":1,"name":"Zoë","amount":1234.5,"day":"2024-01-15"},{"day":"2024-02-03","id":2,"name":"B, b","amount":-225e-2}]`,
-		"wrapped.json":   `{"count":2,"data":[{"id":1,"name":"Zoë","amount":1234.5,"day":"2024-01-15"},{"id":2,"name":"B, b","amount":-2.25,"day":"2024-02-03"}]}`,
-		"lines.jsonl.gz": gzipped(`{"id":1,"name":"Zoë","amount":"1234.5","day":"2024-01-15"}` + "\n\n" + `{"id":2,"name":"B, b","amount":-2.25,"day":"2024-02-03"}`),
+		"listed.json":    "[" + first + "," + second + "]",
+		"wrapped.json":   `{"count":2,"data":[` + first + "," + second + "]}",
+		"lines.jsonl.gz": gzipped(strings.Replace(first, "1234.5", `"1234.5"`, 1) + "\n\n" + second),
 	}
 	f := newFolder(t, forms).discover()
 	for name := range forms {
@@ -58,49 +60,66 @@ func TestEveryFormOfOneFileGivesTheSameRows(t *testing.T) {
 }
 
 func TestValuesAndRemarks(t *testing.T) {
-	none, one, three := 0, 1, 3
+	note := func(pieces ...string) []string { return append(pieces, "note") }
+	caution := func(pieces ...string) []string { return append(pieces, "caution") }
 	for name, test := range map[string]struct {
 		text     string
 		settings kg.FileSettings
 		want     string
 		remark   []string
 	}{
-		"thousands by evidence": {text: "a;b\n1,50;12.500\n1.234,50;1.000\n", want: "1.5|12500; 1234.5|1000", remark: []string{"note", "column b", "12.500"}},
-		"thousands in doubt":    {text: "a;b\nx;12.500\ny;7\n", want: "x|12.500; y|7", remark: []string{"caution", "column b", `decimal: ","`}},
+		"thousands by evidence": {text: "a;b\n1,50;12.500\n1.234,50;1.000\n", want: "1.5|12500; 1234.5|1000", remark: note("column b", "12.500")},
+		"thousands in doubt":    {text: "a;b\nx;12.500\ny;7\n", want: "x|12.500; y|7", remark: caution("column b", `decimal: ","`)},
 		"thousands by setting":  {text: "a;b\nx;12.500\ny;7\n", settings: kg.FileSettings{Decimal: ","}, want: "x|12500; y|7"},
 		"point between commas":  {text: "a,b\nx,12.500\ny,7\n", want: "x|12.5; y|7.0"},
 		"indian grouping":       {text: "a,b\nx,\"12,34,567\"\n", want: "x|1234567"},
-		"dates in doubt":        {text: "d\n03/04/2024\n05/06/2024\n", want: "03/04/2024; 05/06/2024", remark: []string{"caution", "dates: dmy", "dates: mdy", `match: "t.csv"`}},
-		"short dates in doubt":  {text: "d\n03/04/24\n", want: "03/04/24", remark: []string{"caution", "dates: dmy"}},
-		"dates by setting":      {text: "d\n03/04/2024\n", settings: kg.FileSettings{Dates: "mdy"}, want: "2024-03-04"},
-		"dates by evidence":     {text: "d,e\n03/04/2024,13/04/2024\n", want: "2024-04-03|2024-04-13", remark: []string{"note", "order dmy"}},
-		"dates in both orders":  {text: "d\n13/04/2024\n04/13/2024\n", want: "13/04/2024; 04/13/2024", remark: []string{"caution", "mostly dates"}},
-		"no such day":           {text: "d\n2024-01-31\n2024-02-30\n", want: "2024-01-31; 2024-02-30", remark: []string{"caution", `"2024-02-30" (t.csv, row 3)`}},
-		"clocks":                {text: "d,e\n1/13/2024 12:05 AM,2024-01-01T01:00:00+02:00\n1/13/2024 1:05:09 PM,2024-01-01T01:00:00Z\n", want: "2024-01-13T00:05:00|2023-12-31T23:00:00Z; 2024-01-13T13:05:09|2024-01-01T01:00:00Z", remark: []string{"note", "+00:00 +02:00"}},
-		"nanoseconds":           {text: "d\n2024-01-01 00:00:00.123456789\n", want: "2024-01-01T00:00:00.123456789"},
-		"long numbers":          {text: "a,b,c\n9223372036854775807,9223372036854775808,0.12345678901234567891\n", want: "9223372036854775807|9223372036854775808|0.12345678901234567891"},
-		"codes":                 {text: "zip,phone,part,version\n01234,+4915112345678,12E3,1.2.10\n55555,+4915112345679,14E2,1.2.11\n", want: "01234|+4915112345678|12E3|1.2.10; 55555|+4915112345679|14E2|1.2.11"},
-		"missing words":         {text: "land,n\nNA,N/A\nDE,2\n", want: "NA|NULL; DE|2", remark: []string{"note", "column n", "N/A"}},
-		"a stray word":          {text: "n\n1.5\n2\nlost\n", want: "1.5; 2; lost", remark: []string{"caution", `nulls: ["lost"]`}},
-		"nulls by setting":      {text: "n\n1.5\nlost\n", settings: kg.FileSettings{Nulls: []string{"lost"}}, want: "1.5; NULL"},
-		"text by setting":       {text: "n\n1.50\nN/A\n", settings: kg.FileSettings{Text: []string{"N"}}, want: "1.50; N/A"},
-		"percentages":           {text: "p\n12%\n0.5%\n", want: "0.120; 0.005", remark: []string{"note", "fractions"}},
-		"two currencies":        {text: "p\n$1.50\n€2\n", want: "1.5|$; 2.0|€", remark: []string{"note", "p_currency"}},
-		"a short row":           {text: "a,b,c\n1,2,3\n4,5\n6,7,9\n", want: "1|2|3; 4|5|NULL; 6|7|9", remark: []string{"note", "row 3 has too few"}},
-		"a stray quote":         {text: "a,b\n1,5\" nail\n2,\"x, y\"\n", want: "1|5\" nail; 2|x, y"},
-		"no header":             {text: "1,a\n2,b\n", want: "1|a; 2|b", remark: []string{"caution", "header_row: 0"}},
-		"no header by setting":  {text: "x,a\ny,b\n", settings: kg.FileSettings{HeaderRow: &none}, want: "x|a; y|b"},
-		"years as names":        {text: "land,2023,2024\nDE,5,6\n", want: "DE|5|6"},
-		"an unnamed index":      {text: ",a\n0,x\n1,y\n", want: "0|x; 1|y"},
-		"only text":             {text: "a,b,c\nx,,\n\ny,z,w\nv,,\n", want: "x|NULL|NULL; y|z|w; v|NULL|NULL"},
-		"a sum by chance":       {text: "id,n\n1,10\n2,20\n3,30\n", want: "1|10; 2|20; 3|30"},
-		"a sum and a gap":       {text: "a,n,b\nx,10,p\ny,20,q\nz,30,\n", want: "x|10|p; y|20|q; z|30|NULL"},
-		"a gap above N/A":       {text: "a,n\n\nx,N/A\ny,1\nz,2\n", want: "x|NULL; y|1; z|2", remark: []string{"N/A"}},
-		"text over lines":       {text: "film,review\nUp,\"so\ngood\"\nJaws,fine\n1917,long\n", want: "Up|so\ngood; Jaws|fine; 1917|long"},
-		"a subtotal":            {text: "a,n\nx,1\nSubtotal,1\ny,5\n", want: "x|1; y|5", remark: []string{"note", "row 3 is the total"}},
-		"a total by setting":    {text: "a,n\nx,1\nTotal,1\n", settings: kg.FileSettings{FooterRows: &none}, want: "x|1; Total|1"},
-		"layout by setting":     {text: "p~q\nr~s\na~b\nx~1\nend~9\n", settings: kg.FileSettings{Separator: "~", HeaderRow: &three, FooterRows: &one}, want: "x|1"},
-		"encoding by setting":   {text: "a\nZo\xeb \x80\n", settings: kg.FileSettings{Encoding: "windows-1252"}, want: "Zoë €"},
+		"dates in doubt": {
+			text: "d\n03/04/2024\n05/06/2024\n", want: "03/04/2024; 05/06/2024", remark: caution("dates: dmy", "dates: mdy", `match: "t.csv"`),
+		},
+		"short dates in doubt": {text: "d\n03/04/24\n", want: "03/04/24", remark: caution("dates: dmy")},
+		"dates by setting":     {text: "d\n03/04/2024\n", settings: kg.FileSettings{Dates: "mdy"}, want: "2024-03-04"},
+		"dates by evidence":    {text: "d,e\n03/04/2024,13/04/2024\n", want: "2024-04-03|2024-04-13", remark: note("order dmy")},
+		"dates in both orders": {text: "d\n13/04/2024\n04/13/2024\n", want: "13/04/2024; 04/13/2024", remark: caution("mostly dates")},
+		"no such day": {
+			text: "d\n2024-01-31\n2024-02-30\n", want: "2024-01-31; 2024-02-30", remark: caution(`"2024-02-30" (t.csv, row 3)`),
+		},
+		"clocks": {
+			text: "d,e\n1/13/2024 12:05 AM,2024-01-01T01:00:00+02:00\n1/13/2024 1:05:09 PM,2024-01-01T01:00:00Z\n",
+			want: "2024-01-13T00:05:00|2023-12-31T23:00:00Z; 2024-01-13T13:05:09|2024-01-01T01:00:00Z", remark: note("+00:00 +02:00"),
+		},
+		"nanoseconds": {text: "d\n2024-01-01 00:00:00.123456789\n", want: "2024-01-01T00:00:00.123456789"},
+		"long numbers": {
+			text: "a,b,c\n9223372036854775807,9223372036854775808,0.12345678901234567891\n",
+			want: "9223372036854775807|9223372036854775808|0.12345678901234567891",
+		},
+		"codes": {
+			text: "zip,phone,part,version\n01234,+4915112345678,12E3,1.2.10\n55555,+4915112345679,14E2,1.2.11\n",
+			want: "01234|+4915112345678|12E3|1.2.10; 55555|+4915112345679|14E2|1.2.11",
+		},
+		"missing words":        {text: "land,n\nNA,N/A\nDE,2\n", want: "NA|NULL; DE|2", remark: note("column n", "N/A")},
+		"a stray word":         {text: "n\n1.5\n2\nlost\n", want: "1.5; 2; lost", remark: caution(`nulls: ["lost"]`)},
+		"nulls by setting":     {text: "n\n1.5\nlost\n", settings: kg.FileSettings{Nulls: []string{"lost"}}, want: "1.5; NULL"},
+		"text by setting":      {text: "n\n1.50\nN/A\n", settings: kg.FileSettings{Text: []string{"N"}}, want: "1.50; N/A"},
+		"percentages":          {text: "p\n12%\n0.5%\n", want: "0.120; 0.005", remark: note("fractions")},
+		"two currencies":       {text: "p\n$1.50\n€2\n", want: "1.5|$; 2.0|€", remark: note("p_currency")},
+		"lengths of time":      {text: "d\n26:30:00\n7:15:00\n", want: "26.5; 7.25", remark: note("read as hours")},
+		"a short row":          {text: "a,b,c\n1,2,3\n4,5\n6,7,9\n", want: "1|2|3; 4|5|NULL; 6|7|9", remark: note("row 3 has too few")},
+		"a stray quote":        {text: "a,b\n1,5\" nail\n2,\"x, y\"\n", want: "1|5\" nail; 2|x, y"},
+		"no header":            {text: "1,a\n2,b\n", want: "1|a; 2|b", remark: caution("header_row: 0")},
+		"no header by setting": {text: "x,a\ny,b\n", settings: kg.FileSettings{HeaderRow: new(0)}, want: "x|a; y|b"},
+		"years as names":       {text: "land,2023,2024\nDE,5,6\n", want: "DE|5|6"},
+		"an unnamed index":     {text: ",a\n0,x\n1,y\n", want: "0|x; 1|y"},
+		"only text":            {text: "a,b,c\nx,,\n\ny,z,w\nv,,\n", want: "x|NULL|NULL; y|z|w; v|NULL|NULL"},
+		"a sum by chance":      {text: "id,n\n1,10\n2,20\n3,30\n", want: "1|10; 2|20; 3|30"},
+		"a sum and a gap":      {text: "a,n,b\nx,10,p\ny,20,q\nz,30,\n", want: "x|10|p; y|20|q; z|30|NULL"},
+		"a gap above N/A":      {text: "a,n\n\nx,N/A\ny,1\nz,2\n", want: "x|NULL; y|1; z|2", remark: []string{"N/A"}},
+		"text over lines":      {text: "film,review\nUp,\"so\ngood\"\nJaws,fine\n1917,long\n", want: "Up|so\ngood; Jaws|fine; 1917|long"},
+		"a subtotal":           {text: "a,n\nx,1\nSubtotal,1\ny,5\n", want: "x|1; y|5", remark: note("row 3 is the total")},
+		"a total by setting":   {text: "a,n\nx,1\nTotal,1\n", settings: kg.FileSettings{FooterRows: new(0)}, want: "x|1; Total|1"},
+		"layout by setting": {
+			text: "p~q\nr~s\na~b\nx~1\nend~9\n", settings: kg.FileSettings{Separator: "~", HeaderRow: new(3), FooterRows: new(1)}, want: "x|1",
+		},
+		"encoding by setting": {text: "a\nZo\xeb \x80\n", settings: kg.FileSettings{Encoding: "windows-1252"}, want: "Zoë €"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFolder(t, map[string]string{"t.csv": test.text})
@@ -121,8 +140,9 @@ func TestTypesComeFromTheWholeFile(t *testing.T) {
 }
 
 func TestUnreadableFilesAreNamedAndTheRestWork(t *testing.T) {
+	const legacyAdvice = `in joinery.yaml, set files: [{match: "legacy.csv", encoding:`
 	causes := map[string][2]string{
-		"legacy.csv":    {"a\nx\nZo\xeb\n", "row 3 is not UTF-8, and nothing in the file says what it is: in joinery.yaml, set files: [{match: \"legacy.csv\", encoding:"},
+		"legacy.csv":    {"a\nx\nZo\xeb\n", `row 3 is not UTF-8, and nothing in the file says what it is: ` + legacyAdvice},
 		"bare.csv":      {"a\x00,\x00b\x00\n\x00", "utf-16le"},
 		"long.csv":      {"a,b\n1,x\n2,y,z\n3,w\n", "row 3 has 3 values"},
 		"open.csv":      {"a,b\n1,\"x\n2,y\n", "row 2 opens a quote"},
@@ -150,10 +170,17 @@ func TestNestedJSON(t *testing.T) {
 	f := newFolder(t, map[string]string{"t.jsonl": `{"id":1,"items":[{"sku":"a","n":2}],"odd":{"v":1},"big":[18446744073709551615],"mixed":1}
 		{"id":2,"items":[{"sku":"","n":3,"gift":null}],"odd":{"v":[2]},"mixed":"x","late":""}`}).discover()
 	f.expect("SELECT sum(1 - item.n), typeof(max(item.n)) FROM t, unnest(items) AS u(item)", "-3|BIGINT")
-	f.expect("SELECT odd, big[1], mixed, late FROM t", `{"v":1}|18446744073709551615|1|NULL; {"v":[2]}|NULL|x|`)
+	f.expect("SELECT odd, big, mixed, late FROM t", `{"v":1}|[18446744073709551615]|1|NULL; {"v":[2]}|NULL|x|`)
 	if fields := f.table("t").Column("items").Fields; len(fields) != 3 || fields[1].Kind != kg.Integer {
 		t.Errorf("fields %v", fields)
 	}
+}
+
+func TestNestedNumbersKeepEveryDigitAndKeysAnyCase(t *testing.T) {
+	const records = `{"o":{"n":36893488147419103233,"p":98765432109876543.21}}
+		{"O":{"N":1,"p":0.01}}`
+	f := newFolder(t, map[string]string{"t.jsonl": records}).discover()
+	f.expect("SELECT sum(o.n), sum(o.p) FROM t", "36893488147419103234|98765432109876543.22")
 }
 
 func TestAnyTextSurvivesImport(t *testing.T) {
