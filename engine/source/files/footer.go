@@ -38,9 +38,12 @@ func (p *part) startsRemarks(last []row) bool {
 	}
 	afterGap := othersAlwaysFilled && first.line > p.lastLine+1
 	readsAsRemark := othersAlwaysFilled && remarkSigns.MatchString(first.firstText())
-	amongValues := p.columns[0].holdsValues() && !first.at(0).isMissing()
+	// X9 among numbers may be one more identifier.
+	amongValues := p.columns[0].holdsValues() && !first.at(0).isMissing() && (afterGap || !identifier.MatchString(first.firstText()))
 	rows := oddRows{len(last), first.line}
 	switch {
+	case first.filled() > 1 && !belowTotal && first.line == p.lastLine+1:
+		return false
 	case belowTotal || amongValues || isCodeFence(first) || afterGap && readsAsRemark:
 		p.note(false, "%s is a remark below the table, and is set aside; to keep it, %s", rows, advice(p.path, "footer_rows: 0"))
 	case afterGap || readsAsRemark && p.rows > 1 && !slices.ContainsFunc(p.sample, isLikeRemark):
@@ -54,9 +57,13 @@ func (p *part) startsRemarks(last []row) bool {
 
 func isLikeRemark(r row) bool { return remarkSigns.MatchString(r.firstText()) }
 
-// couldBeRemark reports whether a row is one piece of text at the left of a wider table.
+// couldBeRemark reports whether a row is one piece of text at the left of a wider table, or a caption and its value.
 func (p *part) couldBeRemark(r row) bool {
-	return len(p.names) > 1 && r.filled() == 1 && !r.at(0).isBlank() && r.isLabels() || isCodeFence(r)
+	if len(p.names) < 2 || r.at(0).isBlank() || r.at(0).isValue() {
+		return isCodeFence(r)
+	}
+	isCaption := strings.HasSuffix(r.firstText(), ":") || p.columns[0].holdsValues() && len(p.names) > 2
+	return r.filled() == 1 || r.filled() == 2 && isCaption && !r.at(1).isBlank() && (!r.at(1).isValue() || r.at(1).isDate())
 }
 
 // isCodeFence recognises what ends a table that was copied from Markdown.

@@ -39,6 +39,8 @@ type entry struct {
 	rows int
 	// total says that the entry has been found to sum others.
 	total bool
+	// summed says that a total has been found to count it, which shows it to be data.
+	summed bool
 }
 
 func (e *entry) isData() bool { return e.numbers != nil && !e.total }

@@ -13,6 +13,8 @@ type match struct {
 	block []*entry
 	// points say how unlikely that is by chance.
 	points int
+	// marks are those of the points that come from how the row looks.
+	marks int
 	// marked says that the row stands out from its block, and named that its label is a word for total.
 	marked, named bool
 	// record says that it has values of its own, such as a date or a serial number, as rows of data have.
@@ -142,7 +144,7 @@ func (w *walk) compare(start, at int) *match {
 	sums, marks := w.compareNumbers(m), w.compareLabels(m)
 	// An outer total follows the total of its last group, or sums the whole sheet.
 	isOuter := (spansKnown || spansTried) && (m.block[len(m.block)-1] != w.ordered[at-1] || m.rowCount() == w.dataRows()-1)
-	m.marked = marks > 0 || isOuter && spansKnown
+	m.marks, m.marked = marks, marks > 0 || isOuter && spansKnown
 	isNonzero := slices.ContainsFunc(m.numbers, func(value float64) bool { return orZero(value) != 0 })
 	switch {
 	case sums > 0:
@@ -202,7 +204,7 @@ func (l *ledger) compareNumbers(m *match) int {
 	if sums == 0 {
 		return 0
 	}
-	return min(digits, 4) + 2*min(sums-1, 2) + means
+	return min(digits, 4) + 3*min(sums-1, 2) + means
 }
 
 func significantDigits(value float64) int {

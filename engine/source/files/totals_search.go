@@ -29,6 +29,8 @@ const (
 	possiblePoints = 3
 	likelyPoints   = 5
 	certainPoints  = 8
+	// A row with this many points for standing out may be the only total of a long sheet.
+	strikingMarks = 3
 )
 
 // family is the rows that share a trait, tried together as totals.
@@ -68,6 +70,9 @@ func (l *ledger) findTotals() []*family {
 		}
 		for _, m := range best.matches {
 			m.total = true
+			for _, e := range m.block {
+				e.summed = true
+			}
 		}
 		found = append(found, best)
 	}
@@ -196,7 +201,7 @@ func (r *run) tile(first, minRows int) (totals []*entry) {
 func (r *run) try(members []*entry) *family {
 	var positions []int
 	for _, e := range members {
-		if !e.total {
+		if !e.total && !e.summed {
 			positions = append(positions, r.position(e))
 		}
 	}
@@ -221,19 +226,21 @@ func (r *run) try(members []*entry) *family {
 
 // judge gives the verdict. Totals are alike, all add up, and between them cover much of the sheet; chance does none of that.
 func (f *family) judge(r *run, members int) {
-	var covered, weighty, marked, named, records int
+	var covered, weighty, marked, striking, named, records int
 	for _, m := range f.matches {
 		covered += m.rowCount()
 		f.points += m.points
 		weighty += pointsIf(m.points > 0, 1)
 		marked += pointsIf(m.marked, 1)
+		striking += pointsIf(m.marks >= strikingMarks && m.points >= likelyPoints, 1)
 		named += pointsIf(m.named, 1)
 		records += pointsIf(m.record, 1)
 	}
 	f.points += 2 * max(0, weighty-1)
+	f.points += pointsIf(weighty > 1 && f.sharesLabel(), 2)
 	count := len(f.matches)
 	isMarked, isRecords := marked*2 > count, records*2 > count
-	coversMuch := covered*4 >= (r.dataRows()-members)*3 || isMarked && f.points >= certainPoints+2*count
+	coversMuch := covered*4 >= (r.dataRows()-members)*3 || striking == count || isMarked && f.points >= certainPoints+2*count
 	explainsMisfits := len(f.misfits) == 0 || isMarked && len(f.misfits) <= count && f.points >= likelyPoints
 	switch {
 	case named == count && !isRecords:
@@ -257,6 +264,12 @@ func (f *family) judge(r *run, members int) {
 	}
 }
 
+// sharesLabel reports whether the matches all have one label, as "total" would be in whatever language.
+func (f *family) sharesLabel() bool {
+	first := f.matches[0]
+	return !slices.ContainsFunc(f.matches, func(m *match) bool { return m.ownLabel < 0 || m.at(m.ownLabel) != first.at(first.ownLabel) })
+}
+
 func (f *family) judgeAlone(r *run) verdict {
 	m := f.matches[0]
 	// One row among many may add up by chance, unless it stands out or sums all the rest.
@@ -267,7 +280,7 @@ func (f *family) judgeAlone(r *run) verdict {
 		return chance
 	case f.points >= certainPoints && m.marked:
 		return certain
-	case f.points >= certainPoints || f.points >= likelyPoints && m.marked:
+	case f.points > likelyPoints || f.points == likelyPoints && m.marked:
 		return likely
 	case f.points >= possiblePoints || isNameless || m.rowCount() >= 3:
 		return possible
