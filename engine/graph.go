@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"joinery/engine/internal/learn"
 	"joinery/engine/internal/workspace"
 	"joinery/kg"
 )
@@ -26,9 +27,10 @@ const (
 // Graph is the current graph. It must not be changed.
 func (e *Engine) Graph(ctx context.Context) (*kg.Graph, error) { return e.workspace.Graph(ctx) }
 
-// Refresh discovers the sources, reading only the tables that changed, or all of a server's. If it fails, the previous graph stays.
+// Refresh discovers the sources, reading only the tables that changed, or all of a server's, and tests people's terms.
+// If it fails, the previous graph stays.
 func (e *Engine) Refresh(ctx context.Context, request RefreshRequest) (*Report, error) {
-	return e.workspace.Refresh(ctx, request)
+	return learn.Refresh(ctx, e.workspace, request)
 }
 
 // DescribeAge says how old a server's graph is, and how to renew it.
@@ -49,7 +51,8 @@ func (e *Engine) TopValues(ctx context.Context, column kg.ColumnRef, limit int) 
 	return e.workspace.With(ctx, func(v *workspace.View) (*Rows, error) { return v.TopValues(ctx, column, limit) })
 }
 
-// FindValue lists where a text is stored, regardless of case and accents; failing that, values that begin with it or are a typo away.
+// FindValue lists where a text is stored, regardless of case and accents.
+// Failing that, it lists the values that begin with it or are a typo away.
 func (e *Engine) FindValue(ctx context.Context, text string) ([]kg.Value, error) {
 	return e.workspace.With(ctx, func(v *workspace.View) ([]kg.Value, error) { return v.FindValue(text) })
 }

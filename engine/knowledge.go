@@ -12,6 +12,8 @@ import (
 type (
 	// Imported says what was taken from another tool's file.
 	Imported = learn.Imported
+	// Exported is a file for another tool, and what could not be put in it.
+	Exported = learn.Exported
 	// DescribeRequest asks the model to write descriptions.
 	DescribeRequest = learn.DescribeRequest
 	// DescribeReport says what was written.
@@ -52,9 +54,9 @@ func (e *Engine) Verified(ctx context.Context) ([]kg.Verified, error) {
 	})
 }
 
-// Define records a named metric or condition. Its SQL, if any, must be valid over its table.
-func (e *Engine) Define(ctx context.Context, term kg.Term) error {
-	return learn.Define(ctx, e.workspace, term)
+// SetDate records which column says when a table's rows happened.
+func (e *Engine) SetDate(ctx context.Context, date kg.ColumnRef) error {
+	return learn.SetDate(ctx, e.workspace, date)
 }
 
 // AddContext adds a sentence to the free text that every prompt carries.
@@ -77,13 +79,23 @@ func (e *Engine) Unhide(ctx context.Context, pattern string) error {
 	return e.workspace.Unhide(ctx, pattern)
 }
 
-// ImportDBT copies the descriptions and relationship tests of a dbt schema file into the
-// knowledge file. What the knowledge file already says is kept.
+// ImportDBT copies the descriptions, relationships and metrics of a dbt file, or of a project's
+// folder, into the knowledge file. What people wrote there is kept.
 func (e *Engine) ImportDBT(ctx context.Context, path string) (*Imported, error) {
 	return learn.ImportDBT(ctx, e.workspace, path)
 }
 
-// Describe has the model write descriptions and synonyms for tables and their columns.
+// ImportOssie is ImportDBT for an Apache Ossie file.
+func (e *Engine) ImportOssie(ctx context.Context, path string) (*Imported, error) {
+	return learn.ImportOssie(ctx, e.workspace, path)
+}
+
+// ExportOssie gives the tables, relationships and metrics as a file of Apache Ossie 0.1.1.
+func (e *Engine) ExportOssie(ctx context.Context) (*Exported, error) {
+	return e.workspace.With(ctx, func(v *workspace.View) (*Exported, error) { return learn.ExportOssie(ctx, v) })
+}
+
+// Describe has the model write descriptions and synonyms for tables and their columns, and propose metrics.
 // Each table is saved as it is done, so a stopped run goes on where it left off.
 func (e *Engine) Describe(ctx context.Context, request DescribeRequest) (*DescribeReport, error) {
 	return learn.Describe(ctx, e.workspace, e.model, request)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,7 +33,8 @@ func TestDescriptionsSynonymsAndContextReachThePrompt(t *testing.T) {
 	const question = "What postage did patrons pay?"
 	wantNotIn(t, f.prompt(question), "Use: orders.shipping_fee, customers")
 	must(t, f.Annotate(t.Context(), kg.ColumnRef{Table: "customers"}, kg.Notes{Synonyms: []string{"patrons"}}))
-	must(t, f.Annotate(t.Context(), kg.ColumnRef{Table: "orders", Column: "shipping_fee"}, kg.Notes{Description: "Charged once.", Synonyms: []string{"postage"}}))
+	fee := kg.ColumnRef{Table: "orders", Column: "shipping_fee"}
+	must(t, f.Annotate(t.Context(), fee, kg.Notes{Description: "Charged once.", Synonyms: []string{"postage"}}))
 	f.learnt(f.AddContext(t.Context(), "Amounts are in euros."), func() {
 		wantIn(t, f.prompt(question), "Charged once.", "Amounts are in euros.", "Use: orders.shipping_fee, customers")
 	})
@@ -71,16 +73,20 @@ func TestPeopleOverruleRelationships(t *testing.T) {
 func TestAVerifiedQuestionNeedsNoModelAndKeepsItsPeriod(t *testing.T) {
 	f := shopAnd(t, "")
 	const inRange = countOrders + " WHERE ordered_at >= '2025-01-01' AND ordered_at < '2025-02-01'"
-	f.learnt(f.Verify(t.Context(), "How many orders last month?", inRange), func() { f.wantRows(f.askText("how many orders LAST month"), inRange) })
+	f.learnt(f.Verify(t.Context(), "How many orders last month?", inRange), func() {
+		f.wantRows(f.askText("how many orders LAST month"), inRange)
+	})
 	f.options.Today = time.Date(2024, time.March, 31, 0, 0, 0, 0, time.UTC)
 	f.reopen()
 	f.wantRows(f.askText("How many orders last month?"), countOrders+" WHERE month(ordered_at) = 2 AND year(ordered_at) = 2024")
-	wantIn(t, f.prompt("How many orders were returned last month?"), "How many orders last month?\n[assistant]\n"+countOrders+" WHERE ordered_at >= '2024-02-01'")
+	wantIn(t, f.prompt("How many orders were returned last month?"),
+		"How many orders last month?\n[assistant]\n"+countOrders+" WHERE ordered_at >= '2024-02-01'")
 }
 
 func TestSelectionAndCalendar(t *testing.T) {
 	f := shopAnd(t, "")
-	f.learnt(f.configure("include: [order*, products]\nexclude: [order_items]\ncalendar: {fiscal_year_start: april, week_start: sunday}\n"), func() {
+	const settings = "include: [order*, products]\nexclude: [order_items]\ncalendar: {fiscal_year_start: april, week_start: sunday}\n"
+	f.learnt(f.configure(settings), func() {
 		prompt := f.prompt("Orders this fiscal year and this week")
 		wantIn(t, prompt, "TABLE orders", "TABLE products", ">= '2024-04-01'", ">= '2025-02-09'")
 		wantNotIn(t, prompt, "TABLE customers", "TABLE order_items")
@@ -104,7 +110,8 @@ func TestEntriesForWhatIsGoneAreKeptAndReported(t *testing.T) {
 
 func TestAColumnHiddenAfterDiscoveryIsNowhere(t *testing.T) {
 	f := shopAnd(t, "ALTER TABLE customers ADD secret VARCHAR; UPDATE customers SET secret = 'xyzzy' || customer_id % 2;")
-	f.replies = append(f.replies, llmReply(`{"description": "Has xyzzy0.", "synonyms": [], "columns": {}}`), llmReply("SELECT count(*) FROM customers WHERE secret = 'xyzzy0'"))
+	f.replies = append(f.replies, llmReply(`{"description": "Has xyzzy0.", "synonyms": [], "columns": {}}`),
+		llmReply("SELECT count(*) FROM customers WHERE secret = 'xyzzy0'"))
 	_, err := f.Describe(t.Context(), engine.DescribeRequest{Tables: []string{"customers"}})
 	must(t, err)
 	_, err = f.Continue(t.Context(), "talk", engine.Question{Text: "How many customers have the secret xyzzy0?"})
@@ -152,7 +159,8 @@ models:
 `), 0o600))
 	imported, err := f.ImportDBT(t.Context(), schema)
 	f.learnt(err, func() { wantIn(t, f.prompt("notes"), "Mine.", "Remarks.", "The author.", "who REFERENCES customers") })
-	if imported.Descriptions != 2 || imported.Relationships != 1 || len(imported.Skipped) != 1 {
+	wantIn(t, strings.Join(imported.Skipped, "\n"), "absent: ", "description of orders: ", "not_null tests (1)")
+	if imported.Descriptions != 2 || imported.Relationships != 1 || len(imported.Skipped) != 3 {
 		t.Errorf("got %+v", imported)
 	}
 }

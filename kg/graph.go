@@ -13,7 +13,7 @@ type Graph struct {
 	Schema
 	Knowledge Knowledge `json:"-"`
 	// Terms are the metrics, conditions and groupings that a query may name, people's first.
-	Terms []Term `json:"-"`
+	Terms []Term `json:"terms,omitempty"`
 	// Stale lists the entries of the knowledge that name nothing in the data.
 	Stale []string `json:"stale,omitempty"`
 	// DiscoveredAt is set for a server's graph, which does not follow its data as that of files does.
@@ -28,9 +28,9 @@ type Graph struct {
 func New(schema Schema, written map[string]Written, knowledge Knowledge) *Graph {
 	g := &Graph{Knowledge: knowledge, tables: map[string]*Table{}, touching: map[string][]*Relationship{}}
 	g.takeTables(schema.Tables, written)
-	g.applyWritten(written)
+	writtenMetrics := g.applyWritten(written)
 	g.applyNotes()
-	g.applyTerms(schema.Metrics)
+	g.applyTerms(schema.Metrics, writtenMetrics)
 	g.applyDecisions(schema)
 	for _, r := range g.Relationships {
 		g.touching[r.Table] = append(g.touching[r.Table], r)

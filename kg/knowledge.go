@@ -32,7 +32,9 @@ type Notes struct {
 
 // TableNotes are the notes on a table and its columns.
 type TableNotes struct {
-	Notes   `yaml:",inline"`
+	Notes `yaml:",inline"`
+	// Date is the column that says when a row happened, where discovery chose another.
+	Date    string           `json:"date,omitempty"`
 	Columns map[string]Notes `json:"columns,omitempty"`
 }
 
@@ -52,6 +54,8 @@ type Calendar struct {
 // Written is what a model wrote about a table.
 type Written struct {
 	TableNotes
+	// Metrics are those that it proposed, and that passed their tests.
+	Metrics []Term `json:"metrics,omitempty"`
 	// Inputs is the table's DescriptionInputs at the time.
 	Inputs string `json:"inputs"`
 }
@@ -93,11 +97,28 @@ func (g *Graph) takeTables(tables []*Table, written map[string]Written) {
 	}
 }
 
-func (g *Graph) applyWritten(written map[string]Written) {
-	for name, w := range written {
-		if table := g.Table(name); table != nil && w.Inputs == table.DescriptionInputs() {
-			g.annotate(table, w.TableNotes, Model)
+// applyWritten lays on the descriptions that still hold, and gives the metrics that came with them.
+func (g *Graph) applyWritten(written map[string]Written) (metrics []Term) {
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		if table := g.Table(name); table != nil && written[name].Inputs == table.DescriptionInputs() {
+			g.annotate(table, written[name].TableNotes, Model)
+			metrics = append(metrics, written[name].Metrics...)
 		}
+	}
+	return metrics
+}
+
+// CanDate reports whether the column may say when a row happened: it holds a time, or may be a key to a calendar table.
+func (c *Column) CanDate() bool { return c.Kind.IsTime() || c.Role == Time || c.Role == Identifier }
+
+func (g *Graph) applyDate(table *Table, name string) {
+	column := table.Column(name)
+	switch {
+	case name == "":
+	case column == nil || !column.CanDate():
+		g.Stale = append(g.Stale, fmt.Sprintf("there is no date column %s.%s", table.Name, name))
+	default:
+		table.Date = column.Name
 	}
 }
 
@@ -105,6 +126,7 @@ func (g *Graph) applyNotes() {
 	for _, name := range slices.Sorted(maps.Keys(g.Knowledge.Tables)) {
 		if table := g.Table(name); table != nil {
 			g.annotate(table, g.Knowledge.Tables[name], User)
+			g.applyDate(table, g.Knowledge.Tables[name].Date)
 		} else {
 			g.Stale = append(g.Stale, fmt.Sprintf("there is no table %s", name))
 		}

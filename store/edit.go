@@ -76,16 +76,19 @@ func (e *Editor) Set(path []string, value any) {
 	e.splice(end, end, indent, blockLines(e.parse(nest(missing, value))))
 }
 
-// Append adds an item to the list at the path.
-func (e *Editor) Append(path []string, item any) {
-	items := e.items(path)
+// Append adds items to the list at the path.
+func (e *Editor) Append[T any](path []string, items ...T) {
 	if len(items) == 0 {
-		e.Set(path, []any{item})
 		return
 	}
-	last := items[len(items)-1]
+	starts := e.items(path)
+	if len(starts) == 0 {
+		e.Set(path, items)
+		return
+	}
+	last := starts[len(starts)-1]
 	end := e.blockEnd(last, false)
-	e.splice(end, end, e.indent(last), blockLines(e.parse([]any{item})))
+	e.splice(end, end, e.indent(last), blockLines(e.parse(items)))
 }
 
 // Remove takes the item at an index out of the list at the path. A negative index removes nothing.
@@ -131,7 +134,8 @@ func (e *Editor) find(path []string) (parent *ast.MappingNode, entry *ast.Mappin
 			e.fail(fmt.Errorf("line %d is an anchor, an alias or a whole file in braces", line(node)+1))
 			return nil, nil, path
 		}
-		at := slices.IndexFunc(mapping.Values, func(v *ast.MappingValueNode) bool { return strings.EqualFold(v.Key.GetToken().Value, key) })
+		hasKey := func(v *ast.MappingValueNode) bool { return strings.EqualFold(v.Key.GetToken().Value, key) }
+		at := slices.IndexFunc(mapping.Values, hasKey)
 		if at < 0 {
 			return mapping, nil, path[i:]
 		}

@@ -22,9 +22,12 @@ var layouts = []string{
 	"tables:\nverified: # c1\nrelationships:\n",
 	"tables: {}\nverified: []\nrelationships: {confirmed: []} # c1\n",
 	"# c1\nverified:\n- question: a # c2\n  sql: b\n# c3\n- question: c\n  sql: d\n\n# c4\ntables:\n  orders:\n    description: old # c5\n",
-	"tables:\n    Orders: # c1\n        synonyms:\n            - a # c2\n            - b\n    2024:\n        description: x\nverified:\n    -\n      question: a\n      sql: b",
-	"verified:\n  - question: a\n    sql: |\n      SELECT 1\n\n      # not a comment\ntables:\n  orders:\n    description: >\n      text\n      # nor this\n# c1\n",
-	"verified: [\n  {question: a, sql: b}, # c1\n  {question: c, sql: d}\n]\ntables: {\n  orders: {description: x}, 2024: {synonyms: [a]}\n}\n",
+	"tables:\n    Orders: # c1\n        synonyms:\n            - a # c2\n            - b\n    2024:\n        description: x\n" +
+		"verified:\n    -\n      question: a\n      sql: b",
+	"verified:\n  - question: a\n    sql: |\n      SELECT 1\n\n      # not a comment\n" +
+		"tables:\n  orders:\n    description: >\n      text\n      # nor this\n# c1\n",
+	"verified: [\n  {question: a, sql: b}, # c1\n  {question: c, sql: d}\n]\n" +
+		"tables: {\n  orders: {description: x}, 2024: {synonyms: [a]}\n}\n",
 	"---\ntables:\n  \"orders\":\n    description: \"two\n      lines\"\nverified:\n- {question: a, sql: b}\n---\n",
 	"version: 1\r\n# c1\r\nrelationships:\r\n  rejected:\r\n  - {table: a, columns: [b], ref_table: c, ref_columns: [d]} # c2\r\n...\r\n",
 	"  version: 1 # c1\n  model: m\n",
@@ -41,8 +44,9 @@ var hardLayouts = []string{
 var (
 	anyText = rapid.OneOf(rapid.StringN(1, 12, -1), rapid.StringMatching(`[a\-:#'" \n\t\\\[\]{},&*|>!%@?]{1,6}`),
 		rapid.SampledFrom([]string{"null", "no", "1.0", "a: b", "a #b", "a, b", "x ", "<<", "SELECT *\r\nFROM t"}))
-	anyName = rapid.OneOf(rapid.SampledFrom([]string{"orders", "2024"}), anyText.Filter(func(name string) bool { return name == strings.ToLower(name) }))
-	comment = regexp.MustCompile(`# c\d`)
+	anyLowerText = anyText.Filter(func(name string) bool { return name == strings.ToLower(name) })
+	anyName      = rapid.OneOf(rapid.SampledFrom([]string{"orders", "2024"}), anyLowerText)
+	comment      = regexp.MustCompile(`# c\d`)
 )
 
 // anyEdit draws an edit, and makes the same change in want by plain Go.

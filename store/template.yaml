@@ -30,6 +30,7 @@ sources: []
 #   orders:
 #     description: One row per checkout.
 #     synonyms: [purchases]
+#     date: ordered_at
 #     columns:
 #       shipping_fee:
 #         description: Charged once an order.
@@ -43,6 +44,11 @@ sources: []
 #   - name: revenue
 #     table: order_items
 #     sql: sum(quantity * unit_price)
+#   - name: average order value
+#     sql: revenue / count(orders)
+
+# Proposed metrics that you do not want. `joinery metrics` lists them.
+# removed_metrics: [profit margin]
 
 # relationships:
 #   confirmed:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"joinery/engine/internal/execute"
 	"joinery/engine/internal/failure"
 	"joinery/engine/internal/workspace"
 	"joinery/engine/source"
@@ -89,35 +90,42 @@ func Verify(ctx context.Context, w *workspace.Workspace, question, sql string) e
 		return err
 	}
 	defer v.Release()
-	if _, err := v.Run(ctx, source.Request{SQL: sql, ColumnsOnly: true}); err != nil {
+	run := sql
+	compiled, err := execute.Compiler(v).Compile(ctx, sql)
+	if err != nil {
+		return execute.Rejected(err)
+	}
+	if compiled != nil {
+		run = compiled.SQL
+	}
+	if _, err := v.Run(ctx, source.Request{SQL: run, ColumnsOnly: true}); err != nil {
 		return err
 	}
+	periods := link.Periods(question, v.Today(), v.Graph.Knowledge.Calendar)
+	verified := kg.Verified{Question: strings.TrimSpace(question), SQL: link.Undate(strings.TrimSpace(sql), periods)}
 	return w.Edit(ctx, func(editor *store.Editor) {
-		editor.Remove([]string{"verified"}, slices.IndexFunc(editor.Config.Verified, func(v kg.Verified) bool { return words.SameQuestion(v.Question, question) }))
-		editor.Append([]string{"verified"}, kg.Verified{Question: strings.TrimSpace(question), SQL: link.Undate(strings.TrimSpace(sql), link.Periods(question, v.Today(), v.Graph.Knowledge.Calendar))})
+		isSame := func(other kg.Verified) bool { return words.SameQuestion(other.Question, question) }
+		editor.Remove([]string{"verified"}, slices.IndexFunc(editor.Config.Verified, isSame))
+		editor.Append([]string{"verified"}, verified)
 	})
 }
 
-// Define records a named metric or condition. Its SQL, if any, must be valid over its table.
-func Define(ctx context.Context, w *workspace.Workspace, term kg.Term) error {
-	v, err := w.Acquire(ctx, nil)
+// SetDate records which column says when a table's rows happened.
+func SetDate(ctx context.Context, w *workspace.Workspace, date kg.ColumnRef) error {
+	g, err := w.Graph(ctx)
 	if err != nil {
 		return err
 	}
-	defer v.Release()
-	if term.SQL != "" {
-		table, err := workspace.FindTable(v.Graph, term.Table)
-		if err != nil {
-			return err
-		}
-		if _, err := v.Run(ctx, source.Request{SQL: "SELECT " + term.SQL + " FROM " + v.Dialect.Table(table), ColumnsOnly: true}); err != nil {
-			return err
-		}
+	table, column, err := workspace.FindColumn(g, date)
+	if err != nil {
+		return err
 	}
-	return w.Edit(ctx, func(editor *store.Editor) {
-		editor.Remove([]string{"terms"}, slices.IndexFunc(editor.Config.Terms, func(other kg.Term) bool { return strings.EqualFold(other.Name, term.Name) }))
-		editor.Append([]string{"terms"}, term)
-	})
+	calendar := g.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name})
+	isKeyToCalendar := calendar != nil && g.Table(calendar.RefTable).Calendar
+	if !column.Kind.IsTime() && column.Role != kg.Time && !isKeyToCalendar {
+		return failure.Invalid("%s.%s holds no dates", table.Name, column.Name)
+	}
+	return w.Edit(ctx, func(editor *store.Editor) { editor.Set([]string{"tables", table.Name, "date"}, column.Name) })
 }
 
 // AddContext adds a sentence to the free text that every prompt carries.

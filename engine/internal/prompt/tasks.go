@@ -1,9 +1,6 @@
 package prompt
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,9 +16,6 @@ const (
 	RowsShown        = 20
 	maxCellRunes     = 80
 	maxWordingTokens = 200
-	// ColumnsPerDescription is how many columns one call describes.
-	ColumnsPerDescription = 15
-	maxSynonyms           = 3
 )
 
 // Observation fences off text that comes from the data.
@@ -78,7 +72,8 @@ var (
 	figure = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
 	// Figures in words cannot be checked digit by digit.
 	figureWords = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
-	largeWord   = regexp.MustCompile(`(?i)\b(?:\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|million|billion|dozen)\b`)
+	largeWord   = regexp.MustCompile(`(?i)\b(?:\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|` +
+		`hundred|thousand|million|billion|dozen)\b`)
 )
 
 // FiguresHold reports whether every figure of a sentence is in the rows, perhaps rounded, or in the question.
@@ -92,12 +87,14 @@ func FiguresHold(sentence, question string, rows source.Rows) bool {
 	}
 	written := figure.FindAllString(sentence, -1)
 	for word := range strings.FieldsSeq(strings.ToLower(sentence)) {
-		if value := slices.Index(figureWords, strings.Trim(word, ".,;:")); value > 1 && !strings.Contains(strings.ToLower(known.String()), figureWords[value]) {
+		value := slices.Index(figureWords, strings.Trim(word, ".,;:"))
+		if value > 1 && !strings.Contains(strings.ToLower(known.String()), figureWords[value]) {
 			written = append(written, strconv.Itoa(value))
 		}
 	}
 	stored := figure.FindAllString(known.String(), -1)
-	return !slices.ContainsFunc(largeWord.FindAllString(sentence, -1), func(word string) bool { return !strings.Contains(known.String(), word) }) &&
+	isUnknown := func(word string) bool { return !strings.Contains(known.String(), word) }
+	return !slices.ContainsFunc(largeWord.FindAllString(sentence, -1), isUnknown) &&
 		!slices.ContainsFunc(written, func(text string) bool {
 			return !slices.ContainsFunc(stored, func(value string) bool { return spells(text, value) })
 		})
@@ -114,41 +111,6 @@ func spells(text, stored string) bool {
 		}
 	}
 	return false
-}
-
-// Describe asks for descriptions of a table and some of its columns.
-func (b *Builder) Describe(table *kg.Table, columns []*kg.Column) llm.Request {
-	const notes = `"description":{"type":"string"},"synonyms":{"type":"array","items":{"type":"string"},"maxItems":3}`
-	var properties, names []string
-	for _, column := range columns {
-		name, _ := json.Marshal(column.Name)
-		names = append(names, string(name))
-		properties = append(properties, fmt.Sprintf(`%s:{"type":"object","properties":{%s},"required":["description","synonyms"]}`, name, notes))
-	}
-	schema := fmt.Sprintf(`{"type":"object","properties":{%s,"columns":{"type":"object","properties":{%s},"required":[%s]}},"required":["description","synonyms","columns"]}`,
-		notes, strings.Join(properties, ","), strings.Join(names, ","))
-	line := b.tableLine(table, rich, func(column *kg.Column) bool { return slices.Contains(columns, column) })
-	return llm.Request{Schema: json.RawMessage(schema), MaxTokens: 150 + 80*len(columns), Messages: []llm.Message{
-		{Role: llm.System, Content: render("describe.txt", nil)},
-		{Role: llm.User, Content: Observation(line)},
-	}}
-}
-
-// ReadNotes validates a reply to Describe.
-func ReadNotes(reply string) (kg.TableNotes, error) {
-	var notes kg.TableNotes
-	if start := strings.Index(reply, "{"); start < 0 || json.NewDecoder(strings.NewReader(reply[start:])).Decode(&notes) != nil || strings.TrimSpace(notes.Description) == "" {
-		return notes, errors.New("the model's reply was not the JSON asked for")
-	}
-	tidy := func(n kg.Notes) kg.Notes {
-		n.Synonyms = slices.DeleteFunc(n.Synonyms, func(synonym string) bool { return strings.TrimSpace(synonym) == "" || len(synonym) > maxValueRunes })
-		return kg.Notes{Description: oneLine(n.Description, maxDescriptionRunes), Synonyms: slices.Compact(n.Synonyms[:min(len(n.Synonyms), maxSynonyms)])}
-	}
-	notes.Notes = tidy(notes.Notes)
-	for name, column := range notes.Columns {
-		notes.Columns[name] = tidy(column)
-	}
-	return notes, nil
 }
 
 // TableLine is a table as prompts show it.

@@ -30,6 +30,8 @@ type Session struct {
 	lines lineReader
 	// last is the latest answer that has SQL, and offer the latest that has options.
 	last, offer *engine.Answer
+	// lastIsOwn says that the last SQL was typed in, and answers no question.
+	lastIsOwn bool
 }
 
 var errQuit = errors.New("quit")
@@ -96,7 +98,7 @@ func (s *Session) ask(ctx context.Context, text string) error {
 		return context.Canceled
 	}
 	if answer.SQL != "" {
-		s.last = answer
+		s.last, s.lastIsOwn = answer, false
 	}
 	if len(answer.Options) > 0 {
 		s.offer = answer

@@ -30,10 +30,12 @@ func (s *Session) commands() []command {
 			return nil
 		}
 	}
+	ownSQL := func(ctx context.Context, sql string) error { return s.runSQL(ctx, sql, sql) }
 	return []command{
 		{"/schema", "[TABLE]", "list the tables, or describe one", s.schema},
-		{"/sql", "SQL", "run your own SQL; follow-ups can refer to its rows", func(ctx context.Context, sql string) error { return s.runSQL(ctx, sql, sql) }},
-		{"/edit", "", "edit the last SQL and run it again", s.edit},
+		{"/metrics", "[TEXT]", "list the metrics, or show some in full", s.metrics},
+		{"/sql", "SQL", "run a short query or SQL; follow-ups can refer to its rows", ownSQL},
+		{"/edit", "", "edit the last query and run it again", s.edit},
 		{"/export", "FILE", "write the whole last result to a .csv, .parquet or .xlsx file", s.export},
 		{"/verify", "[QUESTION]", "save the last SQL as the right answer to its question", s.verify},
 		{"/return", "MODE", "answer with auto, rows, text or both", s.setReturn},
@@ -66,6 +68,9 @@ func (s *Session) completions(g *kg.Graph) []string {
 	for _, name := range g.TableNames() {
 		words = append(words, render.Safe(name))
 	}
+	for _, term := range g.Terms {
+		words = append(words, render.Safe(strings.ReplaceAll(term.Name, " ", "_")))
+	}
 	for _, c := range s.commands() {
 		words = append(words, c.name)
 	}
@@ -90,6 +95,18 @@ func (s *Session) schema(ctx context.Context, name string) error {
 	return s.ask(ctx, "Describe the table "+table.Name)
 }
 
+func (s *Session) metrics(ctx context.Context, search string) error {
+	metrics, err := s.Engine.Metrics(ctx, engine.MetricsRequest{Search: search})
+	s.Status.Clear()
+	if err != nil {
+		return err
+	}
+	return render.Metrics(s.Out, metrics, search != "")
+}
+
+// lastQuery is the last result's short query, or else its SQL.
+func (s *Session) lastQuery() string { return cmp.Or(s.last.Query, s.last.SQL) }
+
 func (s *Session) runSQL(ctx context.Context, question, sql string) error {
 	result, err := s.Engine.Query(ctx, engine.QueryRequest{SQL: sql, Limit: s.Template.Limit})
 	if s.Status.Clear(); err != nil {
@@ -102,8 +119,9 @@ func (s *Session) runSQL(ctx context.Context, question, sql string) error {
 	if err != nil {
 		return err
 	}
-	s.last = &engine.Answer{Result: *result, Turn: turn}
-	return errors.Join(render.Rows(s.Out, result.Rows, s.Format), render.Remarks(s.Err, *result, false), s.Engine.AddTurn(ctx, s.Name, turn))
+	s.last, s.lastIsOwn = &engine.Answer{Result: *result, Turn: turn}, question == sql
+	return errors.Join(render.Made(s.Err, *result), render.Rows(s.Out, result.Rows, s.Format), render.Remarks(s.Err, *result, false),
+		s.Engine.AddTurn(ctx, s.Name, turn))
 }
 
 var errNoSQL = errors.New("there is no SQL yet: ask a question first")
@@ -112,9 +130,12 @@ func (s *Session) edit(ctx context.Context, _ string) error {
 	if s.last == nil {
 		return errNoSQL
 	}
-	sql, err := s.lines.read("sql> ", engine.OneLineSQL(s.last.SQL))
+	sql, err := s.lines.read("sql> ", engine.OneLineSQL(s.lastQuery()))
 	if err != nil || strings.TrimSpace(sql) == "" {
 		return nil //nolint:nilerr // leaving the editor is not a failure
+	}
+	if s.lastIsOwn {
+		return s.runSQL(ctx, sql, sql)
 	}
 	return s.runSQL(ctx, s.last.Turn.Question, sql)
 }
@@ -135,10 +156,10 @@ func (s *Session) verify(ctx context.Context, question string) error {
 		return errNoSQL
 	}
 	// "What do they sell?" means something else in every conversation.
-	if question == "" && (s.last.Turn.FollowUp || s.last.Turn.Question == s.last.SQL) {
+	if question == "" && (s.last.Turn.FollowUp || s.lastIsOwn) {
 		return errors.New("say what this SQL answers, in words that stand alone: /verify QUESTION")
 	}
-	return s.saved(s.Engine.Verify(ctx, cmp.Or(question, s.last.Turn.Question), s.last.SQL))
+	return s.saved(s.Engine.Verify(ctx, cmp.Or(question, s.last.Turn.Question), s.lastQuery()))
 }
 
 func (s *Session) setReturn(_ context.Context, mode string) error {

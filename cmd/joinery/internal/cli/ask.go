@@ -19,11 +19,12 @@ type askFlags struct {
 
 func (f *askFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.returning, "return", string(engine.ReturnAuto), "rows, text, both, or auto: rows, worded too if the question asks why, or to compare or summarise")
+	flags.StringVar(&f.returning, "return", string(engine.ReturnAuto),
+		"rows, text, both, or auto: rows, worded too if the question asks why, or to compare or summarise")
 	flags.StringVar(&f.conversation, "conversation", "", "continue the stored conversation of this name, or start it")
 	flags.BoolVar(&f.investigate, "investigate", false, "let the model explore with tools first; for stronger models")
 	flags.BoolVar(&f.trace, "trace", false, "show every step on standard error")
-	_ = command.RegisterFlagCompletionFunc("return", cobra.FixedCompletions([]string{"auto", "rows", "text", "both"}, cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(command, "return", "auto", "rows", "text", "both")
 }
 
 func (f *askFlags) question(limit int) engine.Question {

@@ -16,9 +16,10 @@ import (
 func (a *app) chatCommand() *cobra.Command {
 	var asked askFlags
 	command := &cobra.Command{
-		Use:     "chat",
-		Short:   "Have a conversation with your data",
-		Long:    "Ask one question after another, with follow-ups. /help lists the commands. Ctrl-C cancels the question in hand, and Ctrl-D leaves.",
+		Use:   "chat",
+		Short: "Have a conversation with your data",
+		Long: `Ask one question after another, with follow-ups. /help lists the commands.
+Ctrl-C cancels the question in hand, and Ctrl-D leaves.`,
 		Example: "  joinery chat -d exports/\n  joinery chat -d exports/ --conversation budget",
 		Args:    cobra.NoArgs,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
@@ -45,7 +46,8 @@ func (a *app) conversationsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(map[string][]engine.Conversation{"conversations": conversations}, func() error { return render.Conversations(a.stdout, conversations) })
+			document := map[string][]engine.Conversation{"conversations": conversations}
+			return a.print(document, func() error { return render.Conversations(a.stdout, conversations) })
 		}),
 	}
 }

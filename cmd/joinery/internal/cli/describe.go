@@ -13,9 +13,10 @@ func (a *app) describeCommand() *cobra.Command {
 	var request engine.DescribeRequest
 	command := &cobra.Command{
 		Use:   "describe [TABLE...]",
-		Short: "Have the model write descriptions and synonyms",
+		Short: "Have the model write descriptions and synonyms, and propose metrics",
 		Long: `Have the model describe each table and its columns. The descriptions are marked as model-written, and kept until
-the table's columns or categories change. Database comments and joinery.yaml win over them. A stopped run resumes.`,
+the table's columns or categories change. Database comments and joinery.yaml win over them. A stopped run resumes.
+Each metric that it suggests is tested against the data, and kept as proposed only if it passes.`,
 		Example: "  joinery describe -d exports/\n  joinery describe -d exports/ orders --again",
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			request.Tables = args

@@ -69,7 +69,8 @@ func (a *app) diagnoseModel(ctx context.Context, record func(name, message strin
 	}
 	var info llm.Info
 	info, err = ollama.Info(ctx)
-	record("model", fmt.Sprintf("%s (%s parameters, %d tokens of context), run by that server itself", info.Name, info.Size, info.ContextTokens), err)
+	size := fmt.Sprintf("%s parameters, %d tokens of context", info.Size, info.ContextTokens)
+	record("model", info.Name+" ("+size+"), run by that server itself", err)
 }
 
 func (a *app) diagnoseData(ctx context.Context, record func(name, message string, err error)) {

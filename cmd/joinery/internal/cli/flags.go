@@ -28,29 +28,39 @@ type commonFlags struct {
 
 func (f *commonFlags) register(root *cobra.Command) {
 	flags := root.PersistentFlags()
-	flags.StringArrayVarP(&f.options.Sources, "data", "d", nil, "a file, folder, quoted glob or server URL; repeatable (default: the sources in joinery.yaml)")
-	flags.StringArrayVar(&f.options.Include, "include", nil, "use only the tables that match this pattern, such as 'sales.*'; repeatable (default: include in joinery.yaml)")
+	flags.StringArrayVarP(&f.options.Sources, "data", "d", nil,
+		"a file, folder, quoted glob or server URL; repeatable (default: the sources in joinery.yaml)")
+	flags.StringArrayVar(&f.options.Include, "include", nil,
+		"use only the tables that match this pattern, such as 'sales.*'; repeatable (default: include in joinery.yaml)")
 	flags.StringArrayVar(&f.options.Exclude, "exclude", nil, "leave out the tables that match this pattern; repeatable")
-	flags.DurationVar(&f.options.DiscoveryBudget, "discovery-budget", engine.DefaultDiscoveryBudget, "time for discovery on a server, which samples what it cannot read whole")
+	flags.DurationVar(&f.options.DiscoveryBudget, "discovery-budget", engine.DefaultDiscoveryBudget,
+		"time for discovery on a server, which samples what it cannot read whole")
 	flags.StringVar(&f.options.Store, "store", "", "where graphs are kept (default: $JOINERY_STORE, else your data directory)")
 	flags.StringVar(&f.options.Config, "config", "", "the knowledge file (default: joinery.yaml, if there is one)")
-	flags.StringVar(&f.options.ModelName, "model", "", "the Ollama model (default: $JOINERY_MODEL, else joinery.yaml's, else the best installed)")
+	flags.StringVar(&f.options.ModelName, "model", "",
+		"the Ollama model (default: $JOINERY_MODEL, else joinery.yaml's, else the best installed)")
 	flags.StringVar(&f.format, "format", formatTable, "table or json; for rows also csv or markdown")
 	flags.IntVar(&f.limit, "limit", 0, "rows returned (default 200, but all for csv and --output)")
 	flags.DurationVar(&f.options.Timeout, "timeout", engine.DefaultTimeout, "time for one query")
 	flags.DurationVar(&f.options.ModelTimeout, "model-timeout", llm.DefaultTimeout, "time for one model call")
 	flags.IntVar(&f.options.PromptBudget, "prompt-budget", engine.DefaultPromptBudget, "tokens of schema and examples in a prompt")
-	flags.IntVar(&f.options.Cutoff, "cardinality-cutoff", 0, "list every value of a column with at most this many (default: as last time, else 50)")
+	flags.IntVar(&f.options.Cutoff, "cardinality-cutoff", 0,
+		"list every value of a column with at most this many (default: as last time, else 50)")
 	flags.StringVar(&f.options.MemoryLimit, "memory-limit", "", "memory for local queries (default 1500MB)")
 	flags.StringVar(&f.options.SpillLimit, "spill-limit", "", "temporary disk for local queries (default 20GB)")
 	flags.StringVar(&f.today, "today", "", `the day that "last month" counts from, as YYYY-MM-DD`)
-	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{formatTable, formatJSON, formatCSV, formatMarkdown}, cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(root, "format", formatTable, formatJSON, formatCSV, formatMarkdown)
 	_ = root.MarkPersistentFlagDirname("store")
 	_ = root.MarkPersistentFlagFilename("config", "yaml", "yml")
 }
 
+func completeFlag(command *cobra.Command, flag string, choices ...string) {
+	_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
 func (f *commonFlags) validate() (err error) {
-	if f.limit < 0 || f.options.Cutoff < 0 || f.options.PromptBudget <= 0 || f.options.Timeout <= 0 || f.options.DiscoveryBudget <= 0 || f.options.ModelTimeout <= 0 {
+	shortestTime := min(f.options.Timeout, f.options.DiscoveryBudget, f.options.ModelTimeout)
+	if min(f.limit, f.options.Cutoff) < 0 || f.options.PromptBudget <= 0 || shortestTime <= 0 {
 		return errors.New("limits, budgets and timeouts must be positive")
 	}
 	if f.today != "" {

@@ -35,10 +35,8 @@ func (a *app) printSaved(path string) error {
 	})
 }
 
-type lesson func(ctx context.Context, e *engine.Engine, args []string) error
-
 // lessonCommand makes a subcommand that edits the knowledge file.
-func (a *app) lessonCommand(use, short, example string, args cobra.PositionalArgs, learn lesson) *cobra.Command {
+func (a *app) lessonCommand(use, short, example string, args cobra.PositionalArgs, learn engineFunc) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Example: "  joinery learn " + example, Args: args,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -62,34 +60,42 @@ func (a *app) learnCommand() *cobra.Command {
 	learn.AddCommand(
 		a.lessonCommand("description TABLE[.COLUMN] TEXT", "Describe a table or column", `description orders.fee "Charged once an order"`, two,
 			annotate(func(args []string) kg.Notes { return kg.Notes{Description: args[0]} })),
-		a.lessonCommand("synonyms TABLE[.COLUMN] WORD...", "Set the other names of a table or column", "synonyms customers clients accounts", cobra.MinimumNArgs(2),
+		a.lessonCommand("synonyms TABLE[.COLUMN] WORD...", "Set the other names of a table or column",
+			"synonyms customers clients accounts", cobra.MinimumNArgs(2),
 			annotate(func(args []string) kg.Notes { return kg.Notes{Synonyms: args} })),
-		a.lessonCommand("confirm CHILD.COLUMN PARENT.COLUMN", "Say that a relationship is real; join several columns with commas", "confirm orders.buyer customers.id", two, decide((*engine.Engine).Confirm)),
-		a.lessonCommand("reject CHILD.COLUMN PARENT.COLUMN", "Say that a relationship must not be used", "reject orders.batch products.id", two, decide((*engine.Engine).Reject)),
-		a.lessonCommand("hide TABLE.COLUMN", "Make a column absent, and purge it from the store", `hide "*.password"`, one, withText((*engine.Engine).Hide)),
+		a.lessonCommand("date TABLE.COLUMN", "Say which column dates a table's rows", "date orders.shipped_on", one, setDate),
+		a.lessonCommand("confirm CHILD.COLUMN PARENT.COLUMN", "Say that a relationship is real; join several columns with commas",
+			"confirm orders.buyer customers.id", two, decide((*engine.Engine).Confirm)),
+		a.lessonCommand("reject CHILD.COLUMN PARENT.COLUMN", "Say that a relationship must not be used",
+			"reject orders.batch products.id", two, decide((*engine.Engine).Reject)),
+		a.lessonCommand("hide TABLE.COLUMN", "Make a column absent, and purge it from the store",
+			`hide "*.password"`, one, withText((*engine.Engine).Hide)),
 		a.lessonCommand("unhide TABLE.COLUMN", "Show a hidden column again", "unhide customers.email", one, withText((*engine.Engine).Unhide)),
-		a.lessonCommand("context TEXT", "Add to what the model is told with every question", `context "Amounts are in euros."`, one, withText((*engine.Engine).AddContext)),
-		a.lessonCommand("term NAME TABLE SQL", "Define a condition or metric", `term revenue order_items "sum(quantity * unit_price)"`, cobra.ExactArgs(3),
-			func(ctx context.Context, e *engine.Engine, args []string) error {
-				return e.Define(ctx, kg.Term{Name: args[0], Table: args[1], SQL: args[2]})
-			}),
-		a.lessonCommand("verified QUESTION SQL", "Save the right SQL for a question", `verified "How many orders?" "SELECT count(*) FROM orders"`, two,
+		a.lessonCommand("context TEXT", "Add to what the model is told with every question",
+			`context "Amounts are in euros."`, one, withText((*engine.Engine).AddContext)),
+		a.termCommand(),
+		a.lessonCommand("accept NAME...", "Accept proposed metrics as they are", `accept revenue "profit margin"`, cobra.MinimumNArgs(1), accept),
+		a.removeCommand(),
+		a.lessonCommand("verified QUESTION SQL", "Save the right SQL for a question",
+			`verified "How many orders?" "SELECT count(*) FROM orders"`, two,
 			func(ctx context.Context, e *engine.Engine, args []string) error {
 				return e.Verify(ctx, args[0], args[1])
 			}),
-		a.dbtCommand(),
+		a.importCommand("dbt FILE|FOLDER", "Import descriptions, relationships and metrics from a dbt file or project",
+			"dbt models/schema.yml", (*engine.Engine).ImportDBT),
+		a.importCommand("ossie FILE", "Import descriptions, relationships and metrics from an Apache Ossie file",
+			"ossie sales.yaml", (*engine.Engine).ImportOssie),
 	)
 	return learn
 }
 
-func (a *app) dbtCommand() *cobra.Command {
+type importFunc func(e *engine.Engine, ctx context.Context, path string) (*engine.Imported, error)
+
+func (a *app) importCommand(use, short, example string, read importFunc) *cobra.Command {
 	return &cobra.Command{
-		Use:     "dbt FILE",
-		Short:   "Import descriptions and relationship tests from a dbt schema file",
-		Example: "  joinery learn dbt models/schema.yml",
-		Args:    cobra.ExactArgs(1),
+		Use: use, Short: short, Example: "  joinery learn " + example, Args: cobra.ExactArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			imported, err := e.ImportDBT(ctx, args[0])
+			imported, err := read(e, ctx, args[0])
 			if err != nil {
 				return err
 			}
@@ -98,11 +104,11 @@ func (a *app) dbtCommand() *cobra.Command {
 	}
 }
 
-func withText(use func(*engine.Engine, context.Context, string) error) lesson {
+func withText(use func(*engine.Engine, context.Context, string) error) engineFunc {
 	return func(ctx context.Context, e *engine.Engine, args []string) error { return use(e, ctx, args[0]) }
 }
 
-func annotate(notes func(args []string) kg.Notes) lesson {
+func annotate(notes func(args []string) kg.Notes) engineFunc {
 	return func(ctx context.Context, e *engine.Engine, args []string) error {
 		g, err := e.Graph(ctx)
 		if err != nil {
@@ -112,14 +118,24 @@ func annotate(notes func(args []string) kg.Notes) lesson {
 	}
 }
 
-func decide(record func(*engine.Engine, context.Context, kg.Link) error) lesson {
+func setDate(ctx context.Context, e *engine.Engine, args []string) error {
+	g, err := e.Graph(ctx)
+	if err != nil {
+		return err
+	}
+	return e.SetDate(ctx, splitName(g, args[0]))
+}
+
+func decide(record func(*engine.Engine, context.Context, kg.Link) error) engineFunc {
 	return func(ctx context.Context, e *engine.Engine, args []string) error {
 		g, err := e.Graph(ctx)
 		if err != nil {
 			return err
 		}
 		child, parent := splitName(g, args[0]), splitName(g, args[1])
-		return record(e, ctx, kg.Link{Table: child.Table, Columns: strings.Split(child.Column, ","), RefTable: parent.Table, RefColumns: strings.Split(parent.Column, ",")})
+		return record(e, ctx, kg.Link{
+			Table: child.Table, Columns: strings.Split(child.Column, ","), RefTable: parent.Table, RefColumns: strings.Split(parent.Column, ","),
+		})
 	}
 }
 

@@ -31,7 +31,8 @@ func (a *app) mcpCommand() *cobra.Command {
 			return mcp.Serve(ctx, server, a.stdin, a.stdout)
 		}),
 	}
-	command.Flags().IntVar(&options.SummaryLimit, "summary-limit", mcp.DefaultSummaryLimit, "bytes in the server's description of the data; 0 for none")
+	command.Flags().IntVar(&options.SummaryLimit, "summary-limit", mcp.DefaultSummaryLimit,
+		"bytes in the server's description of the data; 0 for none")
 	command.Flags().IntVar(&options.ResultLimit, "result-limit", mcp.DefaultResultLimit, "bytes in one tool result")
 	return command
 }

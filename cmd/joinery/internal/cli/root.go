@@ -84,6 +84,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.describeCommand(),
 		a.initCommand(),
 		a.learnCommand(),
+		a.metricsCommand(),
 		a.graphCommand(),
 		a.pathCommand(),
 		a.serveCommand(),
@@ -114,8 +115,11 @@ func (a *app) run(body runFunc, formats ...string) func(*cobra.Command, []string
 	}
 }
 
+// engineFunc is the body of a command that needs the data.
+type engineFunc func(ctx context.Context, e *engine.Engine, args []string) error
+
 // withEngine is run, for a command that needs the data.
-func (a *app) withEngine(body func(ctx context.Context, e *engine.Engine, args []string) error, formats ...string) func(*cobra.Command, []string) error {
+func (a *app) withEngine(body engineFunc, formats ...string) func(*cobra.Command, []string) error {
 	return a.run(func(ctx context.Context, args []string) error {
 		e, err := engine.Open(a.options())
 		if err != nil {

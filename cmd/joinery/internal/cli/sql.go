@@ -20,9 +20,11 @@ func (a *app) sqlCommand() *cobra.Command {
 	var output outputFlag
 	command := &cobra.Command{
 		Use:   "sql SQL",
-		Short: "Run your own SQL read-only, and check it",
-		Long:  "Run one SELECT read-only, and report what the checker finds. Give - to read the SQL from standard input.",
-		Example: `  joinery sql -d exports/ "SELECT country, count(*) FROM customers GROUP BY 1"
+		Short: "Run a short query or your own SQL read-only, and check it",
+		Long: `Run one SELECT read-only, and report what the checker finds. Give - to read the SQL from standard input.
+A SELECT with no FROM is a short query: its joins and groups are written for you.`,
+		Example: `  joinery sql -d exports/ "SELECT month, revenue, growth(revenue) WHERE year = 2024"
+  joinery sql -d exports/ "SELECT country, count(*) FROM customers GROUP BY 1"
   joinery sql -d exports/ --output orders.xlsx "FROM orders"
   joinery sql -d exports/ --repair - < draft.sql`,
 		Args: cobra.ExactArgs(1),
@@ -51,6 +53,9 @@ func (a *app) printResult(result *engine.Result, failure error, request engine.Q
 	err := a.print(render.OutcomeOf(result, failure), func() error {
 		if failure != nil {
 			return render.Fixes(a.stderr, result.Findings)
+		}
+		if err := render.Made(a.stderr, *result); err != nil {
+			return err
 		}
 		if request.Output != "" {
 			a.sayWritten(request.Output, result.Written, result.Written)

@@ -51,7 +51,7 @@ func (t *tools) topValues(ctx context.Context, in topValuesInput, _ engine.Progr
 }
 
 type checkInput struct {
-	SQL      string `json:"sql" jsonschema:"one SELECT"`
+	SQL      string `json:"sql" jsonschema:"one SELECT: a short query, or full SQL"`
 	Question string `json:"question,omitempty" jsonschema:"what the SQL should answer, which allows more checks"`
 }
 

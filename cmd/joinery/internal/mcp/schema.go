@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"joinery/cmd/joinery/internal/render"
 	"joinery/engine"
 	"joinery/kg"
 )
@@ -61,6 +62,7 @@ type describeInput struct {
 type columnEntry struct {
 	Name        string   `json:"name"`
 	Type        string   `json:"type"`
+	Role        kg.Role  `json:"role,omitempty"`
 	Description string   `json:"description,omitempty"`
 	Synonyms    []string `json:"synonyms,omitempty"`
 	Form        kg.Form  `json:"form,omitempty" jsonschema:"a meaning that the type hides, such as epoch seconds"`
@@ -74,6 +76,7 @@ type columnEntry struct {
 type tableDescription struct {
 	tableEntry
 	PrimaryKey         []string           `json:"primary_key"`
+	Grain              []string           `json:"grain,omitempty" jsonschema:"what the rows stand for, beyond the key"`
 	Columns            []columnEntry      `json:"columns"`
 	TotalColumns       int                `json:"total_columns" jsonschema:"if fewer are listed, call again with an offset"`
 	Relationships      []*kg.Relationship `json:"relationships"`
@@ -98,11 +101,13 @@ func (t *tools) describeTable(ctx context.Context, in describeInput, _ engine.Pr
 	}
 	touching := g.Touching(table.Name)
 	d := &tableDescription{
-		tableEntry: tableEntry{table.Name, table.Rows, table.Description}, PrimaryKey: table.PrimaryKey,
+		tableEntry: tableEntry{table.Name, table.Rows, table.Description}, PrimaryKey: table.PrimaryKey, Grain: render.GrainFacts(table),
 		TotalColumns: len(table.Columns), Relationships: slices.Clone(touching), TotalRelationships: len(touching),
 	}
 	for _, c := range page(table.Columns, in.Offset, columnsPerPage) {
-		d.Columns = append(d.Columns, columnEntry{c.Name, c.Type, c.Description, c.Synonyms, c.Form, c.Nulls, c.Min, c.Max, c.Values, c.Examples})
+		d.Columns = append(d.Columns, columnEntry{
+			c.Name, c.Type, c.Role, c.Description, c.Synonyms, c.Form, c.Nulls, c.Min, c.Max, c.Values, c.Examples,
+		})
 	}
 	return d, nil
 }

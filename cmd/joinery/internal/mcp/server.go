@@ -49,16 +49,21 @@ func NewServer(ctx context.Context, e *engine.Engine, options Options) (*sdk.Ser
 		return nil, err
 	}
 	t := &tools{engine: e, options: options}
-	t.server = sdk.NewServer(&sdk.Implementation{Name: "joinery", Version: options.Version}, &sdk.ServerOptions{Instructions: summary(g, options.SummaryLimit)})
+	t.server = sdk.NewServer(&sdk.Implementation{Name: "joinery", Version: options.Version},
+		&sdk.ServerOptions{Instructions: summary(g, options.SummaryLimit)})
 	return t.server, errors.Join(
 		add(t, "list_tables", "List the tables with their row counts and descriptions.", t.listTables),
-		add(t, "describe_table", "Describe a table: its columns with types, ranges and values, its key, and its relationships.", t.describeTable),
+		add(t, "describe_table", "Describe a table: its columns with their types and values, its key, grain and relationships.", t.describeTable),
+		add(t, "list_metrics", "List the metrics that a short query can name, with their formulas and origins.", t.listMetrics),
 		add(t, "top_values", "Count the rows of a column's commonest values.", t.topValues),
-		add(t, "find_value", "Find which columns store a name, place or code, and how it is spelt there. Use it before filtering on text.", t.findValue),
+		add(t, "find_value", "Find which columns store a name, place or code, and how it is spelt there. "+
+			"Use it before filtering on text.", t.findValue),
 		add(t, "join_path", "List the ways to join two tables, best first, each with its FROM clause.", t.joinPath),
-		add(t, "get_context", "Get the tables, joins, stored values, definitions and examples that bear on a question. Call it before writing SQL. Its examples leave out ON: write yours in full, or call run_sql with repair.", t.context),
+		add(t, "get_context", "Get the tables, joins, stored values, definitions and examples that bear on a question. "+
+			"Call it before writing SQL. Its examples leave out ON: write yours in full, or call run_sql with repair.", t.context),
 		add(t, "check_sql", "Check a SELECT for wrong joins, multiplied totals and missing values, without returning rows.", t.checkSQL),
-		add(t, "run_sql", "Run one SELECT read-only. A finding of severity error or warning means that the rows may be wrong.", t.runSQL),
+		add(t, "run_sql", "Run one SELECT read-only. A finding of severity error or warning means that the rows may be wrong.\n"+
+			shortForm, t.runSQL),
 		add(t, "ask", "Have the local model answer a question in plain language. It needs Ollama, and may take a minute.", t.ask),
 	)
 }
@@ -104,7 +109,8 @@ func add[In, Out any](t *tools, name, description string, run func(context.Conte
 		}
 		outcome, canFail := any(out).(failer)
 		return &sdk.CallToolResult{
-			Content: []sdk.Content{&sdk.TextContent{Text: encoded}}, StructuredContent: json.RawMessage(encoded), IsError: canFail && outcome.failed(),
+			Content: []sdk.Content{&sdk.TextContent{Text: encoded}}, StructuredContent: json.RawMessage(encoded),
+			IsError: canFail && outcome.failed(),
 		}, nil, nil
 	})
 	return nil
@@ -120,7 +126,8 @@ func (t *tools) encode(result any) (string, error) {
 			return strings.TrimSpace(encoded.String()), nil
 		}
 		if long, ok := result.(shortener); !ok || !long.shorten() {
-			return "", fmt.Errorf("too_large: the result has %d bytes, and the limit is %d (see --result-limit)", encoded.Len(), t.options.ResultLimit)
+			return "", fmt.Errorf("too_large: the result has %d bytes, and the limit is %d (see --result-limit)",
+				encoded.Len(), t.options.ResultLimit)
 		}
 	}
 }
@@ -141,6 +148,8 @@ func progressOf(ctx context.Context, request *sdk.CallToolRequest) engine.Progre
 	}
 	var step atomic.Int64
 	return func(event engine.Event) {
-		_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Message: event.Message, Progress: float64(step.Add(1))})
+		_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
+			ProgressToken: token, Message: event.Message, Progress: float64(step.Add(1)),
+		})
 	}
 }

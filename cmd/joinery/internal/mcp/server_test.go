@@ -19,13 +19,15 @@ import (
 
 // connect joins the SDK's client to a server through pipes, as standard input and output would.
 func connect(t *testing.T, model llm.Func, resultLimit int) *sdk.ClientSession {
-	server, err := NewServer(t.Context(), shoptest.Open(t, shoptest.Options(t, model)), Options{SummaryLimit: DefaultSummaryLimit, ResultLimit: resultLimit})
+	options := Options{SummaryLimit: DefaultSummaryLimit, ResultLimit: resultLimit}
+	server, err := NewServer(t.Context(), shoptest.Open(t, shoptest.Options(t, model)), options)
 	shoptest.Must(t, err)
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	served := make(chan error, 1)
 	go func() { served <- Serve(context.Background(), server, serverIn, serverOut) }()
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
+	client := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil)
+	session, err := client.Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
 	shoptest.Must(t, err)
 	t.Cleanup(func() {
 		shoptest.Must(t, session.Close())
@@ -53,6 +55,7 @@ func fitsSchema(t *testing.T, tool *sdk.Tool, result any) {
 }
 
 func TestTheClientCallsEveryTool(t *testing.T) {
+	const longNumbers = "9007199254740993,0.1234567890123456789012"
 	calls := map[string]struct{ arguments, want string }{
 		"list_tables":    {`{"search": "SHIPPING"}`, `{"tables":[{"name":"orders","rows":600`},
 		"describe_table": {`{"table": "Orders"}`, `"values":["delivered",`},
@@ -61,7 +64,8 @@ func TestTheClientCallsEveryTool(t *testing.T) {
 		"join_path":      {`{"from": "orders", "to": "products"}`, `"tables":["orders","order_items","products"]`},
 		"get_context":    {`{"question": "Orders from Germany"}`, `"value":"Germany"`},
 		"check_sql":      {`{"sql": "SELECT missing FROM orders"}`, `"severity":"error"`},
-		"run_sql":        {`{"sql": "SELECT 9007199254740993, 0.1234567890123456789012"}`, `"rows":[[9007199254740993,0.1234567890123456789012]]`},
+		"run_sql":        {`{"sql": "SELECT ` + longNumbers + `"}`, `"rows":[[` + longNumbers + `]]`},
+		"list_metrics":   {`{"search": "units_sold", "values": true}`, `"origin":"proposed","value":`},
 		"ask":            {fmt.Sprintf(`{"question": %q}`, shoptest.Question), `"rows":[["Coffee",`},
 	}
 	withModel, without := connect(t, shoptest.Replying(shoptest.SQL), DefaultResultLimit), connect(t, shoptest.Absent, DefaultResultLimit)
@@ -83,6 +87,23 @@ func TestTheClientCallsEveryTool(t *testing.T) {
 	}
 	if instructions := without.InitializeResult().Instructions; !strings.Contains(instructions, "orders (600 rows): order_id") {
 		t.Error(instructions)
+	}
+}
+
+func TestTheShortQueriesThatAreTaughtRun(t *testing.T) {
+	session, examples := connect(t, shoptest.Absent, DefaultResultLimit), 0
+	for line := range strings.Lines(shortForm) {
+		if !strings.HasPrefix(line, "  SELECT") {
+			continue
+		}
+		examples++
+		result, text := callTool(t, session, "run_sql", fmt.Sprintf(`{"sql": %q}`, line))
+		if result.IsError || !strings.Contains(text, `"reading":"`) || strings.Contains(text, `"rows":[]`) {
+			t.Errorf("%s gave %.800s", line, text)
+		}
+	}
+	if examples == 0 {
+		t.Error("no example was found")
 	}
 }
 

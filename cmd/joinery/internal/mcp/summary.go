@@ -10,7 +10,7 @@ import (
 	"joinery/kg"
 )
 
-const advice = "Call get_context with the question, write SQL from what it gives, then call run_sql and heed its findings."
+const advice = "Call list_metrics and get_context, then give run_sql a short query (a SELECT with no FROM), and heed its findings."
 
 // summary describes the data in at most limit bytes, in the fullest form that fits.
 func summary(g *kg.Graph, limit int) string {

@@ -29,7 +29,8 @@ func Answer(out, diagnostics io.Writer, answer *engine.Answer, format string, mo
 	for i, option := range answer.Options {
 		above.line("  %d. %s", i+1, option)
 	}
-	if err := errors.Join(above.writeTo(beside), earlierParts(beside, answer, format, mode != engine.ReturnText)); err != nil || answer.SQL == "" {
+	err := errors.Join(above.writeTo(beside), earlierParts(beside, answer, format, mode != engine.ReturnText))
+	if err != nil || answer.SQL == "" {
 		return err
 	}
 	if answer.Status == engine.Failed {
@@ -44,9 +45,9 @@ func Answer(out, diagnostics io.Writer, answer *engine.Answer, format string, mo
 		doubt.line("This answer is doubtful: read the SQL before you rely on it.")
 	}
 	if mode == engine.ReturnText {
-		return errors.Join(how.writeTo(diagnostics), doubt.writeTo(diagnostics))
+		return errors.Join(Made(diagnostics, answer.Result), how.writeTo(diagnostics), doubt.writeTo(diagnostics))
 	}
-	return errors.Join(Rows(out, answer.Rows, format), how.writeTo(beside), doubt.writeTo(diagnostics))
+	return errors.Join(Made(beside, answer.Result), Rows(out, answer.Rows, format), how.writeTo(beside), doubt.writeTo(diagnostics))
 }
 
 // Remarks writes what there is to say about the result of someone's own SQL.
@@ -59,8 +60,21 @@ func Remarks(w io.Writer, result engine.Result, repaired bool) error {
 	return p.writeTo(w)
 }
 
+// Made writes how a short query was run, and nothing for other SQL. It goes above the rows, which a long SQL would push off the screen.
+func Made(w io.Writer, result engine.Result) error {
+	var p page
+	if result.Query != "" {
+		p.line("SQL: %s", strings.ReplaceAll(result.SQL, "\n", "\n     "))
+		p.line("Query: %s", result.Query)
+		p.line("Reading: %s", result.Reading)
+	}
+	return p.writeTo(w)
+}
+
 func (p *page) explain(result engine.Result, withJoins bool) {
-	p.line("SQL: %s", result.SQL)
+	if result.Query == "" {
+		p.line("SQL: %s", result.SQL)
+	}
 	for _, join := range result.Joins {
 		if withJoins {
 			p.line("Join: %s (%s)", join, join.Summary())
@@ -119,7 +133,8 @@ func Trace(w io.Writer, answer *engine.Answer) error {
 		}
 	}
 	usage := answer.Usage
-	p.line("%s %s, %d tokens read, %d written, %.1f s", count(usage.ModelCalls, "model call"), usage.Model, usage.PromptTokens, usage.OutputTokens, usage.Seconds)
+	p.line("%s %s, %d tokens read, %d written, %.1f s",
+		count(usage.ModelCalls, "model call"), usage.Model, usage.PromptTokens, usage.OutputTokens, usage.Seconds)
 	return p.writeTo(w)
 }
 
@@ -133,6 +148,7 @@ func earlierParts(beside io.Writer, answer *engine.Answer, format string, withRo
 		if err = errors.Join(err, heading.writeTo(beside)); i == len(parts)-1 && answer.SQL == part.SQL {
 			break
 		}
+		err = errors.Join(err, Made(beside, *part.Result))
 		if withRows {
 			err = errors.Join(err, Rows(beside, part.Result.Rows, format))
 		}

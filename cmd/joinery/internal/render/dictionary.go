@@ -17,23 +17,26 @@ func Dictionary(w io.Writer, g *kg.Graph) error {
 	p.line("# Data dictionary\n\n%s and %s.", count(len(g.Tables), "table"), count(len(g.Relationships), "relationship"))
 	for _, table := range g.Tables {
 		p.line("\n## %s\n\n%s. %s\n", markdownText(table.Name), count(table.Rows, "row"), markdownText(table.Credited()))
-		p.markdownHeader("Column", "Type", "Refers to", "Contents", "Also called")
+		if facts := GrainFacts(table); len(facts) > 0 {
+			p.line("%s\n", markdownText(strings.Join(facts, " ")))
+		}
+		p.markdownHeader("Column", "Type", "Refers to", "Contents", "Also called", "Role")
 		for _, column := range table.Columns {
 			parent := ""
 			if r := g.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}); r != nil {
 				parent = r.RefTable + "." + r.RefColumns[0]
 			}
-			p.markdownRow(column.Name, column.Type, parent, table.Profile(column), strings.Join(column.Synonyms, ", "))
+			p.markdownRow(column.Name, column.Type, parent, table.Profile(column), strings.Join(column.Synonyms, ", "), string(column.Role))
 		}
 	}
 	p.markdownRelationships("Relationships", g.Relationships)
 	p.markdownRelationships("Candidates, not used until confirmed", g.Candidates)
-	if len(g.Knowledge.Terms) > 0 {
+	if len(g.Terms) > 0 {
 		p.line("\n## Terms\n")
-		p.markdownHeader("Term", "Meaning", "Table", "SQL")
+		p.markdownHeader("Term", "Meaning", "Table", "SQL", "Origin", "Also called")
 	}
-	for _, term := range g.Knowledge.Terms {
-		p.markdownRow(term.Name, term.Meaning, term.Table, term.SQL)
+	for _, term := range g.Terms {
+		p.markdownRow(term.Name, term.Meaning, term.Table, term.SQL, string(term.Origin), strings.Join(term.Synonyms, ", "))
 	}
 	return p.writeTo(w)
 }

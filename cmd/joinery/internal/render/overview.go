@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -18,17 +19,27 @@ func Graph(w io.Writer, g *kg.Graph) error {
 			rows += ", sampled"
 		}
 		p.line("%s (%s): %s", Safe(table.Name), rows, table.Credited())
+		if facts := GrainFacts(table); len(facts) > 0 {
+			p.line("  %s", Safe(strings.Join(facts, " ")))
+		}
 		width := 0
 		for _, column := range table.Columns {
 			width = max(width, len([]rune(column.Name)))
 		}
 		for _, column := range table.Columns {
-			p.line("%s", strings.TrimRight(fmt.Sprintf("  %-*s  %-13s  %s", width, Safe(column.Name), column.Type, Safe(table.Profile(column))), " "))
+			line := fmt.Sprintf("  %-*s  %-13s  %-10s  %s", width, Safe(column.Name), column.Type, column.Role, Safe(table.Profile(column)))
+			p.line("%s", strings.TrimRight(line, " "))
 		}
 		p.line("")
 	}
 	p.relationships("Relationships", g.Relationships)
 	p.relationships("Candidates, not used until confirmed", g.Candidates)
+	if len(g.Terms) > 0 {
+		p.line("Metrics and terms:")
+	}
+	for _, term := range g.Terms {
+		p.line("  %s (%s): %s", Safe(term.Name), term.Origin, Safe(cmp.Or(Formula(term), term.Meaning)))
+	}
 	if !g.DiscoveredAt.IsZero() {
 		p.line("%s", engine.DescribeAge(g.DiscoveredAt))
 	}
@@ -51,7 +62,8 @@ func (p *page) relationships(title string, relationships []*kg.Relationship) {
 func Report(w io.Writer, report *engine.Report) error {
 	var p page
 	p.line("%s, %s, %s and %s. Read %s in %.2f s.", count(report.Tables, "table"), count(report.Columns, "column"),
-		count(report.Relationships, "relationship"), count(report.Candidates, "candidate"), count(len(report.Profiled), "table"), report.Seconds)
+		count(report.Relationships, "relationship"), count(report.Candidates, "candidate"),
+		count(len(report.Profiled), "table"), report.Seconds)
 	for _, change := range report.Changes {
 		p.line("Changed: %s", change.Message)
 	}

@@ -18,7 +18,8 @@ func Schema(t reflect.Type) (*jsonschema.Schema, error) {
 	return schema, err
 }
 
-// describeRows adds the cells of every result. The generator misses them where engine.Rows is embedded, since the struct's name hides its field's.
+// describeRows adds the cells of every result. The generator misses them where engine.Rows is embedded,
+// since the struct's name hides its field's.
 func describeRows(schema *jsonschema.Schema) {
 	if schema == nil {
 		return

@@ -6,10 +6,11 @@ func (s *server) endpoints() []endpoint {
 		slow(post("/api/warm", "Have the model read the schema, so that the first answer comes sooner", s.warm)),
 		post("/api/context", "Link a question to tables, joins and values, without a model", s.context),
 		post("/api/check", "Find what may be wrong with SQL", s.check),
-		post("/api/sql", "Run SQL read-only, and check it", s.sql),
+		post("/api/sql", "Run a short query or SQL read-only, and check it", s.sql),
 		slow(post("/api/export", "Download all the rows of a query as a file", s.export)),
 
 		get("/api/graph", "The tables, relationships and candidates", s.engine.Graph),
+		get("/api/metrics", "The metrics, with their formulas, origins and values", s.metrics),
 		get("/api/overview", "The sources, starter questions, and what people have decided", s.overview),
 		post("/api/diagram", "Draw tables and their relationships as SVG", s.diagram),
 		post("/api/path", "The ways to join two tables", s.path),
@@ -20,6 +21,8 @@ func (s *server) endpoints() []endpoint {
 		post("/api/annotate", "Record a description or synonyms in the knowledge file", s.annotate),
 		post("/api/confirm", "Record that a relationship is real", s.confirm),
 		post("/api/reject", "Record that a relationship must not be used", s.reject),
+		post("/api/define", "Define, change or accept a metric or other term, after testing it", s.define),
+		post("/api/remove", "Remove a metric or other term", s.remove),
 		post("/api/remember", "Record a clarification's choice as the meaning of its word", s.remember),
 		post("/api/verify", "Record SQL as the right answer to a question", s.verify),
 

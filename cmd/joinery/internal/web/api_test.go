@@ -38,6 +38,11 @@ func TestEveryCallAnswersAsItsDocumentSays(t *testing.T) {
 		{"/api/check", `{"sql": "SELECT missing FROM orders"}`, `"severity":"error"`},
 		{"/api/sql", `{"sql": "SELECT 9007199254740993 FROM orders", "limit": 1}`, `"rows":[[9007199254740993]],"truncated":true`},
 		{"/api/sql", `{"sql": "SELECT count(*) FROM orders", "question": "How many?", "turn": true}`, `"turn":{"question":"How many?"`},
+		{"/api/metrics", "", `"origin":"proposed"`},
+		{"/api/define", `{"name": "postage paid", "sql": "count(orders)"}`, "joinery.yaml"},
+		{"/api/metrics", "", `"sql":"count(orders)","origin":"user","value":600`},
+		{"/api/sql", `{"sql": "SELECT postage_paid"}`, `"reading":"`},
+		{"/api/remove", `{"name": "postage_paid"}`, `"removed":["postage paid"]`},
 		{"/api/warm", "{}", "{}"},
 		{"/api/remember", `{"word": "postage", "column": {"table": "orders", "column": "shipping_fee"}}`, "joinery.yaml"},
 		{"/api/graph", "", `"synonyms":["postage"]`},
@@ -102,7 +107,9 @@ func TestProgressIsStreamedBeforeTheResult(t *testing.T) {
 	s := newShop(t, shoptest.Replying(shoptest.SQL))
 	got := s.expect(http.StatusOK, `"stage":"writing"`, "/api/ask", askBody, "Accept", eventStream)
 	events := strings.Split(strings.TrimSpace(got.body), "\n\n")
-	if last := events[len(events)-1]; got.header.Get("Content-Type") != eventStream || !strings.HasPrefix(last, "event: result\ndata: {") || !strings.Contains(last, "Coffee") {
+	last := events[len(events)-1]
+	endsInResult := strings.HasPrefix(last, "event: result\ndata: {") && strings.Contains(last, "Coffee")
+	if got.header.Get("Content-Type") != eventStream || !endsInResult {
 		t.Error(got)
 	}
 	s.expect(http.StatusBadRequest, "limit is", "/api/ask", `{"question": "Why?", "limit": -1}`, "Accept", eventStream)

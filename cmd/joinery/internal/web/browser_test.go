@@ -39,7 +39,8 @@ func openTab(t *testing.T, s *site) *tab {
 	t.Cleanup(closeTab)
 	b := &tab{s, ctx, t.TempDir()}
 	shoptest.Must(t, chromedp.Do(ctx, chromedp.Navigate(s.URL)))
-	_, err := chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads})
+	downloads := browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads}
+	_, err := chromedp.CallBrowser(ctx, browser.SetDownloadBehavior, downloads)
 	shoptest.Must(t, err)
 	evaluate[bool](b, `window.faults = [], ['error', 'unhandledrejection', 'securitypolicyviolation']
 		.every(name => !addEventListener(name, event => faults.push(name + ': ' + (event.message ?? event.reason ?? event.violatedDirective))))`)

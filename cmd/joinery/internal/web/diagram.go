@@ -24,7 +24,8 @@ func (s *server) diagram(ctx context.Context, request diagramRequest, _ engine.P
 		return nil, err
 	}
 	d := diagram.Of(g)
-	if d.Detail = cmp.Or(request.Detail, d.Detail); !slices.Contains([]diagram.Detail{diagram.Names, diagram.Keys, diagram.Columns}, d.Detail) {
+	d.Detail = cmp.Or(request.Detail, d.Detail)
+	if !slices.Contains([]diagram.Detail{diagram.Names, diagram.Keys, diagram.Columns}, d.Detail) {
 		return nil, fail(engine.CodeInvalid, "detail is names, keys or columns, not %q", d.Detail)
 	}
 	if request.Candidates {

@@ -23,6 +23,26 @@ func (b *tab) run(sql string) {
 	b.click(".entry:last-child .run.primary")
 }
 
+func TestPageEditsShortQueriesAndMetrics(t *testing.T) {
+	b := openTab(t, newShop(t, shoptest.Replying(shoptest.SQL)))
+	b.ask(shoptest.Question)
+	b.see(".grid td:first-child", "Coffee")
+	b.run("SELECT year, revenue")
+	b.see(".reading", "proposed")
+	b.see(".sql-head h3", "Query")
+	b.see(".made-sql pre", "order_items")
+
+	b.click("a[href='#/metrics']")
+	b.click(".metric .accept")
+	b.see(".metric .badge", "yours")
+	b.await("the knowledge file", "name: revenue", b.knowledge)
+	b.fill(".metric-form input[aria-label=Name]", "postage")
+	b.fill(".metric-form input[aria-label=Formula]", "sum(missing)"+kb.Enter)
+	b.see(".metric-form .notice", "missing")
+	b.fill(".metric-form input[aria-label=Formula]", "sum(shipping_fee)"+kb.Enter)
+	b.see(".metric code", "sum(shipping_fee)")
+}
+
 func TestPageAsksEditsDownloadsAndVerifies(t *testing.T) {
 	b := openTab(t, newShop(t, shoptest.Replying(shoptest.SQL)))
 	b.ask(shoptest.Question)
@@ -177,7 +197,8 @@ func TestPageChoosesAChartThatFits(t *testing.T) {
 		got := evaluate[string](b, fmt.Sprintf(`(async () => {
 			const [{ call }, { chooseShape }] = await Promise.all([import('./js/api.js'), import('./js/result/shape.js')]);
 			const shape = chooseShape(await call('sql', { sql: %q }));
-			return shape ? [shape.kind, 'of', shape.measures, 'by', shape.x, ...(shape.series === undefined ? [] : ['and', shape.series])].join(' ') : 'none';
+			const series = shape?.series === undefined ? [] : ['and', shape.series];
+			return shape ? [shape.kind, 'of', shape.measures, 'by', shape.x, ...series].join(' ') : 'none';
 		})()`, sql))
 		if got != want {
 			t.Errorf("%s: got %s, want %s", sql, got, want)

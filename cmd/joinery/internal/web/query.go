@@ -40,7 +40,8 @@ func (s *server) ask(ctx context.Context, request askRequest, progress engine.Pr
 		return nil, err
 	}
 	answer, err := s.engine.Ask(ctx, engine.Question{
-		Text: request.Question, History: request.History, Return: request.Return, Limit: limit, Investigate: request.Investigate, Progress: progress,
+		Text: request.Question, History: request.History, Return: request.Return, Limit: limit,
+		Investigate: request.Investigate, Progress: progress,
 	})
 	if err != nil && engine.FailureOf(err).Code == engine.CodeInvalid {
 		return nil, err

@@ -20,7 +20,9 @@ func pair(child, column, parent string) Diagram {
 	return Diagram{Detail: Columns,
 		Tables: []*kg.Table{
 			{Name: child, Columns: []*kg.Column{{Name: column, Type: "INTEGER", Nulls: 1}}},
-			{Name: parent, PrimaryKey: []string{"id"}, Columns: []*kg.Column{{Name: "id", Type: "INTEGER"}, {Name: "unit price", Type: "DECIMAL(9,2)"}}},
+			{Name: parent, PrimaryKey: []string{"id"}, Columns: []*kg.Column{
+				{Name: "id", Type: "INTEGER"}, {Name: "unit price", Type: "DECIMAL(9,2)"},
+			}},
 		},
 		Relationships: []*kg.Relationship{{Link: link, Cardinality: kg.ManyToOne, Matched: 1}}}
 }
@@ -34,7 +36,8 @@ func written(t rapid.TB, write func(io.Writer) error) string {
 }
 
 var anyName = rapid.Custom(func(t *rapid.T) string {
-	pieces := rapid.OneOf(rapid.StringN(1, 4, -1), rapid.SampledFrom([]string{`"`, "<b>", "</table>>]", "&amp;", `\`, "\n", "%%{init}", "}", "PK", "東京", "]]>"}))
+	markup := []string{`"`, "<b>", "</table>>]", "&amp;", `\`, "\n", "%%{init}", "}", "PK", "東京", "]]>"}
+	pieces := rapid.OneOf(rapid.StringN(1, 4, -1), rapid.SampledFrom(markup))
 	return strings.Join(rapid.SliceOfN(pieces, 1, 4).Draw(t, "pieces"), "")
 })
 

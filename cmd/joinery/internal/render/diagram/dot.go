@@ -11,7 +11,8 @@ import (
 // DOT writes a graph for Graphviz. Nodes and ports are numbered, so names appear only in labels.
 func (d Diagram) DOT(w io.Writer) error {
 	var out strings.Builder
-	out.WriteString("digraph schema {\n  rankdir=LR\n  node [shape=plain, fontname=Helvetica, fontsize=11]\n  edge [dir=both, color=\"#7b8496\"]\n")
+	out.WriteString("digraph schema {\n  rankdir=LR\n  node [shape=plain, fontname=Helvetica, fontsize=11]\n")
+	out.WriteString("  edge [dir=both, color=\"#7b8496\"]\n")
 	boxes, edges := d.parts()
 	for i, b := range boxes {
 		fmt.Fprintf(&out, "  t%d [label=<<table border=\"1\" cellborder=\"0\" cellspacing=\"0\" cellpadding=\"3\">\n", i)

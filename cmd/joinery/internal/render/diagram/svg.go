@@ -34,7 +34,8 @@ const (
 // SVG writes a picture. It has no script or style sheet: its colours are attributes, which a page can overrule by class.
 func (d Diagram) SVG(w io.Writer) error {
 	if len(d.Tables) > MaxSVGTables {
-		return &engine.Failure{Code: engine.CodeInvalid, Message: fmt.Sprintf("a picture holds at most %d tables, and there are %d", MaxSVGTables, len(d.Tables))}
+		message := fmt.Sprintf("a picture holds at most %d tables, and there are %d", MaxSVGTables, len(d.Tables))
+		return &engine.Failure{Code: engine.CodeInvalid, Message: message}
 	}
 	boxes, edges := d.parts()
 	places, lines := make([]layout.Box, len(boxes)), make([]layout.Line, len(edges))
@@ -48,7 +49,8 @@ func (d Diagram) SVG(w io.Writer) error {
 	width, height = width+2*margin, height+2*margin
 	var out strings.Builder
 	fmt.Fprintf(&out, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="%.0f %.0f %.0f %.0f" `+
-		`font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="12">`+"\n", width, height, -margin, -margin, width, height)
+		`font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="12">`+"\n",
+		width, height, -margin, -margin, width, height)
 	fmt.Fprintf(&out, `<rect class="paper" x="%.0f" y="%.0f" width="100%%" height="100%%" fill="#ffffff"/>`+"\n", -margin, -margin)
 	for i, e := range edges {
 		e.draw(&out, lines[i].Points)
@@ -63,7 +65,8 @@ func (d Diagram) SVG(w io.Writer) error {
 func (b box) size() layout.Box {
 	width := float64(text.StringWidth(shortened(b.table.Name, longestName))) * headCharacter
 	for _, r := range b.rows {
-		width = max(width, float64(text.StringWidth(shortened(r.Name, longestName))+2)*rowCharacter+float64(text.StringWidth(r.aside()))*typeCharacter)
+		nameWidth := float64(text.StringWidth(shortened(r.Name, longestName))+2) * rowCharacter
+		width = max(width, nameWidth+float64(text.StringWidth(r.aside()))*typeCharacter)
 	}
 	size := layout.Box{Width: math.Ceil(max(width, 60) + 2*padding), Height: headHeight}
 	if len(b.rows) > 0 {
@@ -94,14 +97,17 @@ func (b box) draw(out *strings.Builder, place layout.Box) {
 		xmlAttribute(b.table.Name), place.X, place.Y, xmlText(b.table.Name+": "+b.table.Description))
 	fmt.Fprintf(out, `<rect class="body" width="%.0f" height="%.0f" rx="6" fill="#ffffff" stroke="#aab3c5"/>`+"\n", place.Width, place.Height)
 	fmt.Fprintf(out, `<rect class="head" x="2" y="2" width="%.0f" height="%.0f" rx="4" fill="#e8edf7"/>`+"\n", place.Width-4, headHeight-4)
-	fmt.Fprintf(out, `<text class="name" x="%.0f" y="20" font-size="14" font-weight="bold" fill="#1b2333">%s</text>`+"\n", padding, xmlText(shortened(b.table.Name, longestName)))
+	fmt.Fprintf(out, `<text class="name" x="%.0f" y="20" font-size="14" font-weight="bold" fill="#1b2333">%s</text>`+"\n",
+		padding, xmlText(shortened(b.table.Name, longestName)))
 	for i, r := range b.rows {
 		class, colour := "type", "#667085"
 		if len(r.marks) > 0 {
 			class, colour = "key", "#2f5fd0"
 		}
-		fmt.Fprintf(out, `<text class="column" x="%.0f" y="%.0f" fill="#1b2333">%s</text>`, padding, rowMiddle(i)+4, xmlText(shortened(r.Name, longestName)))
-		fmt.Fprintf(out, `<text class="%s" x="%.0f" y="%.0f" text-anchor="end" font-size="10" fill="%s">%s</text>`+"\n", class, place.Width-padding, rowMiddle(i)+4, colour, xmlText(r.aside()))
+		fmt.Fprintf(out, `<text class="column" x="%.0f" y="%.0f" fill="#1b2333">%s</text>`,
+			padding, rowMiddle(i)+4, xmlText(shortened(r.Name, longestName)))
+		fmt.Fprintf(out, `<text class="%s" x="%.0f" y="%.0f" text-anchor="end" font-size="10" fill="%s">%s</text>`+"\n",
+			class, place.Width-padding, rowMiddle(i)+4, colour, xmlText(r.aside()))
 	}
 	out.WriteString("</g>\n")
 }
@@ -124,7 +130,8 @@ func (e edge) draw(out *strings.Builder, points []layout.Point) {
 	if e.candidate {
 		class, dashes = "link candidate", ` stroke-dasharray="5 4"`
 	}
-	fmt.Fprintf(out, `<g class="%s" data-child="%s" data-parent="%s" fill="none" stroke="#7b8496" stroke-width="1.2"><title>%s</title><path d="%s"%s/><path d="%s%s"/></g>`+"\n",
+	fmt.Fprintf(out, `<g class="%s" data-child="%s" data-parent="%s" fill="none" stroke="#7b8496" stroke-width="1.2">`+
+		`<title>%s</title><path d="%s"%s/><path d="%s%s"/></g>`+"\n",
 		class, xmlAttribute(e.Table), xmlAttribute(e.RefTable), xmlText(fmt.Sprintf("%s (%s)", e.Link, e.Summary())), path, dashes,
 		lineEnd(first, outward, e.Cardinality != kg.OneToOne), lineEnd(last, inward, e.Cardinality == kg.ManyToMany))
 }

@@ -6,12 +6,13 @@ import { useConversation } from './ask/conversation.js';
 import { useText, useWindowEvent } from './hooks.js';
 import { useKeys } from './keys.js';
 import { Refresh } from './refresh.js';
+import { MetricsView } from './schema/metrics.js';
 import { RelationshipsView } from './schema/relationships.js';
 import { SchemaView } from './schema/view.js';
 import { ThemeButton } from './theme.js';
 import { baseName, count, Problem, submitting } from './widgets.js';
 
-const VIEWS = { ask: 'Ask', schema: 'Schema', relationships: 'Relationships' };
+const VIEWS = { ask: 'Ask', schema: 'Schema', relationships: 'Relationships', metrics: 'Metrics' };
 
 /** Reads an address such as #/schema/orders. */
 function readAddress() {
@@ -78,7 +79,8 @@ function App() {
     ${!workspace ? html`<main><${NotLoaded} failure=${failure} retry=${reload} /></main>` : html`
       <${AskView} workspace=${workspace} conversation=${conversation} hidden=${view !== 'ask'} />
       ${view === 'schema' && html`<${SchemaView} workspace=${workspace} selected=${table} onQuery=${conversation.writeSQL} />`}
-      ${view === 'relationships' && html`<${RelationshipsView} workspace=${workspace} />`}`}`;
+      ${view === 'relationships' && html`<${RelationshipsView} workspace=${workspace} />`}
+      ${view === 'metrics' && html`<${MetricsView} workspace=${workspace} />`}`}`;
 }
 
 const tooOld = html`<p class="empty">This browser would round large numbers. Use Chrome or Edge 114, Firefox 135, Safari 18.4, or later.</p>`;

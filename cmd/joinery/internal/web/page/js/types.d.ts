@@ -9,6 +9,9 @@ export interface Failure { code: string; message: string }
 export interface Finding { code: string; severity: 'error' | 'warning' | 'note'; message: string; fix?: string }
 export interface Result extends Rows {
   sql: string;
+  /** The short query that the SQL was made from, and its meaning in words. */
+  query?: string;
+  reading?: string;
   findings: Finding[];
   repairs: { code: string; message: string }[];
   joins: Relationship[];
@@ -47,12 +50,16 @@ export interface Column extends Meaning {
   counts?: number[];
   examples?: string[];
   form?: string;
+  role?: string;
 }
 export interface Table extends Meaning {
   name: string;
   schema?: string;
   rows: number;
   sampled?: boolean;
+  date?: string;
+  balances?: string[];
+  things?: { name: string }[];
   primary_key: string[] | null;
   columns: Column[];
   location: { format: string; files?: string[] };
@@ -60,6 +67,19 @@ export interface Table extends Meaning {
 export interface Link { table: string; columns: string[]; ref_table: string; ref_columns: string[] }
 export interface Relationship extends Link { origin: string; cardinality: string; confidence: number; matched: number; evidence?: string[] }
 export interface Graph { tables: Table[]; relationships: Relationship[]; candidates: Relationship[]; stale?: string[] }
+export interface Metric {
+  name: string;
+  sql: string;
+  origin: 'proposed' | 'user' | 'imported';
+  table?: string;
+  meaning?: string;
+  synonyms?: string[];
+  evidence?: string[];
+  computed: boolean;
+  value?: Cell;
+  findings?: Finding[];
+  problem?: string;
+}
 export interface Value { table: string; column: string; value: string }
 export interface Context { tables: string[]; joins: Relationship[]; values: Value[] }
 export interface Overview { sources: string[]; config: string; starters: string[]; verified: { question: string; sql: string }[]; rejected: Link[] }

@@ -1,6 +1,7 @@
 /** @import { Answer, Entry, Result } from '../types.js' */
 import { useEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { failureOf, stream } from '../api.js';
+import { queryOf } from '../result/editor.js';
 
 /** @typedef {{return: string, investigate: boolean}} Settings */
 /** @typedef {ReturnType<typeof useConversation>} Conversation */
@@ -10,7 +11,7 @@ const KEPT = 'joinery.conversation';
 /** Keeps the questions and their SQL for as long as the tab lives. Rows are not kept, since they go stale. @param {Entry[]} entries */
 function keep(entries) {
   const kept = entries.flatMap(({ id, question, turn, edited, answer, draft }) => {
-    const sql = edited?.sql ?? answer?.sql ?? draft?.sql;
+    const sql = queryOf(edited ?? answer) ?? draft?.sql;
     return sql ? [{ id, question, turn, draft: { sql, run: false } }] : [];
   });
   sessionStorage.setItem(KEPT, JSON.stringify(kept));

@@ -3,6 +3,7 @@ import { html, useState } from '../../third_party/htm-preact.js';
 import { call, exportRows } from '../api.js';
 import { useAction, useText } from '../hooks.js';
 import { baseName, count, Problem, saveFile, submitting } from '../widgets.js';
+import { queryOf } from './editor.js';
 
 const FORMATS = { csv: 'CSV', xlsx: 'Excel', parquet: 'Parquet' };
 const MOST_SHOWN = 5000;
@@ -33,7 +34,9 @@ function VerifyForm({ question, sql, workspace, onClose }) {
 
 /** What can be done with rows. Downloads run the query again, and hold all its rows.
  * @param {{question: string, result: Result, workspace: Workspace, onMore: (limit: number) => void}} props */
-export function Actions({ question, result: { sql, rows, truncated }, workspace, onMore }) {
+export function Actions({ question, result, workspace, onMore }) {
+  const { rows, truncated } = result;
+  const sql = queryOf(result) ?? '';
   const [verifying, setVerifying] = useState(false);
   const action = useAction();
   const download = (/** @type {string} */ format) =>

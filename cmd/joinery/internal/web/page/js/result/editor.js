@@ -1,3 +1,4 @@
+/** @import { Result } from '../types.js' */
 import { html } from '../../third_party/htm-preact.js';
 import { submitting } from '../widgets.js';
 
@@ -7,6 +8,9 @@ const TOKENS = new RegExp(`(--.*|'[^']*'|"[^"]*"|\\b\\d+(?:\\.\\d+)?\\b|\\b(?:${
 
 /** @param {string} token */
 const classOf = (token) => ({ '-': 'muted', "'": 'literal', '"': '' })[token[0]] ?? (/^\d/.test(token) ? 'literal' : 'keyword');
+
+/** What a person reads and edits: the short query, if there is one. @param {Result} [result] */
+export const queryOf = (result) => result?.query || result?.sql;
 
 /** @param {{sql: string}} props */
 export function Highlighted({ sql }) {

@@ -5,7 +5,7 @@ import { useAction, useText } from '../hooks.js';
 import { Problem } from '../widgets.js';
 import { Actions } from './actions.js';
 import { ResultChart } from './chart.js';
-import { Editor, Highlighted } from './editor.js';
+import { Editor, Highlighted, queryOf } from './editor.js';
 import { Grid } from './grid.js';
 import { JoinPath } from './joins.js';
 import { chooseShape } from './shape.js';
@@ -47,20 +47,20 @@ function RowsAndChart({ result }) {
 /** A query's findings, rows, chart, SQL and joins.
  * @param {{question: string, result?: Result, draft?: Entry['draft'], workspace: Workspace, onResult: (result: Result) => void}} props */
 export function ResultView({ question, result, draft, workspace, onResult }) {
-  const { text: sql, setText: setSQL, onInput } = useText(result?.sql ?? draft?.sql ?? '');
+  const { text: sql, setText: setSQL, onInput } = useText(queryOf(result) ?? draft?.sql ?? '');
   const action = useAction();
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   /** @param {string} text @param {{repair?: boolean, limit?: number}} [options] */
   const run = (text, options) => action.run(async (signal) => {
     const next = await query({ sql: text, question, turn: question !== '', ...options }, signal);
-    if (!options?.limit) setSQL((typed) => (typed === sql ? next.sql : typed));
+    if (!options?.limit) setSQL((typed) => (typed === sql ? (queryOf(next) ?? typed) : typed));
     onResult(result?.sql === next.sql && !result.error ? withRemarksOf(result, next) : next);
   });
   useEffect(() => {
     if (draft?.run) run(draft.sql);
     else if (!sql) section.current?.querySelector('textarea')?.focus();
   }, []);
-  const changed = result !== undefined && sql !== result.sql;
+  const changed = result !== undefined && sql !== queryOf(result);
   const explained = result?.findings.some((finding) => finding.message === result.error?.message);
   const flawed = result?.error || result?.findings.some((finding) => finding.severity !== 'note');
   return html`<div class="result" ref=${section}>
@@ -68,20 +68,22 @@ export function ResultView({ question, result, draft, workspace, onResult }) {
       <${Problem} failure=${explained ? undefined : result.error} />
       ${result.findings.map((finding) => html`<${FindingNotice} finding=${finding} onFix=${run} />`)}
       ${!result.error && result.columns.length > 0 && html`<div>
+        ${result.reading && html`<p class="reading">${result.reading}</p>`}
         <${RowsAndChart} key=${JSON.stringify([result.sql, result.columns, result.rows.length])} result=${result} />
-        <${Actions} question=${question} result=${result} workspace=${workspace} onMore=${(/** @type {number} */ limit) => run(result.sql, { limit })} />
+        <${Actions} question=${question} result=${result} workspace=${workspace} onMore=${(/** @type {number} */ limit) => run(queryOf(result) ?? '', { limit })} />
       </div>`}
     </div>`}
     <div class="row sql-head">
-      <h3>SQL</h3>
+      <h3>${result?.query ? 'Query' : 'SQL'}</h3>
       ${changed && html`<span class="badge warning">Changed, and not run yet</span>`}
       <span class="spacer" />
       ${action.busy ? html`<span class="spinner" /><button onClick=${action.stop}>Stop</button>` : html`
-        ${changed && html`<button class="quiet" onClick=${() => setSQL(result.sql)}>Undo changes</button>`}
+        ${changed && html`<button class="quiet" onClick=${() => setSQL(queryOf(result) ?? '')}>Undo changes</button>`}
         ${flawed && html`<button class="quiet" title="Mend joins, names and values from the graph" onClick=${() => run(sql, { repair: true })}>Repair and run</button>`}
         <button class=${changed || !result ? 'run primary' : 'run quiet'} title="Ctrl+Enter" disabled=${!sql.trim()} onClick=${() => run(sql)}>Run</button>`}
     </div>
     <${Editor} sql=${sql} onInput=${onInput} onRun=${() => run(sql)} />
+    ${result?.query && html`<details class="made-sql"><summary class="muted">The SQL made from it</summary><${Highlighted} sql=${result.sql} /></details>`}
     <${Problem} failure=${action.failure} />
     ${result?.repairs.map((repair) => html`<p class="repair"><span class="muted">Repaired:</span> ${repair.message}</p>`)}
     ${result && html`<${JoinPath} joins=${result.joins} />`}

@@ -22,6 +22,7 @@ function ColumnProfile({ table, column, workspace }) {
     column.unique ? 'all different' : column.distinct > 0 && `${column.values ? '' : 'about '}${count(column.distinct, 'value')}`,
     column.nulls > 0 ? `${count(column.nulls, 'NULL')} (${percent(column.nulls / table.rows)})` : 'no NULLs',
     column.form,
+    column.role,
   ];
   return html`<details class="column" ontoggle=${(/** @type {{currentTarget: HTMLDetailsElement}} */ event) => setOpen(event.currentTarget.open)}>
     <summary>
@@ -47,7 +48,9 @@ export function TablePanel({ table, workspace, onQuery }) {
   const links = [...relationships, ...candidates].filter((link) => link.table === table.name || link.ref_table === table.name);
   const files = table.location.files ?? [];
   const facts = [count(table.rows, 'row'), count(table.columns.length, 'column'),
-    files.length > 1 ? count(files.length, 'file') : files.map(baseName)[0], table.sampled && 'profiled from a sample'];
+    files.length > 1 ? count(files.length, 'file') : files.map(baseName)[0], table.sampled && 'profiled from a sample',
+    table.date && `dated by ${table.date}`, table.things && `repeats ${table.things.map((thing) => thing.name).join(', ')}`,
+    table.balances && `balances: ${table.balances.join(', ')}`];
   return html`<aside class="panel" aria-label=${table.name}>
     <header class="row">
       <h2 class="spacer">${table.name}</h2>

@@ -1,0 +1,50 @@
+package web
+
+import (
+	"context"
+
+	"joinery/engine"
+	"joinery/kg"
+)
+
+type metricsResponse struct {
+	Metrics []engine.Metric `json:"metrics" jsonschema:"the first 200 have their values"`
+}
+
+func (s *server) metrics(ctx context.Context) (*metricsResponse, error) {
+	metrics, err := s.engine.Metrics(ctx, engine.MetricsRequest{})
+	if err != nil {
+		return nil, err
+	}
+	return &metricsResponse{metrics}, nil
+}
+
+type nameRequest struct {
+	Name string `json:"name"`
+}
+
+type defineRequest struct {
+	nameRequest
+	SQL      string   `json:"sql,omitempty" jsonschema:"an expression of a short query; what is left out stays as it is"`
+	Table    string   `json:"table,omitempty" jsonschema:"where bare column names are looked for first"`
+	Meaning  string   `json:"meaning,omitempty"`
+	Synonyms []string `json:"synonyms,omitempty"`
+}
+
+func (s *server) define(ctx context.Context, request defineRequest, _ engine.Progress) (*savedResponse, error) {
+	change := kg.Term{Name: request.Name, SQL: request.SQL, Table: request.Table, Meaning: request.Meaning, Synonyms: request.Synonyms}
+	return s.saved(s.engine.Amend(ctx, change))
+}
+
+type removedResponse struct {
+	savedResponse
+	Removed []string `json:"removed" jsonschema:"the term, and the proposed metrics that were built on it"`
+}
+
+func (s *server) remove(ctx context.Context, request nameRequest, _ engine.Progress) (*removedResponse, error) {
+	removed, err := s.engine.RemoveTerm(ctx, request.Name)
+	if err != nil {
+		return nil, err
+	}
+	return &removedResponse{savedResponse{s.engine.ConfigPath()}, removed}, nil
+}
