@@ -141,6 +141,7 @@ func TestCautionsReachJustTheQueriesThatDependOnThem(t *testing.T) {
 	for _, sql := range []string{
 		"FROM visits", "SELECT max(SEEN) FROM main.Visits", "SELECT to_json(v) FROM visits v", "SELECT visits FROM visits",
 		"SELECT #2 AS x FROM visits",
+		"WITH x(a, b) AS (FROM visits) SELECT b FROM x", "SELECT to_json(s) AS j FROM (SELECT * FROM visits) s",
 		"SELECT b FROM visits AS v(a, b)", "SELECT count(*) FROM (SELECT DISTINCT * FROM visits)", "SELECT id, id FROM fine UNION FROM visits",
 		"SELECT max(COLUMNS('^s')) AS x FROM visits", `SELECT max("#""") AS x FROM "%"`, "SELECT count(*) FROM stock_2", "FROM 'stock_1'",
 	} {

@@ -43,6 +43,8 @@ func newNamer(previous []*kg.Table, groups []*files.Group) *namer {
 	return n
 }
 
+func (n *namer) isTaken(name string) bool { return n.holders[strings.ToLower(name)] != "" }
+
 func (n *namer) reserve(old *kg.Table) {
 	if old != nil {
 		n.holders[strings.ToLower(old.Name)] = old.Location.Files[0]
@@ -108,7 +110,7 @@ func (n *namer) nameMember(table *kg.Table, group *files.Group) {
 // nameFirst gives the first file of a series the series' name, if it is new and that name is free.
 func (n *namer) nameFirst(table *kg.Table, group *files.Group) {
 	old := n.formerMember(table, group)
-	if _, taken := n.holders[strings.ToLower(group.Name)]; !taken {
+	if !n.isTaken(group.Name) {
 		table.Name = group.Name
 	}
 	n.name(table, old)
@@ -127,7 +129,7 @@ func (n *namer) name(table, old *kg.Table) {
 	} else if holder, taken := n.holders[strings.ToLower(table.Name)]; taken {
 		prefixed := qualified(table.Schema, prefixFor(table, holder)+"_"+table.BareName())
 		table.Name = prefixed
-		for i := 2; n.holders[strings.ToLower(table.Name)] != ""; i++ {
+		for i := 2; n.isTaken(table.Name); i++ {
 			table.Name = fmt.Sprintf("%s_%d", prefixed, i)
 		}
 	}

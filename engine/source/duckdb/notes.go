@@ -66,8 +66,13 @@ func (c *cataloguer) noteRefusal(group *files.Group, caution bool) {
 			names = append(names, name)
 		}
 	}
-	if group.Refusal != "" && len(names) > 0 {
-		note := kg.Note{Subject: names[0], Message: group.Refusal, Caution: caution}
-		c.catalog.Notes = append(c.catalog.Notes, note.AlsoAbout(append(names[1:], group.Name)))
+	if group.Refusal == "" || len(names) == 0 {
+		return
 	}
+	// SQL that names the whole series fails, and is told why.
+	if !c.namer.isTaken(group.Name) {
+		names = append(names, group.Name)
+	}
+	note := kg.Note{Subject: names[0], Message: group.Refusal, Caution: caution}
+	c.catalog.Notes = append(c.catalog.Notes, note.AlsoAbout(names[1:]))
 }

@@ -137,7 +137,7 @@ func (g *Group) kinship(head, other *Group) kinship {
 	switch {
 	case overlapping == 0 && beside && mine.sheet == theirs.sheet && allAre(revisionWord):
 		return furtherPeriods
-	case len(extra) == 0 && beside:
+	case len(extra) == 0 && beside && mine.sheet == theirs.sheet:
 		return doubtfulIf(repeated < len(other.Members))
 	}
 	// Another word on the same periods is another thing, such as a budget, unless it says that the file is a revision.
