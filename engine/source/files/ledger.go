@@ -17,8 +17,11 @@ type ledger struct {
 	labels []int
 	dated  []bool
 	looks  map[int]look
-	// folded says that one entry stands for many rows in the middle.
-	folded bool
+	// alike are the groups of rows that share a trait.
+	alike [][]*entry
+	// folded says that the last of the first so many unfolded entries stands for all the rows in the middle.
+	folded   bool
+	unfolded int
 }
 
 // measure is a column that is mostly numbers.
@@ -48,7 +51,7 @@ func (e *entry) isData() bool { return e.numbers != nil && !e.total }
 // newLedger learns from a sheet's first rows which columns are measures.
 func newLedger(s *sheet, first []row) *ledger {
 	first = first[:min(len(first), headRows)]
-	l := &ledger{looks: s.looks, dated: make([]bool, len(s.names))}
+	l := &ledger{looks: s.looks, dated: make([]bool, len(s.names)), unfolded: max(sampleRows, maxLedgerCells/len(s.names))}
 	counts := make([]valueCounts, len(s.names))
 	var pointLead int
 	for i := range counts {
@@ -124,9 +127,9 @@ func (l *ledger) add(r row) {
 		}
 	}
 	l.entries = append(l.entries, e)
-	if unfolded := max(sampleRows, maxLedgerCells/len(l.dated)); len(l.entries) > unfolded+maxFooterRows {
-		l.entries[unfolded-1].absorb(l.entries[unfolded])
-		l.entries, l.folded = slices.Delete(l.entries, unfolded, unfolded+1), true
+	if len(l.entries) > l.unfolded+maxFooterRows {
+		l.entries[l.unfolded-1].absorb(l.entries[l.unfolded])
+		l.entries, l.folded = slices.Delete(l.entries, l.unfolded, l.unfolded+1), true
 	}
 }
 

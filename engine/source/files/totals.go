@@ -63,27 +63,29 @@ func (p *part) readLedger(ctx context.Context, last []row) (*ledger, error) {
 	if isWhole {
 		return l, nil
 	}
-	if p.looks == nil && !p.showsSignsOfTotals(l, last) {
+	hasSubtotals := len(p.looks) > 0 || len(p.labelled) > 0 || p.hasLeapedToItsSum(l, nil) || l.mayOpenWithTotal() || len(l.findTotals()) > 0
+	endsLabelled := slices.ContainsFunc(last, func(r row) bool { return isTotalLabel(r.firstText()) })
+	if !hasSubtotals && !endsLabelled && !p.hasLeapedToItsSum(l, last) {
 		return nil, nil
 	}
 	l = newLedger(p.sheet, first)
+	if !hasSubtotals {
+		l.unfolded = headRows // only the last rows are in question
+	}
 	_, err := p.eachDataRow(ctx, l.add)
 	return l, err
 }
 
-func (p *part) showsSignsOfTotals(first *ledger, last []row) bool {
-	for _, m := range first.measures {
+// hasLeapedToItsSum reports whether a number among the surveyed rows, or some more, is of the size of the sum of those above.
+func (p *part) hasLeapedToItsSum(l *ledger, more []row) bool {
+	return slices.ContainsFunc(l.measures, func(m measure) bool {
 		r := p.columns[m.column].numbers[m.mark]
-		for _, later := range last {
+		for _, later := range more {
 			value, _ := amountOf(later.at(m.column), m.mark)
 			r.addToSum(orZero(value))
 		}
-		if r.mayHaveTotal {
-			return true
-		}
-	}
-	endsLabelled := slices.ContainsFunc(last, func(r row) bool { return isTotalLabel(r.firstText()) })
-	return endsLabelled || len(p.labelled) > 0 || first.mayOpenWithTotal() || len(first.findTotals()) > 0
+		return r.mayHaveTotal
+	})
 }
 
 // actOn sets aside the ledger's totals, and says what was done and what is in doubt.

@@ -66,7 +66,8 @@ func (l *ledger) otherSuspects() []*entry {
 			suspects = append(suspects, alone[0])
 		}
 	}
-	for _, members := range l.traits() {
+	for _, members := range l.alike {
+		members = slices.DeleteFunc(members, func(e *entry) bool { return e.total })
 		if r.equalsTheRest(members) {
 			return append(suspects, members...)
 		}

@@ -51,12 +51,12 @@ const maxLevels = 8
 func (l *ledger) findTotals() []*family {
 	l.finish()
 	var found []*family
-	traits := l.traits()
+	l.alike = l.traits()
 	for range maxLevels {
 		best := &family{}
 		for _, upward := range []bool{false, true} {
 			r := l.run(upward)
-			for _, members := range slices.Concat(traits, r.tilings(), r.lastRows()) {
+			for _, members := range slices.Concat(l.alike, r.tilings(), r.lastRows()) {
 				if f := r.try(members); f.verdict > best.verdict || f.verdict == best.verdict && f.points > best.points {
 					best = f
 				}
@@ -107,8 +107,9 @@ func (l *ledger) traitsOf(e *entry) []string {
 	gaps := []byte("gaps ")
 	for _, column := range l.labels {
 		c := e.at(column)
-		gaps = append(gaps, cellClass(c, !l.dated[column] || c.isDate()))
-		if l.dated[column] && c.isDate() {
+		isDate := l.dated[column] && c.isDate()
+		gaps = append(gaps, cellClass(c, isDate || !l.dated[column]))
+		if isDate {
 			continue
 		}
 		for _, word := range edgeWords(c.text) {
@@ -122,7 +123,11 @@ func (l *ledger) traitsOf(e *entry) []string {
 	for i, m := range l.measures {
 		gaps = append(gaps, cellClass(e.at(m.column), !math.IsNaN(e.numbers[i])))
 	}
-	return append(traits, string(gaps), fmt.Sprint("look ", l.lookOf(e)))
+	style := "look"
+	if own := l.lookOf(e); own != (look{}) {
+		style = fmt.Sprint(style, own)
+	}
+	return append(traits, string(gaps), style)
 }
 
 func cellClass(c cell, usual bool) byte {

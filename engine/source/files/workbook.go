@@ -24,6 +24,7 @@ type workbook struct {
 	epoch time.Time
 	// styles are what each style makes of a cell.
 	styles map[int]cellStyle
+	tables []*excelTable
 }
 
 func withWorkbook(path string, use func(*workbook) error) error {
@@ -34,6 +35,7 @@ func withWorkbook(path string, use func(*workbook) error) error {
 	}
 	defer func() { _ = file.Close() }()
 	book := &workbook{File: file, path: path, epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC), styles: map[int]cellStyle{}}
+	book.tables = readExcelTables(file)
 	if properties, err := file.GetWorkbookProps(); err == nil && properties.Date1904 != nil && *properties.Date1904 {
 		book.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
@@ -125,14 +127,27 @@ type grid struct {
 // position counts from 0 in both directions.
 type position struct{ row, column int }
 
+func (w *workbook) rawRows(name string, maxRows int) (raw [][]string, err error) {
+	rows, err := w.Rows(name)
+	if err != nil {
+		return nil, err
+	}
+	for err == nil && len(raw) < maxRows && rows.Next() {
+		var cells []string
+		cells, err = rows.Columns()
+		raw = append(raw, cells)
+	}
+	return raw, errors.Join(err, rows.Close())
+}
+
 func (w *workbook) grid(name string, maxRows int) (*grid, error) {
-	raw, err := w.GetRows(name)
+	raw, err := w.rawRows(name, maxRows)
 	if errors.As(err, new(excelize.ErrSheetNotExist)) {
 		return &grid{}, nil // a chart
 	} else if err != nil {
 		return nil, err
 	}
-	g := &grid{name: name, rows: make([]row, min(len(raw), maxRows)), details: map[position]cellDetails{}, outline: map[int]int{}}
+	g := &grid{name: name, rows: make([]row, len(raw)), details: map[position]cellDetails{}, outline: map[int]int{}}
 	for i := range g.rows {
 		g.rows[i] = row{i + 1, make([]cell, len(raw[i]))}
 		if level, _ := w.GetRowOutlineLevel(name, i+1); level > 0 {

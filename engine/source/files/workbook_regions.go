@@ -49,20 +49,30 @@ type excelTable struct {
 	} `xml:"tableColumns>tableColumn"`
 }
 
-func (w *workbook) excelTables(sheet string) []*excelTable {
-	listed, _ := w.GetTables(sheet) // a chart has none
-	tables := make([]*excelTable, len(listed))
-	for path, content := range w.Pkg.Range {
+// readExcelTables gives those of every sheet.
+func readExcelTables(file *excelize.File) (tables []*excelTable) {
+	for path, content := range file.Pkg.Range {
 		table := &excelTable{}
-		if data, _ := content.([]byte); !strings.Contains(fmt.Sprint(path), "tables/") || xml.Unmarshal(data, table) != nil {
-			continue
-		}
-		isSame := func(t excelize.Table) bool { return t.Name == table.Name && t.Range == table.Reference }
-		if at := slices.IndexFunc(listed, isSame); at >= 0 && parseArea(table.Reference).top >= 0 {
-			tables[at] = table
+		data, _ := content.([]byte)
+		if strings.Contains(fmt.Sprint(path), "tables/") && xml.Unmarshal(data, table) == nil && parseArea(table.Reference).top >= 0 {
+			tables = append(tables, table)
 		}
 	}
-	return slices.DeleteFunc(tables, func(t *excelTable) bool { return t == nil })
+	return tables
+}
+
+func (w *workbook) excelTables(sheet string) (tables []*excelTable) {
+	if len(w.tables) == 0 {
+		return nil
+	}
+	listed, _ := w.GetTables(sheet) // a chart has none
+	for _, wanted := range listed {
+		isSame := func(t *excelTable) bool { return t.Name == wanted.Name && t.Reference == wanted.Range }
+		if at := slices.IndexFunc(w.tables, isSame); at >= 0 {
+			tables = append(tables, w.tables[at])
+		}
+	}
+	return tables
 }
 
 // nameOf is what an Excel Table is called where it shares its sheet.
@@ -96,16 +106,17 @@ func (w *workbook) sheetOf(name string) string {
 
 // regions cuts a sheet into its tables. A lone one is named after the sheet. A header_row in joinery.yaml makes the sheet one.
 func (w *workbook) regions(sheet string, settings Settings, maxRows int) ([]*region, error) {
-	var tables []*excelTable
-	if settings.For(w.path, []string{sheet}).HeaderRow == nil {
-		tables = w.excelTables(sheet)
-	}
-	if len(tables) > 0 {
+	if len(w.tables) > 0 {
 		maxRows = math.MaxInt // where they end decides what else the sheet holds
 	}
+	// The cells come first: once Excelize has loaded a sheet for its tables, it takes twice as long to give them.
 	g, err := w.grid(sheet, maxRows)
 	if err != nil {
 		return nil, err
+	}
+	var tables []*excelTable
+	if settings.For(w.path, []string{sheet}).HeaderRow == nil {
+		tables = w.excelTables(sheet)
 	}
 	rest := &region{grid: g, area: area{0, 0, len(g.rows), maxColumns}, name: sheet}
 	for _, table := range tables {
