@@ -54,8 +54,8 @@ func (a *amount) choose() bool {
 	case a.stored != nil:
 		a.basis = a.stored
 		a.fromStored()
-	case a.price != nil && a.quantity == nil && a.Date == "" && a.Header == "":
-		return false // a price list
+	case a.price != nil && a.quantity == nil && !a.isOneUnitEach():
+		return false
 	case a.price != nil && (a.quantity == nil || a.priceIsOfLine()):
 		a.basis = a.price
 		a.lessDiscount(a.price.value())
@@ -81,6 +81,12 @@ func (a *amount) chooseDocumentTotal() bool {
 	a.basis, a.net, a.discount = total, total.value(), nil
 	a.note("%s is the same on all rows with one %s, and is counted once", total.Name, a.document().Key[0])
 	return true
+}
+
+// isOneUnitEach rules out a list of prices, and a price that may be for each night or hour.
+func (a *amount) isOneUnitEach() bool {
+	isLength := func(f *field) bool { return isMeasure(f) && f.said.says(lengthWords) }
+	return (a.Date != "" || a.Header != "") && a.first(isLength) == nil
 }
 
 // couldBeQuantity recognises an "amount" or "sales" of pieces beside their price.
@@ -228,14 +234,15 @@ func (a *amount) addsUp(lines []Formula) (shares []float64, totals []*field) {
 func (a *amount) isSumOf(total *field, line Formula) Formula {
 	stated, sum := formula("max(%s)", total.value()), formula("sum(%s)", line)
 	charged := sum
-	if tax := a.first(isTax); tax != nil && thingOf(tax) == nil {
+	tax := a.first(func(f *field) bool { return isTax(f) && thingOf(f) == nil })
+	if tax != nil {
 		charged = formula("sum(%s + %s)", line, tax.orZero())
 		if _, high := tax.bounds(); high < 1 {
 			charged = formula("sum((%s) * (1 + %s))", line, tax.orZero())
 		}
 	}
 	for _, f := range a.headerFields() {
-		if isTax(f) || isCarriage(f) {
+		if isTax(f) && tax == nil || isCarriage(f) {
 			charged = formula("%s + max(%s)", charged, f.orZero())
 		} else if isDiscount(f) && f != a.discount {
 			charged = formula("%s - max(%s)", charged, f.orZero())

@@ -99,7 +99,7 @@ func TestOnlyANameThatIsWhollyUnderstoodIsRevenue(t *testing.T) {
 		"$total": "sum(total)", "$tax $subtotal $grand_total": "sum(subtotal)", "$gross_sales $sales": "sum(sales)",
 		"#qty $list_price $sale_price": "sum(qty * sale_price)", "#amount_cents": "sum(amount_cents) / 100.0",
 		"$tax_amount": "", "$refund_amount": "", "$sales_ytd": "", "$total_weight": "", "#units_in_stock $shipping_price": "",
-		"#amount $price": "",
+		"#amount $price": "", "#nights $price": "", "$price": "sum(price)",
 	} {
 		got := ""
 		if metrics := understand(unmeasured{}, table("orders", "#id! @date "+columns)).Metrics; len(metrics) > 0 {

@@ -213,13 +213,14 @@ func (p *proposer) proposeParts(a *amount) {
 // proposeAverage proposes the count of orders, whatever they are called, and the revenue of an average one.
 func (p *proposer) proposeAverage(a *amount) {
 	var noun, table, count string
-	switch header, document := a.header(), a.document(); {
+	header, document, own := a.header(), a.document(), a.ownDocument()
+	switch {
 	case header.entity != nil:
 		noun, table, count = header.noun.last(), header.Name, "count("+p.ident(header.Path()...)+")"
 	case document != nil:
 		noun, table, count = readPhrase(document.Name).last(), a.Name, "count(DISTINCT "+p.ident(document.Key[0])+")"
-	case documentWords[a.noun.last()] && len(a.PrimaryKey) == 1 && a.PrimaryKey[0] != a.Date:
-		noun, table, count = a.noun.last(), a.Name, "count("+p.ident(a.Path()...)+")"
+	case own != "":
+		noun, table, count = own, a.Name, "count("+p.ident(a.Path()...)+")"
 	default:
 		return
 	}
@@ -230,6 +231,18 @@ func (p *proposer) proposeAverage(a *amount) {
 		average.Synonyms = []string{"average order value", "aov"}
 	}
 	p.add(average)
+}
+
+// ownDocument is what each row is, if that is an order or the like, going by the name of the table's key or of the table.
+func (a *amount) ownDocument() string {
+	if len(a.PrimaryKey) != 1 || !a.field(a.PrimaryKey[0]).keyLike {
+		return ""
+	}
+	noun := cmp.Or(a.field(a.PrimaryKey[0]).subject.last(), a.noun.last())
+	if !documentWords[noun] {
+		return ""
+	}
+	return noun
 }
 
 // sum adds up money, in whole units of its currency.

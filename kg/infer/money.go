@@ -19,6 +19,7 @@ var (
 	costWords     = words.Set("cost cog kosten cout costo")
 	profitWords   = words.Set("profit gewinn")
 	taxWords      = words.Set("tax vat gst mwst")
+	lengthWords   = words.Set("night day hour week month duration")
 	carriageWords = words.Set("shipping freight postage")
 
 	currencyCodes = words.Set("usd eur gbp chf jpy cad aud inr brl cny sek nok dkk pln mxn dollar euro cent")
@@ -51,7 +52,9 @@ var (
 
 func isQuantity(f *field) bool { return f.isNamed(quantityWords, countedWords) }
 
-func isPrice(f *field) bool { return f.isNamed(priceWords, unitWords, listWords, sellingWords) }
+func isPrice(f *field) bool {
+	return f.isNamed(priceWords, unitWords, listWords, sellingWords) || f.said.glued() == "unitamount" && isMeasure(f)
+}
 
 func isAmount(f *field) bool {
 	isRefund := f.of.noun.says(refundWords) && f.isNamed(words.Set("refund refunded"))

@@ -82,8 +82,10 @@ func thingKeys(e *entity) []*repeated {
 
 // thingNoun is what a repeating column identifies, or nil.
 func thingNoun(f *field) phrase {
-	isCode := f.Kind == kg.Text || f.Kind == kg.UUID || f.Kind == kg.Integer && (f.Role != kg.Measure || len(f.said) == 1)
-	if !isCode || f.Unique || f.Distinct < 2 || f.Role == kg.Time || f.Form == kg.Flag || f.refers != nil && f.refers.Name != f.of.Header {
+	isCode := f.Kind == kg.Text || f.Role == kg.Identifier || f.Kind == kg.Integer && len(f.said) == 1
+	repeats := !f.Unique && f.Distinct != 1 && f.Nulls < f.of.Rows && f.Form != kg.Flag
+	hasOwnTable := f.refers != nil && f.refers.Name != f.of.Header
+	if !isCode || !repeats || hasOwnTable || f.Role == kg.Time || f.said.says(calendarParts) {
 		return nil
 	}
 	noun := f.subject
@@ -91,10 +93,12 @@ func thingNoun(f *field) phrase {
 		noun = noun[:len(noun)-1]
 	}
 	last := noun.last()
-	switch isKnown := documentWords[last] && !salesWords[last] || partyWords[last] || goodsWords[last] || holderWords[last]; {
+	isKnown := documentWords[last] && !salesWords[last] || partyWords[last] || goodsWords[last] || holderWords[last]
+	isNumbered := isKnown || documentWords[last] || !f.loose && !codeWords[last]
+	switch {
 	case len(noun) == 0:
 		return unnamedDocument(f)
-	case f.keyLike && (isKnown || documentWords[last] || !f.loose && !codeWords[last]) && last != "line":
+	case f.keyLike && isNumbered:
 		return noun
 	case isKnown && len(noun) == 1 && (f.Kind == kg.Text || isSerial(f)):
 		return noun
@@ -188,7 +192,7 @@ func (r *repeated) distrust(candidates []*field, repetition map[*field]Repetitio
 // couldHave reports whether the thing may own a column, if the data agrees. A number can be the same for each of a
 // thing's rows and still be due for each, as the price of a product or the rent of a tenant is.
 func (r *repeated) couldHave(f *field) bool {
-	tooVaried := float64(f.Distinct) > 1.3*float64(r.key.Distinct) || f.Unique && f.Nulls == 0
+	tooVaried := r.key.Distinct > 0 && float64(f.Distinct) > 1.3*float64(r.key.Distinct) || f.Unique && f.Nulls == 0
 	switch {
 	case f == r.key || !f.Kind.IsScalar() || f.Form == kg.Prose || tooVaried || f.Nulls == f.of.Rows:
 		return false
