@@ -132,7 +132,7 @@ func resembles(c, part *end) bool {
 	if c.primary || c.measure && !c.subject.says(lineNumberWords) || c.sketch.Low < part.sketch.Low || c.sketch.High > part.sketch.High {
 		return false
 	}
-	namesTable := part.glued == "" && c.keyLike && (likeness(c.subject, part.of.noun) >= 0.65 || c.subject.last() == part.of.prefix)
+	namesTable := part.glued == "" && c.keyLike && (c.likeness(part.of.noun, part.of.glued) >= 0.65 || c.subject.last() == part.of.prefix)
 	endsAlike := part.glued != "" && len(c.said) > len(part.said) && slices.Equal(c.said[len(c.said)-len(part.said):], part.said)
 	bothLines := c.subject.says(lineNumberWords) && (part.numbersLines || part.subject.says(lineNumberWords))
 	return namesTable || endsAlike && part.keyLike || bothLines

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
 
 	"joinery/kg"
 )
@@ -42,11 +44,8 @@ func ForeignKeys(
 	parents := slices.DeleteFunc(slices.Clone(ends), func(e *end) bool { return !e.Unique || !e.primary && e.Distinct < 3 })
 	named := namesAreMeaningful(tables, ends)
 	byRange := map[*kg.Relationship]proposal{}
-	for _, child := range ends {
-		if child.refers != nil {
-			continue
-		}
-		chosen, others, err := decide(propose(child, parents, named), measure)
+	for _, proposals := range proposeAll(ends, parents, named) {
+		chosen, others, err := decide(proposals, measure)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -96,6 +95,23 @@ func namesAreMeaningful(tables []*kg.Table, ends []*end) bool {
 	return len(telling)*4 >= len(tables)
 }
 
+// proposeAll weighs every column that has no parent yet against every unique one. In a large schema that is worth all the cores.
+func proposeAll(children, parents []*end, named bool) [][]proposal {
+	proposals, workers := make([][]proposal, len(children)), runtime.GOMAXPROCS(0)
+	var work sync.WaitGroup
+	for worker := range workers {
+		work.Go(func() {
+			for i := worker; i < len(children); i += workers {
+				if children[i].refers == nil {
+					proposals[i] = propose(children[i], parents, named)
+				}
+			}
+		})
+	}
+	work.Wait()
+	return proposals
+}
+
 // propose ranks the parents that a column's values could be in.
 func propose(child *end, parents []*end, named bool) []proposal {
 	var proposals []proposal
@@ -115,11 +131,11 @@ func propose(child *end, parents []*end, named bool) []proposal {
 		}
 	}
 	slices.SortStableFunc(proposals, func(a, b proposal) int { return cmp.Compare(b.odds, a.odds) })
-	return proposals[:min(len(proposals), maxParents)]
+	return slices.Clone(proposals[:min(len(proposals), maxParents)])
 }
 
 func mayOverlap(child, parent *end) bool {
-	c, p := child.sketch, parent.sketch
+	c, p := &child.sketch, &parent.sketch
 	if c.Whole && p.Whole {
 		return c.Low <= p.High && p.Low <= c.High
 	}
@@ -127,7 +143,7 @@ func mayOverlap(child, parent *end) bool {
 		return false
 	}
 	if p.Complete {
-		return contained(c, p) > 0
+		return contained(child.sketch, parent.sketch) > 0
 	}
 	// Only a pass over both tables could tell, so the pair must look the part.
 	isCode := parent.primary || parent.keyLike || p.Shape != freeText || child.whole != parent.whole

@@ -33,7 +33,7 @@ func nameMatch(child, parent *end) (float64, string) {
 }
 
 func likenessToTable(child, parent *end) float64 {
-	alike := likeness(child.subject, parent.of.noun)
+	alike := child.likeness(parent.of.noun, parent.of.glued)
 	if !child.keyLike && len(child.subject) > 1 && alike < 0.8 || child.measure && alike < 1 {
 		return 0 // customer_age is about a customer, but is not one
 	}
@@ -41,7 +41,7 @@ func likenessToTable(child, parent *end) float64 {
 }
 
 func likenessToColumn(child, parent *end) float64 {
-	alike := likeness(child.subject, parent.subject)
+	alike := child.likeness(parent.subject, parent.glued)
 	switch {
 	case alike < 0.7 || child.keyLike != parent.keyLike && alike < 1:
 		return 0

@@ -140,9 +140,9 @@ func singulars(parts []string) []string {
 	return parts
 }
 
-// likeness rates from 0 to 1 how well a column's subject names a thing.
-func likeness(subject, thing phrase) float64 {
-	glued, thingGlued := subject.glued(), thing.glued()
+// likeness rates from 0 to 1 how well a column's subject names a thing, given both as words and glued together.
+func (c *columnName) likeness(thing phrase, thingGlued string) float64 {
+	subject, glued := c.subject, c.glued
 	if glued == "" || thingGlued == "" {
 		return 0
 	}

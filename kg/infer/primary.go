@@ -62,7 +62,7 @@ func keyScore(f *field) float64 {
 }
 
 func namesOwnKey(f *field) bool {
-	return f.keyLike && (f.glued == "" || likeness(f.subject, f.of.noun) >= 0.65)
+	return f.keyLike && (f.glued == "" || f.likeness(f.of.noun, f.of.glued) >= 0.65)
 }
 
 // compositeKeys lists the sets of columns that might be unique together, likeliest first.

@@ -51,7 +51,7 @@ func (e *end) counter() bool {
 
 // ownsName says that the column is named for its own table, or is just "id".
 func (e *end) ownsName() bool {
-	return e.glued == "" || likeness(e.subject, e.of.noun) >= 0.45
+	return e.glued == "" || e.likeness(e.of.noun, e.of.glued) >= 0.45
 }
 
 // valueWeight is the log-likelihood ratio of the child's values, given that they are in the parent.
@@ -178,9 +178,15 @@ func neverRefers(child, parent *end, name float64) bool {
 	case child.Kind == kg.Date:
 		return child.Unique
 	}
-	plain := slices.DeleteFunc(slices.Clone(child.subject), func(word string) bool { return identityWords[word] })
-	isAlternateKey := child.counter() && !child.primary && plain.glued() == child.of.glued
-	return isAlternateKey && child.of.glued != parent.of.glued
+	return child.isAlternateKey() && child.of.glued != parent.of.glued
+}
+
+// isAlternateKey recognises a counter beside the key that is named for the same table.
+func (e *end) isAlternateKey() bool {
+	if !e.counter() || e.primary {
+		return false
+	}
+	return slices.DeleteFunc(slices.Clone(e.subject), func(word string) bool { return identityWords[word] }).glued() == e.of.glued
 }
 
 // areOwnCodes recognises two tables' own codes, made by the same scheme.

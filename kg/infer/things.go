@@ -196,6 +196,8 @@ func (r *repeated) couldHave(f *field) bool {
 	switch {
 	case f == r.key || !f.Kind.IsScalar() || f.Form == kg.Prose || tooVaried || f.Nulls == f.of.Rows:
 		return false
+	case f.Nulls < r.key.Nulls:
+		return false // it has values for rows that belong to no such thing, as a guest's country does
 	case !isMeasure(f):
 		maybeSparse := f.Nulls > 0 && documentWords[r.noun.last()]
 		return r.key.refers == nil && (f.of.Rows <= maxRowsForText || maybeSparse)

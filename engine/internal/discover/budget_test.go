@@ -13,7 +13,7 @@ import (
 	"joinery/kg"
 )
 
-var withinAMinute = Options{Cutoff: 50, Budget: time.Minute, Timeout: time.Minute, Progress: func(string, int, int) {}}
+var unhurried = Options{Cutoff: 50, Budget: time.Hour, Timeout: time.Hour, Progress: func(string, int, int) {}}
 
 // slowServer is the shop with order_items eighty times over, on which some queries run out of time.
 type slowServer struct {
@@ -51,7 +51,7 @@ func discoverSlowly(t *testing.T, declared []kg.Link, isSlow func(sql string) bo
 	}
 	items := catalog.Tables[slices.IndexFunc(catalog.Tables, func(table *kg.Table) bool { return table.Name == "order_items" })]
 	items.Location.Files, catalog.ForeignKeys = slices.Repeat(items.Location.Files, 80), declared
-	snapshot, _, err := Run(t.Context(), s, catalog, Options{Cutoff: 50, Budget: time.Hour, Timeout: time.Hour, Progress: func(string, int, int) {}})
+	snapshot, _, err := Run(t.Context(), s, catalog, unhurried)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +102,7 @@ func TestNoMetricIsProposedIfItsTestIsTooSlow(t *testing.T) {
 	s.dialect.WholeRows, s.isSlow = 1_000_000, func(sql string) bool { return strings.Contains(sql, "verdicts") }
 	catalog, err := s.Catalog(t.Context(), source.CatalogRequest{Progress: func(string) {}})
 	must(t, err)
-	snapshot, _, err := Run(t.Context(), s, catalog, withinAMinute)
+	snapshot, _, err := Run(t.Context(), s, catalog, unhurried)
 	must(t, err)
 	if len(snapshot.Metrics) > 0 || len(snapshot.Notes) != 1 || !strings.Contains(snapshot.Notes[0].Message, "no metrics are proposed") {
 		t.Errorf("got %v, with the notes %v", snapshot.Metrics, snapshot.Notes)
