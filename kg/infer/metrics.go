@@ -184,7 +184,8 @@ func (p *proposer) proposeParts(a *amount) {
 	}
 	if a.gross != nil && !a.undecided {
 		p.add(kg.Term{
-			Name: "discounts given", Meaning: "What discounts took off revenue.", Table: a.Name, SQL: p.sum(a, *a.gross, a.Name) + " - revenue",
+			Name: "discounts given", Meaning: "What discounts took off revenue.",
+			Table: a.Name, SQL: p.sum(a, *a.gross, a.Name) + " - " + p.sum(a, a.net, a.Name),
 		})
 	}
 	if shared := a.orderDiscount(); shared != nil && a.discount == nil {

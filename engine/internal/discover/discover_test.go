@@ -167,3 +167,13 @@ func TestARefreshKeepsGrainAndMetricsWithoutReadingUnchangedTables(t *testing.T)
 		t.Errorf("shipping now differs by line: %s", summary(changed))
 	}
 }
+
+func TestALargeExportWithNothingToMultiplyIsNotReadAgain(t *testing.T) {
+	dir := t.TempDir()
+	writeTables(t, dir, `CREATE TABLE orders AS SELECT n AS order_id, n % 9000 AS customer_id, day_of(n % 900) AS ordered_on,
+		'SKU-' || n % 500 AS sku, n % 9 + 1 AS quantity, n % 700 + 0.5 AS amount FROM range(200001) r(n);`)
+	snapshot, _ := discoverFolder(t, dir, nil)
+	if measured := snapshot.Evidence.Matched; len(measured) > 0 || len(snapshot.Tables[0].Things) != 2 || len(snapshot.Metrics) == 0 {
+		t.Errorf("measured %v, and found %v and %v", measured, snapshot.Tables[0].Things, snapshot.Metrics)
+	}
+}
