@@ -208,14 +208,24 @@ type dateReading struct {
 func (c *column) addMoment(kind cellKind, at *place) {
 	m, ok := parseMoment(at.text)
 	ok = ok && (kind == written || kind == dateOrText)
-	var first, day [3]int
-	var exists bool
+	if ok {
+		c.tally.addMoment(&m, at)
+	}
+	// Dates that are the same in every order take the short way.
+	if !ok || m.settled && !m.shortYear {
+		ok = ok && exists(m.parts)
+		for order := range c.dates {
+			if c.dates[order].count(ok, at) {
+				c.dates[order].customary++
+			}
+		}
+		return
+	}
+	var first [3]int
 	for order := range c.dates {
 		r := &c.dates[order]
-		if order == 0 || !m.settled {
-			day, exists = m.day(order, posixFirstYear)
-		}
-		if !r.count(ok && exists, at) {
+		day, fits := m.day(order, posixFirstYear)
+		if !r.count(fits, at) {
 			continue
 		}
 		if m.shortYear {
@@ -230,9 +240,6 @@ func (c *column) addMoment(kind cellKind, at *place) {
 		} else if day != first && c.twoDates.text == "" {
 			c.twoDates = *at
 		}
-	}
-	if ok {
-		c.tally.addMoment(&m, at)
 	}
 }
 

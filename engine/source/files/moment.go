@@ -159,10 +159,15 @@ func (m *moment) day(order, firstYear int) (day [3]int, ok bool) {
 	if m.shortYear {
 		day[0] = firstYear + (day[0]+100-firstYear%100)%100
 	}
+	return day, exists(day)
+}
+
+// exists reports whether there is such a year, month and day.
+func exists(day [3]int) bool {
 	if day[0] < 1 || day[1] < 1 || day[1] > 12 || day[2] < 1 {
-		return day, false
+		return false
 	}
-	return day, day[2] <= 28 || time.Date(day[0], time.Month(day[1]), day[2], 0, 0, 0, 0, time.UTC).Day() == day[2]
+	return day[2] <= 28 || time.Date(day[0], time.Month(day[1]), day[2], 0, 0, 0, 0, time.UTC).Day() == day[2]
 }
 
 // isCustomary reports whether anyone writes this spelling in the order: not 12.31.2024, nor 24/12/31.

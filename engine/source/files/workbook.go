@@ -137,6 +137,9 @@ func (w *workbook) rawRows(name string, maxRows int) (raw [][]string, err error)
 		cells, err = rows.Columns()
 		raw = append(raw, cells)
 	}
+	for len(raw) > 0 && len(raw[len(raw)-1]) == 0 {
+		raw = raw[:len(raw)-1] // it only has a style
+	}
 	return raw, errors.Join(err, rows.Close())
 }
 
