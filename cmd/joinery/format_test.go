@@ -13,7 +13,7 @@ import (
 	"joinery/store"
 )
 
-var writeFixture = flag.Bool("write-fixture", false, "write the store of the current format in testdata; never for a format that was released")
+var writeFixture = flag.Bool("write-fixture", false, "write testdata's store of the current format, which must not be a released one")
 
 func fixture(format int, name string) string {
 	return filepath.Join("..", "..", "testdata", fmt.Sprint("format", format), name)
@@ -34,10 +34,12 @@ func TestEveryFormatStillOpens(t *testing.T) {
 		w, s := shopOfFormat(t, format)
 		must(t, os.CopyFS(s.Dir(), os.DirFS(fixture(format, "store"))))
 		snapshot, _, err := s.Load(t.Context(), true)
-		if must(t, err); snapshot == nil || len(snapshot.Tables) != 6 || len(snapshot.Relationships) == 0 || len(snapshot.Evidence.Sketches) == 0 {
+		must(t, err)
+		if len(snapshot.Tables) != 6 || len(snapshot.Relationships) == 0 || len(snapshot.Evidence.Sketches) == 0 {
 			t.Fatalf("format %d loads as %+v", format, snapshot)
 		}
-		if found := snapshot.Values.Find("amber bakery"); len(found) != 1 || found[0].Value != "Amber Bakery" || found[0].String() != "customers.name" {
+		found := snapshot.Values.Find("amber bakery")
+		if len(found) != 1 || found[0].Value != "Amber Bakery" || found[0].String() != "customers.name" {
 			t.Errorf("the value index of format %d gives %v", format, found)
 		}
 

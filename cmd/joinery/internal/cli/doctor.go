@@ -46,7 +46,7 @@ func (a *app) doctorCommand() *cobra.Command {
 					if check.OK {
 						verdict = "ok"
 					}
-					text.WriteString(fmt.Sprintf("%-4s  %-6s  %s\n", verdict, check.Name, render.Lines(check.Message)))
+					fmt.Fprintf(&text, "%-4s  %-6s  %s\n", verdict, check.Name, render.Lines(check.Message))
 				}
 				_, err := fmt.Fprint(a.stdout, text.String())
 				return err

@@ -41,12 +41,13 @@ func TestTheGraphAndTheDictionarySayWhatRowsStandFor(t *testing.T) {
 		History: &kg.History{Key: []string{"sku"}, From: "since", To: "until"},
 	}}
 	g := kg.New(kg.Schema{Tables: []*kg.Table{table}, Metrics: []kg.Term{{Name: "on hand", Origin: kg.Proposed}}}, nil, kg.Knowledge{})
+	wanted := []string{"Dated by day", "over time: held", "once for each: fee", "valid from since to until", "on hand", "proposed"}
 	for _, write := range []func(io.Writer, *kg.Graph) error{Graph, Dictionary} {
 		var out strings.Builder
 		if err := write(&out, g); err != nil {
 			t.Fatal(err)
 		}
-		for _, want := range []string{"Dated by day", "over time: held", "once for each: fee", "valid from since to until", "on hand", "proposed"} {
+		for _, want := range wanted {
 			if !strings.Contains(out.String(), want) {
 				t.Errorf("%q is not in\n%s", want, &out)
 			}

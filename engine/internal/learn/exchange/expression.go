@@ -107,10 +107,6 @@ var quoting = &source.Dialect{Quote: source.DoubleQuote}
 
 func spellTable(table *kg.Table) string { return quoting.Table(table) }
 
-func spellColumn(table *kg.Table, column *kg.Column) string {
-	return spellTable(table) + "." + quoting.Ident(column.Name)
-}
-
 func findColumn(table *kg.Table, name string) (*kg.Column, error) {
 	if column := table.Column(name); column != nil {
 		return column, nil

@@ -14,7 +14,7 @@ import (
 type ossieExpansion struct {
 	*ossieReader
 	nesting
-	used   []*dataset
+	used []*dataset
 }
 
 // rivalOf is another dataset in use that has the same table, as a manager's is an employee's.
