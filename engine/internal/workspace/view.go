@@ -136,12 +136,14 @@ func (w *Workspace) knowledgeStamp() string {
 }
 
 func (w *Workspace) load(ctx context.Context, listener progress.Listener) (*View, error) {
-	setup, err := w.readSetup(ctx)
-	if err != nil {
-		return nil, err
-	}
+	// With many files, looking at them takes a good part of the time that reading their graph does.
+	var setup *setup
+	var setupErr error
+	var looking sync.WaitGroup
+	looking.Go(func() { setup, setupErr = w.readSetup(ctx) })
 	snapshot, generation, err := w.store.Load(ctx, false)
-	if err != nil {
+	looking.Wait()
+	if err := cmp.Or(setupErr, err); err != nil {
 		return nil, err
 	}
 	if !setup.describes(snapshot) {

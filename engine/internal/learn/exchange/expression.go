@@ -86,7 +86,7 @@ func (x expression) rewrite(replace func(name *sqlast.Expr) (string, error), edi
 	return strings.TrimPrefix(sqlast.Apply(x.SQL, edits...), selectPrefix), nil
 }
 
-var nameOrCall = regexp.MustCompile(`^(\pL[\pL\pN_]*|"[^"]*")(\.(\pL[\pL\pN_]*|"[^"]*"))*(\(\))?$`)
+var nameOrCall = regexp.MustCompile(`^([A-Za-z_]\w*|"[^"]*")(\.([A-Za-z_]\w*|"[^"]*"))*(\(\))?$`)
 
 // operand puts brackets around SQL, unless it is a name or a call.
 func operand(sql string) string {
