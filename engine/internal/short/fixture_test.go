@@ -61,6 +61,7 @@ func cellText(cell any) string {
 	case time.Time:
 		return strings.TrimSuffix(cell.UTC().Format(time.DateTime), " 00:00:00")
 	case float64:
+		// Adding zero drops the sign of a negative zero.
 		return strconv.FormatFloat(cell+0, 'g', 7, 64)
 	case *big.Int:
 		return cell.String()

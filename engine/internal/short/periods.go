@@ -70,11 +70,12 @@ func (p *plan) previous(n *node, in setting) *node {
 			return earlier
 		}
 		// An empty period is 0, but one before the data starts is unknown.
+		earlier = call("coalesce", earlier, number(0))
 		if first := p.firstPeriod(atom); first != nil {
 			firstOrder, _ := p.ordinal(first, lag)
-			return call("coalesce", earlier, call("case", call(">=", call("-", order, number(distance)), firstOrder), number(0), null))
+			return call("case", call(">=", call("-", order, number(distance)), firstOrder), earlier, null)
 		}
-		return call("coalesce", earlier, number(0))
+		return earlier
 	})
 }
 
@@ -123,7 +124,8 @@ func (p *plan) movingAverage(n *node, in setting) *node {
 			first = call("least", firsts...)
 		}
 		firstOrder, size := p.ordinal(first, t.unit.size())
-		periods = call("least", periods, call("+", call("/", call("-", order, firstOrder), number(size)), number(1)))
+		soFar := call("+", call("/", call("-", order, firstOrder), number(size)), number(1))
+		periods = call("case", call(">=", order, firstOrder), call("least", periods, soFar), null)
 	}
 	return call("/", window("SUM", "recent_"+p.nameOf(n.args[0]), metric, p.otherGroups(), order, frame), periods)
 }

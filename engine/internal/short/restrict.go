@@ -31,14 +31,28 @@ func (s *scope) restrict(conditions []*node) (resolved []*node) {
 		}
 		var related []*node
 		related, conditions = s.sharing(branches, conditions)
-		if len(related) == 1 && first.calls("or") && !s.isAllWithin(first, branches[0]) {
-			choices := mapped(first.args, func(choice *node) *node { return joined("and", s.restrict([]*node{choice})) })
-			resolved = append(resolved, joined("or", choices))
-		} else {
-			resolved = append(resolved, s.semiJoin(branches[0], related))
-		}
+		resolved = append(resolved, s.throughChildren(related))
 	}
 	return resolved
+}
+
+// maxSplit bounds how many ORs are multiplied out, each of which may double the SQL.
+const maxSplit = 4
+
+// throughChildren resolves conditions that are tied to one another by the children that they name.
+func (s *scope) throughChildren(conditions []*node) *node {
+	for _, n := range conditions {
+		if branch := s.branches(n)[0]; !n.calls("or") || s.isAllWithin(n, branch) {
+			return s.semiJoin(branch, conditions)
+		}
+	}
+	// Each is an OR that a row with no children could meet, so a child is asked for only in the choices that name one.
+	if len(conditions) > maxSplit {
+		fail(Unclear, "more than %d conditions each mix a table and its children with OR: write this one as full SQL", maxSplit)
+	}
+	return joined("or", mapped(conditions[0].args, func(choice *node) *node {
+		return joined("and", s.restrict(append([]*node{choice}, conditions[1:]...)))
+	}))
 }
 
 // sharing sets apart the conditions that are tied to the branches, directly or through each other.

@@ -180,7 +180,9 @@ func (p *plan) narrow(whole span, clock *node, conditions []*node) (span, []*nod
 	if !whole.isClosed() || whole.to.After(whole.from.AddDate(1, 0, 0)) {
 		return whole, conditions
 	}
-	monthly, rest := partition(conditions, func(n *node) bool { return p.isConstantWithin(n, clock, months) && p.holdsOn(whole.from, clock, n).known })
+	monthly, rest := partition(conditions, func(n *node) bool {
+		return p.isConstantWithin(n, clock, months) && p.holdsOn(whole.from, clock, n).known
+	})
 	var kept span
 	for month := p.calendar.periodOf(months, whole.from); month.from.Before(whole.to); month = month.moved(months.size()) {
 		switch {
