@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"joinery/kg"
@@ -31,5 +32,17 @@ func TestGeneratedTablesHaveDistinctNames(t *testing.T) {
 			t.Fatalf("%s comes twice", otherName(i))
 		}
 		seen[otherName(i)] = true
+	}
+}
+
+func TestEachShortQueryHasSQLToStandBeside(t *testing.T) {
+	cases := parseShortCases()
+	for _, queries := range cases {
+		if len(queries) < 2 || strings.Contains(queries[0], "FROM") || strings.Contains(strings.Join(queries, ""), "once(") {
+			t.Errorf("a case is not a short query and its SQL: %q", queries)
+		}
+	}
+	if len(cases) != 20 {
+		t.Errorf("there are %d cases", len(cases))
 	}
 }

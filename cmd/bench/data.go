@@ -51,7 +51,8 @@ func (s shape) script(dir string) string {
 	reference := func(parent string, rows int) string {
 		return fmt.Sprintf("(hash(n) %% %d + 1)::BIGINT AS %s_id", rows, parent)
 	}
-	table("customers", customers, "n AS customer_id", "'Customer ' || n AS name", "['Germany', 'France', 'Spain', 'Japan', 'Brazil'][n % 5 + 1] AS country")
+	const country = "['Germany', 'France', 'Spain', 'Japan', 'Brazil'][n % 5 + 1] AS country"
+	table("customers", customers, "n AS customer_id", "'Customer ' || n AS name", country)
 	table("orders", s.rows, "n AS order_id", reference("customer", customers), "(hash(n + 7) % 50000 / 100)::DECIMAL(10, 2) AS amount",
 		"['delivered', 'shipped', 'cancelled'][n % 3 + 1] AS status")
 	for i := range s.tables - coreTables {

@@ -34,6 +34,7 @@ type bench struct {
 var scenarios = map[string]func(*bench) error{
 	"interfaces": (*bench).interfaces,
 	"wide":       (*bench).wideSchema,
+	"short":      (*bench).shortQueries,
 	"tpch":       func(b *bench) error { return b.standard(tpch) },
 	"tpcds":      func(b *bench) error { return b.standard(tpcds) },
 }
@@ -41,14 +42,14 @@ var scenarios = map[string]func(*bench) error{
 func main() {
 	var b bench
 	bin := flag.String("bin", "bin", "the folder that holds joinery and plainduck")
-	scenario := flag.String("scenario", "interfaces", "interfaces, wide, tpch or tpcds")
+	scenario := flag.String("scenario", "interfaces", "interfaces, wide, short, tpch or tpcds")
 	embed := flag.String("embed", "", "for the benchmark's own use: serve the Go API's calls on this data")
 	flag.StringVar(&b.dir, "dir", "", "keep generated data here, and use it again (default: a temporary folder)")
 	flag.IntVar(&b.usual.rows, "rows", 100_000, "the usual number of orders")
 	flag.IntVar(&b.usual.tables, "tables", 20, "interfaces: the usual number of tables")
 	flag.IntVar(&b.usual.columns, "columns", 10, "interfaces: the usual number of columns in a table")
 	flag.IntVar(&b.wide, "wide-tables", 1000, "wide: the number of tables")
-	flag.Float64Var(&b.scale, "scale", 1, "tpch and tpcds: the scale factor")
+	flag.Float64Var(&b.scale, "scale", 1, "short, tpch and tpcds: the scale factor")
 	flag.IntVar(&b.runs, "runs", 9, "the most runs for one figure, which is their median")
 	flag.DurationVar(&b.budget, "budget", time.Second, "start no further run of a figure after this long")
 	flag.Parse()
@@ -92,12 +93,16 @@ func (b *bench) run(bin, name string) (err error) {
 	defer stop()
 	ollama := ollamatest.New(ollamatest.Reply(joinSQL))
 	defer ollama.Close()
-	for name, value := range map[string]string{"OLLAMA_HOST": ollama.URL, "JOINERY_MODEL": ollamatest.Model, "JOINERY_STORE": filepath.Join(b.scratch, "store"), "JOINERY_TOKEN": ""} {
+	environment := map[string]string{
+		"OLLAMA_HOST": ollama.URL, "JOINERY_MODEL": ollamatest.Model, "JOINERY_STORE": filepath.Join(b.scratch, "store"), "JOINERY_TOKEN": "",
+	}
+	for name, value := range environment {
 		if err := os.Setenv(name, value); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("%s/%s, %d cores. Each figure is the median time of up to %d runs, then the process's peak memory.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.runs)
+	fmt.Printf("%s/%s, %d cores. ", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Printf("Each figure is the median time of up to %d runs, then the process's peak memory.\n", b.runs)
 	return scenario(b)
 }
 

@@ -6,14 +6,16 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"joinery/engine"
 )
 
 const (
-	question  = "What is the total amount of delivered orders by customer country?"
-	joinSQL   = "SELECT c.country, sum(o.amount) AS total FROM orders o JOIN customers c ON o.customer_id = c.customer_id WHERE o.status = 'delivered' GROUP BY c.country"
-	exportSQL = "SELECT o.order_id, o.amount, o.status, c.name FROM orders o JOIN customers c ON o.customer_id = c.customer_id"
+	question            = "What is the total amount of delivered orders by customer country?"
+	ordersWithCustomers = " FROM orders o JOIN customers c ON o.customer_id = c.customer_id"
+	joinSQL             = "SELECT c.country, sum(o.amount) AS total" + ordersWithCustomers + " WHERE o.status = 'delivered' GROUP BY c.country"
+	exportSQL           = "SELECT o.order_id, o.amount, o.status, c.name" + ordersWithCustomers
 	// exported is relative to the children's working folder.
 	exported = "export.csv"
 )
@@ -90,14 +92,27 @@ func serveEmbedded(data string) error {
 		return err
 	}
 	for input := bufio.NewScanner(os.Stdin); input.Scan(); {
-		at := slices.IndexFunc(operations, func(op operation) bool { return op.name == input.Text() })
-		if at < 0 {
-			return fmt.Errorf("there is no operation %q", input.Text())
-		}
-		if err := operations[at].call(context.Background(), e); err != nil {
+		reply, err := perform(context.Background(), e, input.Text())
+		if err != nil {
 			return err
 		}
-		fmt.Println("done")
+		fmt.Println(reply)
 	}
 	return e.Close()
+}
+
+// perform does what a line asks: an operation by its name, or "compile" or "rows" of the query that follows.
+func perform(ctx context.Context, e *engine.Engine, line string) (reply string, err error) {
+	name, query, _ := strings.Cut(line, " ")
+	switch name {
+	case "compile":
+		return "done", failure(e.Compile(ctx, query))
+	case "rows":
+		return roundedRows(ctx, e, query)
+	}
+	at := slices.IndexFunc(operations, func(op operation) bool { return op.name == name })
+	if at < 0 {
+		return "", fmt.Errorf("there is no operation %q", name)
+	}
+	return "done", operations[at].call(ctx, e)
 }

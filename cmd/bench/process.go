@@ -87,13 +87,20 @@ func (c *child) exchange(line string) (string, error) {
 	return c.output.ReadString('\n')
 }
 
-// warm times calls to one running process. connect readies it, and gives the call. A first call is left out if warmUp is set.
-func (b *bench) warm(argv []string, warmUp bool, connect func(*child) (func() error, error)) (f figure, err error) {
+func (b *bench) start(argv ...string) (*child, error) {
 	c := &child{Cmd: b.command(argv)}
 	input, inputErr := c.StdinPipe()
 	output, outputErr := c.StdoutPipe()
 	c.input, c.output, c.Stderr = input, bufio.NewReader(output), os.Stderr
-	if err := errors.Join(inputErr, outputErr, c.Start()); err != nil {
+	return c, errors.Join(inputErr, outputErr, c.Start())
+}
+
+func (c *child) stop() { _, _ = c.Process.Kill(), c.Wait() }
+
+// warm times calls to one running process. connect readies it, and gives the call. A first call is left out if warmUp is set.
+func (b *bench) warm(argv []string, warmUp bool, connect func(*child) (func() error, error)) (f figure, err error) {
+	c, err := b.start(argv...)
+	if err != nil {
 		return f, err
 	}
 	call, err := connect(c)
@@ -103,8 +110,9 @@ func (b *bench) warm(argv []string, warmUp bool, connect func(*child) (func() er
 	if err == nil {
 		f.median, err = b.median(call)
 	}
-	_, _ = c.Process.Kill(), c.Wait()
-	if f.peak = peakMemory(c.ProcessState); err != nil {
+	c.stop()
+	f.peak = peakMemory(c.ProcessState)
+	if err != nil {
 		return f, fmt.Errorf("%s: %w", c.Cmd, err)
 	}
 	return f, nil

@@ -11,17 +11,22 @@ import (
 	"joinery/kg"
 )
 
-// standard times discovery of a TPC benchmark's tables beside SUMMARIZE, and scores the keys found.
-func (b *bench) standard(spec specification) error {
-	data, err := b.generate(fmt.Sprintf("%s-%g", spec.generator, b.scale), func(dir string) string {
+func (b *bench) generateStandard(spec specification) (string, error) {
+	return b.generate(fmt.Sprintf("%s-%g", spec.generator, b.scale), func(dir string) string {
 		// The tables are generated into a file, since a large scale does not fit in memory.
+		database := source.SingleQuote(filepath.Join(b.scratch, "generated.duckdb"))
 		var script strings.Builder
-		script.WriteString(fmt.Sprintf("ATTACH %s AS generated; USE generated; CALL %s(sf = %g);", source.SingleQuote(filepath.Join(b.scratch, "generated.duckdb")), spec.generator, b.scale))
+		fmt.Fprintf(&script, "ATTACH %s AS generated; USE generated; CALL %s(sf = %g);", database, spec.generator, b.scale)
 		for table := range spec.primaryKeys {
-			script.WriteString(fmt.Sprintf("COPY %s TO %s;", table, parquetPath(dir, table)))
+			fmt.Fprintf(&script, "COPY %s TO %s;", table, parquetPath(dir, table))
 		}
 		return script.String() + "\n"
 	})
+}
+
+// standard times discovery of a TPC benchmark's tables beside SUMMARIZE, and scores the keys found.
+func (b *bench) standard(spec specification) error {
+	data, err := b.generateStandard(spec)
 	if err != nil {
 		return err
 	}
@@ -29,7 +34,8 @@ func (b *bench) standard(spec specification) error {
 	for table := range spec.primaryKeys {
 		summarize.WriteString("SUMMARIZE FROM " + parquetPath(data, table) + "\n")
 	}
-	printHeading(fmt.Sprintf("%s at scale %g, in Parquet", spec.name, b.scale), "discover, keys included", "DuckDB's SUMMARIZE", "Ratio", "refresh, nothing changed")
+	title := fmt.Sprintf("%s at scale %g, in Parquet", spec.name, b.scale)
+	printHeading(title, "discover, keys included", "DuckDB's SUMMARIZE", "Ratio", "refresh, nothing changed")
 	discovery, err := b.overCLI(data, discoverOperation)
 	if err != nil {
 		return err

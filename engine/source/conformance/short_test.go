@@ -23,7 +23,7 @@ const shortConfig = `
 calendar: {week_start: sunday, fiscal_year_start: february, time_zone: UTC}
 include: [categories, products, customers, orders, order_items, carts, visit_log]
 relationships:
-  confirmed: ["visit_log.customer_id -> customers.customer_id"]
+  confirmed: [{table: visit_log, columns: [customer_id], ref_table: customers, ref_columns: [customer_id]}]
 `
 
 // shortRows spells a result so that engines which differ only in how many digits they keep agree.
