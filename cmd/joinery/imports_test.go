@@ -56,9 +56,12 @@ var mayImport = map[string]string{
 		"engine/internal/progress engine/internal/prompt engine/internal/sqlast engine/source/... kg/... store",
 	"engine/internal/execute": "engine/internal/failure engine/internal/finding engine/internal/short " +
 		"engine/internal/review engine/internal/rule engine/internal/sqlast engine/internal/workspace engine/source/... kg/...",
-	"engine/internal/period": "engine/internal/failure kg/...",
-	"engine/internal/explain": "engine/internal/execute engine/internal/failure engine/internal/finding engine/internal/period " +
-		"engine/internal/short engine/internal/sqlast engine/internal/workspace engine/source kg/...",
+	"engine/internal/period":  "engine/internal/failure kg/...",
+	"engine/internal/display": "engine/internal/short engine/internal/sqlast engine/source",
+	"engine/internal/chart":   "engine/internal/display engine/internal/failure",
+	"engine/internal/report":  "engine/internal/... engine/source/... kg/...",
+	"engine/internal/explain": "engine/internal/display engine/internal/execute engine/internal/failure engine/internal/finding " +
+		"engine/internal/period engine/internal/short engine/internal/sqlast engine/internal/workspace engine/source kg/...",
 	"engine/internal/learn": "engine/internal/execute engine/internal/failure engine/internal/finding engine/internal/progress " +
 		"engine/internal/prompt engine/internal/short engine/internal/sqlast engine/internal/workspace engine/source kg/... llm store",
 	"engine/internal/ask": "engine/internal/agent engine/internal/execute engine/internal/explain engine/internal/failure " +
