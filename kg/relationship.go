@@ -56,7 +56,9 @@ type Relationship struct {
 	Cardinality Cardinality `json:"cardinality"`
 	Confidence  float64     `json:"confidence"`
 	// Matched is the share of the child's non-null rows that find a parent.
-	Matched  float64  `json:"matched"`
+	Matched float64 `json:"matched"`
+	// Complete says that every row of the child was proved to have a parent.
+	Complete bool     `json:"complete,omitempty"`
 	Evidence []string `json:"evidence,omitempty"`
 }
 

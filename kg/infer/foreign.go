@@ -212,9 +212,14 @@ func (p proposal) hasCloseRival(rest []proposal) bool {
 	return len(rest) > 0 && rest[0].odds > p.odds-clearMargin && rest[0].certainlyContained()
 }
 
+// isSettledByRange reports whether the lowest and highest values alone tell if every child has a parent.
+func (p proposal) isSettledByRange() bool {
+	return p.parent.gapless() && p.child.Kind == kg.Integer && p.child.sketch.Whole && !p.child.of.Sampled
+}
+
 func (p proposal) certainlyContained() bool {
 	c, parent := p.child.sketch, p.parent.sketch
-	if p.parent.gapless() && p.child.Kind == kg.Integer && c.Whole && !p.child.of.Sampled {
+	if p.isSettledByRange() {
 		return parent.Low <= c.Low && c.High <= parent.High
 	}
 	return c.Complete && len(c.Hashes) <= sketchSize && parent.Complete && contained(c, parent) == 1
@@ -224,7 +229,7 @@ func (p proposal) relationship() *kg.Relationship {
 	r := &kg.Relationship{
 		Table: p.child.of.Name, Columns: []string{p.child.Name},
 		RefTable: p.parent.of.Name, RefColumns: []string{p.parent.Name},
-		Origin: kg.Inferred, Matched: 1,
+		Origin: kg.Inferred, Matched: 1, Complete: p.isSettledByRange() && p.certainlyContained() && p.child.Nulls == 0,
 	}
 	r.Cardinality = Cardinality(r.Link, p.child.of.Table, p.parent.of.Table)
 	if p.reason != "" {

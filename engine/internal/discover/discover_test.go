@@ -168,6 +168,22 @@ func TestARefreshKeepsGrainAndMetricsWithoutReadingUnchangedTables(t *testing.T)
 	}
 }
 
+func TestARelationshipIsCompleteOnlyWhileEveryRowHasAParent(t *testing.T) {
+	dir := t.TempDir()
+	writeTables(t, dir, "CREATE TABLE depots AS SELECT n AS depot_id FROM range(10) r(n);")
+	var snapshot *kg.Snapshot
+	for _, lastDepot := range []string{"3", "NULL", "4", "77"} {
+		writeTables(t, dir, "CREATE TABLE vans AS SELECT n AS van_id, if(n < 99, n % 10, "+lastDepot+") AS depot_id FROM range(100) r(n);")
+		// The second discovery reuses what the first measured.
+		for range 2 {
+			snapshot, _ = discoverFolder(t, dir, snapshot)
+			if got, want := snapshot.Relationships[0].Complete, lastDepot == "3" || lastDepot == "4"; got != want {
+				t.Errorf("with a van at depot %s, complete is %t", lastDepot, got)
+			}
+		}
+	}
+}
+
 func TestALargeExportWithNothingToMultiplyIsNotReadAgain(t *testing.T) {
 	dir := t.TempDir()
 	writeTables(t, dir, `CREATE TABLE orders AS SELECT n AS order_id, n % 9000 AS customer_id, day_of(n % 900) AS ordered_on,

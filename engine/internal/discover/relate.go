@@ -25,6 +25,9 @@ func (r *run) relate(ctx context.Context, declared []kg.Link) error {
 	// People's links wait among the candidates, so that they lapse when their entry is deleted.
 	confirmed, err := r.measureGiven(ctx, r.Confirmed, kg.User, slices.Concat(known, found, candidates))
 	r.snapshot.Relationships, r.snapshot.Candidates = slices.Concat(known, found), slices.Concat(candidates, confirmed)
+	for _, found := range slices.Concat(r.snapshot.Relationships, r.snapshot.Candidates) {
+		found.Complete = found.Complete || r.snapshot.Evidence.Matched[r.evidenceKey(found.Link)+completeSuffix] == 1
+	}
 	return err
 }
 
@@ -68,11 +71,19 @@ func (r *run) measureGiven(ctx context.Context, links []kg.Link, origin kg.Origi
 	return measured, nil
 }
 
+// completeSuffix follows a link's evidence key in the entry that is 1 if every row of the child has a parent.
+const completeSuffix = " complete"
+
+func (r *run) evidenceKey(link kg.Link) string {
+	return link.String() + "@" + r.table(link.Table).Fingerprint + "@" + r.table(link.RefTable).Fingerprint
+}
+
 // matched is the share of the child's non-null rows that find a parent.
 func (r *run) matched(ctx context.Context, link kg.Link) (float64, error) {
 	child, parent := r.table(link.Table), r.table(link.RefTable)
-	key := link.String() + "@" + child.Fingerprint + "@" + parent.Fingerprint
+	key := r.evidenceKey(link)
 	share, measured := r.Reusable.Evidence.Matched[key]
+	complete := r.Reusable.Evidence.Matched[key+completeSuffix] == 1
 	if !measured || r.fresh[child.Name] || r.fresh[parent.Name] {
 		r.Progress("Checking "+link.String(), 0, 0)
 		rows, err := r.queryWithin(ctx, r.allowance(1), r.matchedSQL(link, r.rowsOf(child, "c"), child, parent), child, parent)
@@ -91,6 +102,11 @@ func (r *run) matched(ctx context.Context, link kg.Link) (float64, error) {
 		default:
 			share = float64(source.Count(rows[0][1])) / float64(source.Count(rows[0][0]))
 		}
+		hasNulls := slices.ContainsFunc(link.Columns, func(name string) bool { return child.Column(name).Nulls > 0 })
+		complete = share == 1 && !hasNulls && !child.Sampled && source.Count(rows[0][1]) == child.Rows
+	}
+	if complete {
+		r.snapshot.Evidence.Matched[key+completeSuffix] = 1
 	}
 	r.snapshot.Evidence.Matched[key] = share
 	return share, nil

@@ -62,6 +62,9 @@ func (b binder) bind(e *sqlast.Expr) *node {
 	case sqlast.StarExpr, sqlast.LambdaExpr:
 		fail(Unclear, "a short query cannot have %s here: name the columns, or write full SQL with FROM", b.statement.Text(e.Span))
 	}
+	if e.Is("not") {
+		return b.negation(e.Args[0])
+	}
 	if _, known := precedence[e.Name]; known || e.Name == "coalesce" {
 		return call(e.Name, b.all(e.Args)...)
 	}
@@ -83,11 +86,8 @@ func (b binder) template(whole sqlast.Span, holes []*sqlast.Expr, edits ...sqlas
 	return n
 }
 
-// subquery binds what a subquery takes from the rows around it, and compiles the short queries in it.
-func (b binder) subquery(e *sqlast.Expr) *node {
-	outer := those(outerReferences(e.Query, nil), func(column *sqlast.Expr) bool { return b.graph.Table(column.Path[0]) != nil })
-	return b.template(e.Span, slices.Concat(e.Args, outer), b.nested(b.statement, e.Query, surroundings{expanding: b.expanding})...)
-}
+
+
 
 var (
 	castNames = map[string]string{"date": "cast date", "double": "cast double", "varchar": "cast text", "text": "cast text",
@@ -123,13 +123,14 @@ func (o offset) node() *node { return call("interval", number(o.months), number(
 
 var (
 	functionNames = map[string]string{"count_star": "count", "countif": "count_if", "mean": "avg", "average": "avg", "datediff": "date_diff",
-		"datetrunc": "date_trunc", "datepart": "date_part", "ifnull": "coalesce", "date": "cast date", "dayofmonth": "day", "dow": "dayofweek"}
+		"datetrunc": "date_trunc", "datepart": "date_part", "ifnull": "coalesce", "date": "cast date", "dayofmonth": "day", "dow": "dayofweek",
+		"rank": "rank_in"}
 	// analyses give the least and the most arguments of each function of a metric, and an example.
 	analyses = map[string]struct {
 		least, most int
 		example     string
 	}{
-		"filtered": {2, 2, "filtered(revenue, year = 2024)"}, "share": {1, 9, "share(revenue)"}, "running": {1, 1, "running(revenue)"},
+		"filtered": {2, 9, "filtered(revenue, year = 2024)"}, "share": {1, 9, "share(revenue)"}, "running": {1, 1, "running(revenue)"},
 		"previous": {1, 2, "previous(revenue)"}, "change": {1, 2, "change(revenue)"}, "growth": {1, 2, "growth(revenue, year)"},
 		"moving_average": {2, 2, "moving_average(revenue, 3)"}, "rank_in": {1, 9, "rank_in(year, revenue)"},
 	}
@@ -176,15 +177,11 @@ func (b binder) analysis(name string, e *sqlast.Expr) *node {
 	if usage := analyses[name]; len(e.Args) < usage.least || len(e.Args) > usage.most {
 		fail(Unclear, "%s has the wrong number of arguments: write it as %s", b.statement.Text(e.Span), usage.example)
 	}
-	measured := 0
-	if name == "rank_in" {
-		measured = len(e.Args) - 1
-	}
+	measured := b.measuredArgument(name, e.Args)
 	n := &node{kind: analysisNode, op: name}
-	b.perRow = false
-	metric := b.bind(e.Args[measured])
+	metric := b.metric(e.Args[measured])
 	if !metric.isComputed() && name != "rank_in" {
-		metric = b.summed(metric, e)
+		metric = b.summed(metric, name, e)
 	}
 	b.perRow = true
 	// The metric is always the first argument.
@@ -192,16 +189,38 @@ func (b binder) analysis(name string, e *sqlast.Expr) *node {
 	if name == "share" && len(n.args) == 2 && n.args[1].isCondition() {
 		n.op = "share_where"
 	}
+	if name == "filtered" {
+		if slices.ContainsFunc(n.args[1:], func(arg *node) bool { return arg.kind == numberNode || arg.kind == textNode }) {
+			fail(Unclear, "%s needs a whole condition, as in %s", b.statement.Text(e.Span), analyses[name].example)
+		}
+		n.args = []*node{metric, joined("and", n.args[1:])}
+	}
 	if (name == "filtered" || n.op == "share_where") && n.args[1].isComputed() {
 		fail(Unclear, "the condition of %s must be about rows: put a condition on a total in HAVING", name)
 	}
 	return n
 }
 
+// measuredArgument finds the metric among a function's arguments. It is the last in rank_in and the first elsewhere,
+// unless it is plainly at the other end.
+func (b binder) measuredArgument(name string, args []*sqlast.Expr) int {
+	b.perRow = false
+	last := len(args) - 1
+	switch {
+	case name == "moving_average" && args[0].IsLiteral():
+		return last
+	case name != "rank_in" || last == 0:
+		return 0
+	case !b.bind(args[last]).isComputed() && b.bind(args[0]).isComputed():
+		return 0
+	}
+	return last
+}
+
 // summed takes a measure that is given where a metric is needed to mean its total.
-func (b binder) summed(value *node, e *sqlast.Expr) *node {
+func (b binder) summed(value *node, function string, e *sqlast.Expr) *node {
 	if value.kind != fieldNode || !every(value.candidates(), func(f field) bool { return f.Role == kg.Measure }) {
-		fail(Unclear, "%s needs a metric or an aggregate, as in %s", b.statement.Text(e.Span), analyses[e.Name].example)
+		fail(Unclear, "%s needs a metric or an aggregate, as in %s", b.statement.Text(e.Span), analyses[function].example)
 	}
 	return &node{kind: aggregateNode, op: "sum", args: []*node{value}}
 }
@@ -232,10 +251,20 @@ func (b binder) aggregate(name string, e *sqlast.Expr) *node {
 	if slices.ContainsFunc(slices.Concat(n.args, n.filters), (*node).isComputed) {
 		return b.aggregateOfMetric(n, e)
 	}
-	if len(n.args) == 1 && (name == "count_if" || name == "count" && n.args[0].term != nil && n.args[0].isCondition()) {
-		n.op, n.args, n.filters = "count", nil, append(n.filters, n.args[0])
+	if len(n.args) == 1 && (name == "count_if" || n.args[0].isCondition() && !n.distinct) {
+		n.countCondition()
 	}
 	return n
+}
+
+// countCondition makes an aggregate of a condition one of the rows that meet it: their number, or for AVG their fraction.
+func (n *node) countCondition() {
+	switch condition := n.args[0]; n.op {
+	case "count", "count_if":
+		n.op, n.args, n.filters = "count", nil, append(n.filters, condition)
+	case "sum", "avg":
+		n.args[0] = call("case", condition, number(1), call("not", condition), number(0), null)
+	}
 }
 
 // filterBefore finds the FILTER that an expression is the condition of.
@@ -270,7 +299,7 @@ func (b binder) aggregateOfMetric(n *node, e *sqlast.Expr) *node {
 	if len(n.args) == 0 || slices.ContainsFunc(n.filters, (*node).isComputed) {
 		fail(Unclear, "the FILTER of %s must be about rows: put a condition on a total in HAVING", n.op)
 	}
-	metric, written := n.args[0], b.statement.Text(e.Args[0].Span)
+	metric, written := asFiltered(n.args[0]), b.statement.Text(e.Args[0].Span)
 	switch {
 	case n.op == "min" || n.op == "max":
 		fail(Unclear, "%s is already a total. For the highest, write ORDER BY %[1]s DESC LIMIT 1; "+

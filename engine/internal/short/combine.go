@@ -181,7 +181,7 @@ func (p *plan) emptyPeriods(blocks []branch) (filling []branch) {
 			first, last = day(t.selected.from), day(t.selected.to.AddDate(0, 0, -1))
 		}
 		each := at(call("cast date", keyword("days.each_day")), nil)
-		each.from = "(SELECT "+p.spell(call("each day", first, last))+" AS each_day FROM "+bounds+") AS days"
+		each.from = "(SELECT " + p.spell(call("each day", first, last)) + " AS each_day FROM " + bounds + ") AS days"
 		return []branch{each}
 	}
 	for _, block := range blocks {

@@ -123,7 +123,7 @@ func (b binder) looseName(name string) *node {
 			return n
 		}
 	}
-	return nil
+	return b.totalCalled(name)
 }
 
 func (b binder) qualifiedName(names []string) *node {
@@ -206,6 +206,9 @@ func (b binder) member(places []place, name string) *node {
 		return b.label(places[0])
 	case len(parents) == 1:
 		return b.label(parents[0])
+	case term != nil && len(places[0].roles) == 0 && b.expand(term).isComputed():
+		// A metric has its own home, whichever table is put before it.
+		return b.expand(term)
 	}
 	return nil
 }

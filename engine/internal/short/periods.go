@@ -21,6 +21,9 @@ func (p *plan) ordinal(start *node, lag offset) (*node, int) {
 	return dateDifference("day", day(dateOf(1970, time.January, 1)), start), lag.days
 }
 
+// maxPeriodsBack bounds the n of previous(m, n), so that a year such as 2024 is not taken for one.
+const maxPeriodsBack = 1000
+
 // lagOf is how far back previous, change or growth looks.
 func (p *plan) lagOf(n *node) offset {
 	t := &p.time
@@ -33,6 +36,9 @@ func (p *plan) lagOf(n *node) offset {
 	}
 	if len(n.args) == 1 {
 		return own
+	}
+	if count, isNumber := n.args[1].whole(); isNumber && count >= 1 && count <= maxPeriodsBack {
+		return own.times(count)
 	}
 	named, isUnit := timeWords[n.args[1].op]
 	if n.args[1].kind == periodNode {

@@ -186,6 +186,8 @@ func (p *plan) interpret() {
 		}
 	}
 	p.shareDate()
+	p.widenLoneGroup()
+	p.checkComparesWithItself()
 	p.nameItems()
 }
 

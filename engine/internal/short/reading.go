@@ -207,9 +207,14 @@ func (r *reader) aggregate(n *node) string {
 	case n.op == "count":
 		return "number of " + n.home.plural() + " that have " + r.list(n.args)
 	}
-	perThing := n.home.thing != nil && !n.ignoresRepeats()
+	perThing := (n.home.thing != nil || r.explains && r.isRestrictedByChildren(n)) && !n.ignoresRepeats()
 	return cmp.Or(aggregateWords[n.op], n.op) + when(n.distinct, " of the different") + " " + r.operand(n.args[0], atomic) +
 		when(perThing, " (once for each "+words.Noun(n.home.name())+")") + when(n.isBalance(), " (at the last date of the period)")
+}
+
+// isRestrictedByChildren reports whether a reader might expect a row to count once for each child that meets WHERE.
+func (r *reader) isRestrictedByChildren(aggregate *node) bool {
+	return slices.ContainsFunc(r.where, func(condition *node) bool { return r.fansOut(aggregate.home.place, condition) })
 }
 
 func (r *reader) analysis(n *node) string {
@@ -241,6 +246,8 @@ func (r *reader) before(n *node) string {
 	case t.unit == "" && t.selected.isClosed():
 		earlier := t.selected.moved(r.lagOf(n).times(-1))
 		return cmp.Or(r.calendar.name(earlier), "the period "+r.calendar.describe(earlier))
+	case len(n.args) > 1 && n.args[1].kind == numberNode:
+		return "the period " + n.args[1].op + " earlier"
 	case len(n.args) > 1:
 		return "the same period a " + n.args[1].unit().word() + " earlier"
 	}

@@ -81,6 +81,8 @@ func (c *compilation) refineCall(n *node) *node {
 	switch {
 	case n.calls("+", "-") && len(n.args) == 2:
 		return dateArithmetic(n)
+	case n.calls("like") && len(n.args) == 2:
+		return cmp.Or(c.likePeriod(n), n)
 	case n.calls("date_part") && len(n.args) == 2 && n.args[0].kind == textNode:
 		if part := strings.ToLower(n.args[0].op); slices.Contains(strings.Fields("year quarter month day hour dow isodow"), part) {
 			return c.refineCall(call(cmp.Or(functionNames[part], part), n.args[1]))

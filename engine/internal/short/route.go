@@ -16,11 +16,14 @@ type step struct {
 	from, to *kg.Table
 	// parallel says that the tables alone do not tell which relationship is meant.
 	parallel bool
+	// complete says that every row of the child is known to have a parent now.
+	complete bool
 }
 
 func stepOver(g *kg.Graph, r *kg.Relationship) step {
 	parallel := r.Table == r.RefTable || len(g.Between(r.Table, r.RefTable)) > 1
-	return step{over: r, up: true, from: g.Table(r.Table), to: g.Table(r.RefTable), parallel: parallel}
+	child := g.Table(r.Table)
+	return step{over: r, up: true, from: child, to: g.Table(r.RefTable), parallel: parallel, complete: r.Complete && g.IsExact(child)}
 }
 
 func (s step) reversed() step {
@@ -50,6 +53,9 @@ func (s step) fansOut() bool {
 
 // descends reports whether the step goes from a row to its children.
 func (s step) descends() bool { return !s.up && s.fansOut() }
+
+// findsOneParent reports whether every row meets exactly one across the step.
+func (s step) findsOneParent() bool { return s.up && s.complete && !s.isVersioned() && !s.fansOut() }
 
 var keySuffix = regexp.MustCompile(`(?i)[_ ]?(id|key|code|fk|sk|no|number)$`)
 

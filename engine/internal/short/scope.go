@@ -54,9 +54,24 @@ func (s *scope) resolve(n *node) *node {
 			return nil
 		}
 		column := *inner
-		column.op = s.read(s.reach(s.routeTo(inner)), inner.field.Name)
+		route, name := s.nearestCopy(s.routeTo(inner), inner.field.Name)
+		column.op = s.read(s.reach(route), name)
 		return &column
 	})
+}
+
+// nearestCopy finds a parent's key in the column that refers to it, which may save a join.
+func (s *scope) nearestCopy(route path, column string) (path, string) {
+	for len(route) > 0 {
+		last := route[len(route)-1]
+		at := slices.Index(last.over.RefColumns, column)
+		if !last.findsOneParent() || at < 0 || last.from.Column(last.over.Columns[at]).Type != last.to.Column(column).Type {
+			break
+		}
+		s.result.Tables, s.result.Relationships = append(s.result.Tables, last.to), append(s.result.Relationships, last.over)
+		route, column = route[:len(route)-1], last.over.Columns[at]
+	}
+	return route, column
 }
 
 func (s *scope) routeTo(column *node) path {
@@ -210,9 +225,16 @@ func (s *scope) source(j *join) string {
 func (s *scope) from() string {
 	lines := []string{s.source(s.joins[0])}
 	for _, j := range s.joins[1:] {
-		// A row whose parent is missing is kept, but a row with no children is in none of their groups.
-		inner := every(j.route[len(s.joins[0].route):], step.descends)
-		lines = append(lines, when(!inner, "LEFT ")+"JOIN "+s.source(j)+" ON "+j.on)
+		lines = append(lines, when(j.route[len(s.joins[0].route):].mayLoseRows(), "LEFT ")+"JOIN "+s.source(j)+" ON "+j.on)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// mayLoseRows reports whether inner joins along the path could drop a row that belongs in the result. A row with no children
+// is in none of their groups, but one whose parent is missing is kept. Inner joins leave the engine free to choose their order.
+func (p path) mayLoseRows() bool {
+	for len(p) > 0 && p[0].descends() {
+		p = p[1:]
+	}
+	return !every(p, step.findsOneParent)
 }

@@ -70,6 +70,13 @@ func compilerFor(t *testing.T, d *datadriven.TestData, schema kg.Schema) Compile
 	if d.MaybeScanArgs(t, "prefer", &prefer) {
 		knowledge.Terms = append(slices.Clip(shopTerms), kg.Term{Name: prefer[strings.Index(prefer, ".")+1:], SQL: prefer})
 	}
+	if d.HasArg("complete") {
+		schema.Relationships = mapped(schema.Relationships, func(r *kg.Relationship) *kg.Relationship {
+			measured := *r
+			measured.Complete = r.Table == "order_items"
+			return &measured
+		})
+	}
 	dialects := map[string]*source.Dialect{"": duckdb.Dialect, "postgres": postgres.Dialect, "spark": spark.Dialect, "clickhouse": clickhouse.Dialect}
 	return Compiler{Graph: kg.New(schema, nil, knowledge), Dialect: dialects[dialect], Today: dateOf(2024, time.April, 20)}
 }

@@ -20,6 +20,8 @@ type entity struct {
 	parents []*entity
 	// A table with no date of its own has that of its first parent.
 	dated, keyless bool
+	// sound says that no row lacks a parent, if there is one to have.
+	sound bool
 	rows           []record
 	// known remembers the ways to other tables.
 	known map[*entity][][]*entity
@@ -35,7 +37,7 @@ func monthStart(month int) time.Time { return dateOf(month/12, time.Month(month%
 func drawWorld(t *rapid.T) (w world) {
 	for i := range rapid.IntRange(2, 6).Draw(t, "tables") {
 		e := &entity{name: "t" + string(rune('a'+i)), dated: i == 0 || rapid.Bool().Draw(t, "dated")}
-		if i > 0 {
+		if e.sound = rapid.Bool().Draw(t, "sound"); i > 0 {
 			e.parents = rapid.SliceOfNDistinct(rapid.SampledFrom(w), 1, min(i, 2), func(e *entity) string { return e.name }).Draw(t, "parents")
 		}
 		for id := range rapid.SampledFrom([]int{5, 7, 3, 9, 1, 0}).Draw(t, "rows") {
@@ -67,6 +69,10 @@ func drawRecord(t *rapid.T, e *entity, id int) record {
 		return "'" + []time.Time{start, start.AddDate(0, 0, 14), start.AddDate(0, 1, -1)}[i/monthsOfData].Format(time.DateOnly) + "'"
 	})
 	for _, parent := range e.parents {
+		if e.sound && len(parent.rows) > 0 {
+			r[parent.name+"_id"] = rapid.SampledFrom(parent.rows).Draw(t, "parent")["id"]
+			continue
+		}
 		// The last of these refers to no row.
 		set(parent.name+"_id", len(parent.rows)+1, strconv.Itoa)
 	}
@@ -124,7 +130,9 @@ func (w world) graph() *kg.Graph {
 			table.Columns = append(table.Columns, column)
 		}
 		for _, parent := range e.parents {
-			schema.Relationships = append(schema.Relationships, link(e.name+"."+parent.name+"_id", parent.name+".id"))
+			r := link(e.name+"."+parent.name+"_id", parent.name+".id")
+			r.Complete = e.sound && len(parent.rows) > 0
+			schema.Relationships = append(schema.Relationships, r)
 		}
 		schema.Tables = append(schema.Tables, table)
 	}
