@@ -22,7 +22,7 @@ test-browser:
 	go test -tags browser -run Page ./cmd/joinery/internal/web
 
 check-page:
-	npm install --silent --no-save --prefix .cache/page typescript@7.1.2 preact@11.3.0 htm@3.1.1 chart.js@4.6.4
+	npm install --silent --no-save --prefix .cache/page typescript@7.1.2 preact@11.3.0 htm@3.1.1 chart.js@4.6.5
 	.cache/page/node_modules/.bin/tsc -p cmd/joinery/internal/web
 
 test-engines:

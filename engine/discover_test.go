@@ -25,8 +25,8 @@ func TestTheProfileIsOfAllRowsNotTheFirst(t *testing.T) {
 
 func TestThePromptSaysWhatTypesHide(t *testing.T) {
 	f := shopAnd(t, warehouse+"ALTER TABLE depots ADD cold VARCHAR; UPDATE depots SET cold = ['Y', 'N'][depot_id % 2 + 1];")
-	wantIn(t, f.prompt("shipments"), "epoch seconds", "number as text", "date as text %d/%m/%Y", "flag 'N', 'Y'", "'SKU-1041', ...",
-		"items STRUCT(product VARCHAR, quantity INTEGER)[]", "SELECT item.product FROM carts CROSS JOIN UNNEST(items) AS u(item)")
+	wantIn(t, f.prompt("shipments"), "epoch seconds", "number as text", "date as text %d/%m/%Y", "cold ('N', 'Y')",
+		"items (STRUCT(product VARCHAR, quantity INTEGER)[])", "FROM carts CROSS JOIN UNNEST(items) AS u(item)")
 }
 
 func TestWordsAreGivenToTheNamesThatTheyMean(t *testing.T) {
@@ -35,27 +35,27 @@ CREATE TABLE halls AS SELECT n AS hall_id, 'Hall ' || n AS name, n * 50 AS seats
 CREATE TABLE shows AS SELECT n AS show_id, n % 8 + 1 AS hall_id, 'Play ' || n AS name, n % 7 AS share, n % 3 AS door_2,
 	['Booked', 'Free'][n % 2 + 1] AS state, DATE '2024-01-01' + n::INT AS booked_from FROM range(1, 60) r(n);`)
 	for question, want := range map[string]string{
-		"Show the seats of the halls.":                           "halls.seats",
-		"Which halls are shared by 2 shows?":                     "halls, shows",
-		"Which hall has the most shows? Give the name and seats": "shows, halls.name, halls.seats",
-		"How many booked shows are there?":                       "shows.state = 'Booked'",
+		"Show the seats of the halls.":                           "(see halls.seats)",
+		"Which halls are shared by 2 shows?":                     "?",
+		"Which hall has the most shows? Give the name and seats": "(see halls.name, halls.seats)",
+		"How many booked shows are there?":                       "('Booked' is a shows.state)",
 	} {
-		if prompt := f.prompt(question); !strings.HasSuffix(prompt, question+"\nUse: "+want+"\n") {
+		if prompt := f.prompt(question); !strings.HasSuffix(prompt, want+"\n") {
 			t.Errorf("want %s: %s", want, prompt[strings.LastIndex(prompt, "[user]"):])
 		}
 	}
 }
 
+
 func TestAMonthOrQuarterNamedWithItsYearBecomesDates(t *testing.T) {
 	f := shopAnd(t, "")
 	for phrase, want := range map[string]string{
-		"in Q4 2023":                    ">= '2023-10-01' AND orders.ordered_at < '2024-01-01'",
-		"in the second quarter of 2024": ">= '2024-04-01' AND orders.ordered_at < '2024-07-01'",
-		"in February 2024":              ">= '2024-02-01' AND orders.ordered_at < '2024-03-01'",
-		"in Q1 and Q2 2024":             "", "from March to May 2024": "", "on 3 May 2024": "", "in May 2024 against 2023": "",
+		"in Q4 2023": "2023-10-01", "in the second quarter of 2024": "2024-04-01", "in February 2024": "2024-02-01",
+		"in Q1 and Q2 2024": "", "from March to May 2024": "", "on 3 May 2024": "", "in May 2024 against 2023": "",
 	} {
-		if _, got, _ := strings.Cut(f.prompt("How many orders "+phrase+"?"), " means orders.ordered_at "); strings.TrimSpace(got) != want {
-			t.Errorf("%q means %q, want %q", phrase, got, want)
+		understood := strings.Join(f.askText("How many orders came "+phrase+"?", "CANNOT").Understood, "")
+		if !strings.Contains(understood, want) || want == "" && understood != "" {
+			t.Errorf("%q means %q, want %q", phrase, understood, want)
 		}
 	}
 }

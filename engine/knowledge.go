@@ -43,6 +43,11 @@ func (e *Engine) Verify(ctx context.Context, question, sql string) error {
 	return learn.Verify(ctx, e.workspace, question, sql)
 }
 
+// Unverify removes a verified question.
+func (e *Engine) Unverify(ctx context.Context, question string) error {
+	return learn.Unverify(ctx, e.workspace, question)
+}
+
 // Verified lists the verified questions, with the dates that their periods have today.
 func (e *Engine) Verified(ctx context.Context) ([]kg.Verified, error) {
 	return e.workspace.With(ctx, func(v *workspace.View) ([]kg.Verified, error) {
@@ -64,8 +69,11 @@ func (e *Engine) AddContext(ctx context.Context, text string) error {
 	return learn.AddContext(ctx, e.workspace, text)
 }
 
-// Remember makes a clarification's choice the meaning of its word from now on.
+// Remember makes a clarification's choice, or an answer's assumption, the meaning of its word from now on.
 func (e *Engine) Remember(ctx context.Context, choice Choice) error {
+	if choice.SQL != "" {
+		return e.Define(ctx, kg.Term{Name: choice.Word, SQL: choice.SQL})
+	}
 	return learn.Remember(ctx, e.workspace, choice.Word, choice.Column)
 }
 

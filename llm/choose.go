@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -11,11 +12,14 @@ import (
 	"github.com/ollama/ollama/types/model"
 )
 
-// Preferred are the models used when none is named, best first for writing SQL on a laptop.
-var Preferred = []string{
-	"qwen2.5-coder:7b", "qwen2.5-coder:latest", "qwen2.5-coder:14b", "qwen2.5-coder:32b", "qwen3-coder:30b", "qwen3-coder:latest",
-	"qwen3:8b", "qwen3:latest", "qwen2.5:7b", "qwen2.5:latest", "llama3.1:8b", "llama3.1:latest", "qwen2.5-coder:3b",
-}
+// Recommended is the model to pull for someone who has none.
+const Recommended = "qwen2.5-coder:7b"
+
+// Families are those of the models used when none is named, best first for writing queries on a laptop.
+var Families = []string{"qwen2.5-coder", "qwen3.5", "gemma4", "qwen3-coder", "qwen3", "qwen2.5", "llama3.1"}
+
+// A model of fewer billions of parameters than this is chosen only if there is no larger one. Above it, the smallest is the quickest.
+const enoughBillions = 3.5
 
 // Info describes the model in use.
 type Info struct {
@@ -23,6 +27,8 @@ type Info struct {
 	Size          string `json:"size"`
 	ContextTokens int    `json:"context_tokens"`
 	Tools         bool   `json:"tools"`
+	// Thinks is the least thinking that a model which cannot stop will do, or nil.
+	Thinks any `json:"thinks,omitempty"`
 }
 
 // Host is the server's address, without credentials.
@@ -74,34 +80,72 @@ func (o *Ollama) show(ctx context.Context, name string) (Info, error) {
 		return Info{}, refuseCloud(name)
 	}
 	if len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, model.CapabilityCompletion) {
-		return Info{}, fmt.Errorf("%w that can write text was named: %s cannot; run `ollama pull %s`", ErrNoModel, name, Preferred[0])
+		return Info{}, fmt.Errorf("%w that can write text was named: %s cannot; run `ollama pull %s`", ErrNoModel, name, Recommended)
 	}
-	info := Info{Name: name, Size: shown.Details.ParameterSize, ContextTokens: ContextTokens, Tools: slices.Contains(shown.Capabilities, model.CapabilityTools)}
+	info := Info{Name: name, Size: shown.Details.ParameterSize, ContextTokens: ContextTokens, Thinks: leastThinking(shown.Thinking)}
+	info.Tools = slices.Contains(shown.Capabilities, model.CapabilityTools)
 	if length, ok := shown.ModelInfo[fmt.Sprint(shown.ModelInfo["general.architecture"], ".context_length")].(float64); ok && length > 0 {
 		info.ContextTokens = min(ContextTokens, int(length))
 	}
 	return info, nil
 }
 
-func choose(wanted string, installed []api.ListModelResponse) (*api.ListModelResponse, error) {
-	names := Preferred
-	if wanted != "" {
-		names = []string{wanted, wanted + ":latest"}
+// leastThinking is nil for a model that can be told not to think.
+func leastThinking(thinking *model.Thinking) any {
+	if thinking == nil || len(thinking.Values) == 0 || thinking.Supports(false) {
+		return nil
 	}
-	for _, name := range names {
-		at := slices.IndexFunc(installed, func(m api.ListModelResponse) bool { return strings.EqualFold(m.Name, name) })
-		switch {
-		case at < 0:
-		case !isRemote(installed[at]):
-			return &installed[at], nil
-		case wanted != "":
-			return nil, refuseCloud(name)
+	for _, level := range []string{"minimal", "low"} {
+		if thinking.Supports(level) {
+			return level
 		}
 	}
+	return thinking.Values[0]
+}
+
+func choose(wanted string, installed []api.ListModelResponse) (*api.ListModelResponse, error) {
 	if wanted == "" {
-		return nil, fmt.Errorf("%w from joinery's list is installed: run `ollama pull %s`, or name another with --model%s", ErrNoModel, Preferred[0], listLocal(installed))
+		return bestInstalled(installed)
 	}
-	return nil, fmt.Errorf("%w%s", missingModel(wanted), listLocal(installed))
+	at := slices.IndexFunc(installed, func(m api.ListModelResponse) bool {
+		return strings.EqualFold(m.Name, wanted) || strings.EqualFold(m.Name, wanted+":latest")
+	})
+	if at < 0 {
+		return nil, fmt.Errorf("%w%s", missingModel(wanted), listLocal(installed))
+	}
+	if isRemote(installed[at]) {
+		return nil, refuseCloud(installed[at].Name)
+	}
+	return &installed[at], nil
+}
+
+// bestInstalled chooses by family, whatever the tag. A base model only continues text, and does not answer.
+func bestInstalled(installed []api.ListModelResponse) (*api.ListModelResponse, error) {
+	family := func(m api.ListModelResponse) int {
+		name, _, _ := strings.Cut(strings.ToLower(m.Name), ":")
+		return slices.Index(Families, name)
+	}
+	usable := slices.DeleteFunc(slices.Clone(installed), func(m api.ListModelResponse) bool {
+		return family(m) < 0 || isRemote(m) || strings.Contains(m.Name, "-base") || strings.Contains(m.Name, "-text")
+	})
+	if len(usable) == 0 {
+		return nil, fmt.Errorf("%w from joinery's list is installed: run `ollama pull %s`, or name another with --model%s",
+			ErrNoModel, Recommended, listLocal(installed))
+	}
+	return new(slices.MinFunc(usable, func(a, b api.ListModelResponse) int {
+		lack := func(m api.ListModelResponse) float64 { return max(0, enoughBillions-billions(m)) }
+		return cmp.Or(cmp.Compare(lack(a), lack(b)), family(a)-family(b), cmp.Compare(billions(a), billions(b)))
+	})), nil
+}
+
+// billions reads a size such as "7.6B" or "494M". One that is not given is taken to be enough.
+func billions(m api.ListModelResponse) float64 {
+	size, unit := enoughBillions, "B"
+	_, _ = fmt.Sscanf(m.Details.ParameterSize, "%f%s", &size, &unit)
+	if unit == "M" {
+		return size / 1000
+	}
+	return size
 }
 
 func listLocal(installed []api.ListModelResponse) string {
@@ -124,5 +168,6 @@ var cloudTag = regexp.MustCompile(`(?i):\s*([^/]*-)?cloud\s*$`)
 func hasCloudTag(name string) bool { return cloudTag.MatchString(name) }
 
 func refuseCloud(name string) error {
-	return fmt.Errorf("%w: Ollama would send your schema and values to a remote host to run %s; use a local model (`ollama pull %s`)", ErrCloud, name, Preferred[0])
+	return fmt.Errorf("%w: Ollama would send your schema and values to a remote host to run %s; use a local model (`ollama pull %s`)",
+		ErrCloud, name, Recommended)
 }

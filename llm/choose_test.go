@@ -9,11 +9,12 @@ import (
 
 const (
 	forwardedBest = `{"name":"qwen2.5-coder:7b","remote_host":"https://cloud.invalid"}`
-	installed     = `{"models":[{"name":"qwen2.5-coder:3b"},{"name":"Mine:latest"},{"name":"qwen3:8b"},` + forwardedBest + `]}`
+	installed     = `{"models":[{"name":"qwen2.5-coder:3b","details":{"parameter_size":"3.1B"}},{"name":"Mine:latest"},` +
+		`{"name":"qwen2.5-coder:7b-base"},{"name":"qwen3:8b"},{"name":"gemma4:e4b-it-q8_0"},` + forwardedBest + `]}`
 )
 
 func TestChoice(t *testing.T) {
-	for wanted, want := range map[string]string{"": "qwen3:8b", "mine": "Mine:latest", "qwen2.5-coder:3b": "qwen2.5-coder:3b"} {
+	for wanted, want := range map[string]string{"": "gemma4:e4b-it-q8_0", "mine": "Mine:latest", "qwen2.5-coder:3b": "qwen2.5-coder:3b"} {
 		client, server := serve(t, wanted, nil)
 		server.Handle(mock.Tags, ok(installed))
 		if info, err := client.Info(t.Context()); err != nil || info.Name != want {
@@ -23,7 +24,7 @@ func TestChoice(t *testing.T) {
 }
 
 func TestMissingModelGivesTheCommand(t *testing.T) {
-	for wanted, pull := range map[string]string{"": Preferred[0], "other:1b": "other:1b"} {
+	for wanted, pull := range map[string]string{"": Recommended, "other:1b": "other:1b"} {
 		client, server := serve(t, wanted, nil)
 		server.Handle(mock.Tags, ok(`{"models":[{"name":"mine:latest"},`+forwardedBest+`]}`))
 		_, err := client.Chat(t.Context(), question)

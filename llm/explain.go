@@ -15,7 +15,8 @@ import (
 )
 
 // overflow matches the wordings that Ollama's versions have for a prompt past the context.
-var overflow = regexp.MustCompile(`(?i)(exceed|longer than|too (long|large)).*context (length|size|window|limit)|context (length|size|window|limit).*(exceed|too small)`)
+var overflow = regexp.MustCompile(`(?i)(exceed|longer than|too (long|large)).*context (length|size|window|limit)|` +
+	`context (length|size|window|limit).*(exceed|too small)`)
 
 // errNoReply is a stream that ended well, having said nothing: not even that it was done.
 var errNoReply = errors.New("it sent no reply")
@@ -55,7 +56,8 @@ func (o *Ollama) noServer() error {
 	if o.options.Host.Port() == "80" {
 		hint = " (an OLLAMA_HOST with http:// and no port means port 80, not 11434)"
 	}
-	return fmt.Errorf("%w at %s%s: start one with `ollama serve`, or install it from https://ollama.com/download", ErrNoServer, o.Host(), hint)
+	return fmt.Errorf("%w at %s%s: start one with `ollama serve`, or install it from https://ollama.com/download",
+		ErrNoServer, o.Host(), hint)
 }
 
 func missingModel(name string) error {

@@ -14,6 +14,8 @@ func (o *Ollama) Load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	request := &api.GenerateRequest{Model: info.Name, Shift: new(false), Options: map[string]any{"num_ctx": info.ContextTokens}}
+	request := &api.GenerateRequest{
+		Model: info.Name, Shift: new(false), KeepAlive: keepAlive(), Options: map[string]any{"num_ctx": info.ContextTokens},
+	}
 	return o.explain(ctx, info.Name, o.client.Generate(ctx, request, func(api.GenerateResponse) error { return nil }))
 }

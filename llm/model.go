@@ -44,8 +44,8 @@ type Request struct {
 	Temperature float64  `json:"temperature,omitempty"`
 	Seed        int      `json:"seed,omitempty"`
 	Stop        []string `json:"stop,omitempty"`
-	// Hopeless, if set, is shown the reply as it grows, and cuts it off by returning true.
-	Hopeless func(soFar string) bool `json:"-"`
+	// OnStart, if set, is called when the model has read the prompt and starts to reply.
+	OnStart func() `json:"-"`
 	// Schema is a JSON schema that the reply should fit. Some servers ignore it, so the reply must still be validated.
 	Schema json.RawMessage `json:"schema,omitempty"`
 	Tools  []Tool          `json:"tools,omitempty"`

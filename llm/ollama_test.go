@@ -47,6 +47,7 @@ func TestRequestLeavesNothingToTheServersDefaults(t *testing.T) {
 	sent := server.Requests(mock.Chat)[0]
 	for _, part := range []string{
 		`"truncate":false`, `"shift":false`, `"think":false`, `"num_ctx":8192`, `"num_predict":1024`, `"temperature":0`, `"repeat_penalty":1`,
+		`"presence_penalty":0`, `"frequency_penalty":0`, `"keep_alive":"30m0s"`,
 		`"stop":[";"]`, `"format":{"type":"object"}`, `"required":["sql"]`, `"arguments":{"sql":"SELECT 1"}`, `{"role":"assistant","content":"SELECT"}]`,
 	} {
 		if !strings.Contains(sent, part) {
@@ -95,12 +96,27 @@ func TestReplies(t *testing.T) {
 	}
 }
 
-func TestAHopelessReplyIsCutOff(t *testing.T) {
-	client, _ := serve(t, "", ok(mock.Piece("a"), mock.Piece("b"), mock.Piece("c"), mock.Done))
-	request := question
-	request.Hopeless = func(soFar string) bool { return soFar == "ab" }
-	if got, err := client.Chat(t.Context(), request); err != nil || got.Text != "ab" || !got.Cut {
+func TestTheServersAbortOfARepeatingReplyIsACut(t *testing.T) {
+	client, _ := serve(t, "", ok(mock.Piece("a"), `{"error":"prediction aborted, token repeat limit reached"}`))
+	if got, err := client.Chat(t.Context(), question); err != nil || got.Text != "a" || !got.Cut {
 		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestAModelThatMustThinkGetsRoomTo(t *testing.T) {
+	for values, want := range map[string][]string{
+		`["high","low"]`: {`"think":"low"`, `"num_predict":2098`},
+		`[true]`:         {`"think":true`, `"num_predict":2098`},
+		`[false,true]`:   {`"think":false`, `"num_predict":50`},
+	} {
+		client, server := serve(t, "", mock.Reply("x"))
+		server.Handle(mock.Show, ok(`{"thinking":{"values":`+values+`}}`))
+		if _, err := client.Chat(t.Context(), question); err != nil {
+			t.Fatal(err)
+		}
+		if sent := server.Requests(mock.Chat)[0]; !strings.Contains(sent, want[0]) || !strings.Contains(sent, want[1]) {
+			t.Errorf("a model that thinks %s was sent %s", values, sent)
+		}
 	}
 }
 

@@ -3,18 +3,30 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
+	"time"
 
 	"github.com/ollama/ollama/api"
 )
 
+// thinkingTokens is the room that a model which cannot stop thinking gets, on top of that for its reply.
+const thinkingTokens = 2048
+
+// keepAlive holds the model, and with it the prompt that it has read, between one question and the next.
+func keepAlive() *api.Duration { return &api.Duration{Duration: 30 * time.Minute} }
+
 // chatRequest spells out every option whose default would cut the prompt, vary the reply or reload the model.
 func chatRequest(info Info, request Request) *api.ChatRequest {
+	think, room := any(false), 0
+	if info.Thinks != nil {
+		think, room = info.Thinks, thinkingTokens
+	}
 	chat := &api.ChatRequest{
-		Model: info.Name, Format: request.Schema, Think: &api.ThinkValue{Value: false},
+		Model: info.Name, Format: request.Schema, Think: &api.ThinkValue{Value: think}, KeepAlive: keepAlive(),
 		Truncate: new(false), Shift: new(false), Logprobs: len(request.Tools) == 0,
 		Options: map[string]any{
-			"num_ctx": info.ContextTokens, "num_predict": cmp.Or(request.MaxTokens, defaultMaxTokens),
-			"temperature": request.Temperature, "seed": request.Seed, "repeat_penalty": 1,
+			"num_ctx": info.ContextTokens, "num_predict": cmp.Or(request.MaxTokens, defaultMaxTokens) + room,
+			"temperature": request.Temperature, "seed": request.Seed,
+			"repeat_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0,
 		},
 	}
 	if len(request.Stop) > 0 {

@@ -23,6 +23,8 @@ func (o *Ollama) stream(ctx context.Context, info Info, request Request) (Reply,
 	err := o.client.Chat(ctx, chatRequest(info, request), func(response api.ChatResponse) error {
 		if chunks++; chunks > maxChunks {
 			return errEndless
+		} else if chunks == 1 && request.OnStart != nil {
+			request.OnStart()
 		}
 		text.WriteString(response.Message.Content)
 		for _, call := range response.Message.ToolCalls {
@@ -34,13 +36,14 @@ func (o *Ollama) stream(ctx context.Context, info Info, request Request) (Reply,
 		if response.Done {
 			done, reply.Cut = true, response.DoneReason == "length"
 			reply.PromptTokens, reply.OutputTokens = response.PromptEvalCount, response.EvalCount
-		} else if loops(text.String()) || request.Hopeless != nil && request.Hopeless(text.String()) {
+		} else if loops(text.String()) {
 			reply.OutputTokens = chunks
 			return errLooping
 		}
 		return nil
 	})
-	if errors.Is(err, errLooping) {
+	// Newer servers end a reply that repeats one token with an error of their own.
+	if errors.Is(err, errLooping) || err != nil && strings.Contains(err.Error(), "token repeat limit") {
 		err = nil
 	}
 	switch err = cmp.Or(err, ctx.Err()); {

@@ -11,4 +11,4 @@ ls LICENSE completions/joinery.bash licences/github.com/dgraph-io/badger/v4/LICE
 ./joinery doctor -d shop
 ./joinery sql -d shop --format csv "SELECT count(*) FROM orders JOIN customers USING (customer_id)" | grep '^14544'
 # So small a model may well be wrong, which is not the archive's fault.
-{ ./joinery ask -d shop --format json "How many customers are there?" || true; } | grep '"model_calls":[1-9]'
+{ ./joinery ask -d shop --format json "How many customers exist?" || true; } | grep '"model_calls":[1-9]'

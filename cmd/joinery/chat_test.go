@@ -69,7 +69,7 @@ func TestChatOnATerminal(t *testing.T) {
 	w := newShop(t)
 	term, process := w.terminal("chat", "--conversation", "talk")
 	term.types("", "6 tables", prompt)
-	term.types("How many orders are there?\r", "600", "SQL: SELECT count(*) FROM orders", prompt)
+	term.types("How many orders exist?\r", "600", "SQL: SELECT count(*) FROM orders", prompt)
 	term.types(up+"\r", "600", prompt)
 	term.types("/edit\r", "sql> SELECT count(*) FROM orders")
 	term.types(" WHERE order_id < 50111"+backspace+"\r", "10 │", prompt)
@@ -78,9 +78,9 @@ func TestChatOnATerminal(t *testing.T) {
 	term.types("/sch\t order_items\r", "unit_price", prompt)
 
 	w.ollama.Handle("/api/chat", ollamatest.Stall)
-	term.types("How many products are there?\r", "Writing SQL")
+	term.types("How many products exist?\r", "Writing the query")
 	term.types(ctrlC, "Cancelled.", prompt)
-	term.types("How many orders are there?\r", "10 │", "no model was asked", prompt)
+	term.types("How many orders exist?\r", "10 │", "no model was asked", prompt)
 	term.types(ctrlD)
 	must(t, process.Wait())
 	if !strings.HasSuffix(strings.TrimSpace(w.read("out.csv")), "10") {
@@ -90,7 +90,7 @@ func TestChatOnATerminal(t *testing.T) {
 	term, process = w.terminal("chat")
 	term.types("", prompt)
 	term.types("/conversations\r", "talk (4 turns", prompt)
-	term.types("/resume talk\r", "Last asked: How many orders are there?", prompt)
+	term.types("/resume talk\r", "Last asked: How many orders exist?", prompt)
 	term.types("bye\r", "Goodbye.")
 	must(t, process.Wait())
 }

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	countQuestion = "How many orders are there?"
+	countQuestion = "How many orders exist?"
 	countSQL      = "SELECT count(*) FROM orders"
 )
 

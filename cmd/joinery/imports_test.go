@@ -43,16 +43,17 @@ var mayImport = map[string]string{
 	"engine/internal/short":    "engine/internal/finding engine/internal/sqlast engine/source kg",
 	"engine/internal/rule":     "engine/internal/finding engine/internal/query engine/internal/sqlast engine/source kg kg/link",
 	"engine/internal/repair":   "engine/internal/query engine/internal/rule engine/internal/sqlast kg",
-	"engine/internal/check":    "engine/internal/finding engine/internal/query engine/internal/rule engine/internal/sqlast engine/source kg",
+	"engine/internal/check": "engine/internal/currency engine/internal/finding engine/internal/query engine/internal/rule " +
+		"engine/internal/sqlast engine/source kg",
 	"engine/internal/fit": "engine/internal/finding engine/internal/query engine/internal/rule engine/internal/sqlast " +
 		"engine/source kg kg/link",
 	"engine/internal/review": "engine/internal/check engine/internal/finding engine/internal/fit engine/internal/repair " +
 		"engine/internal/rule engine/internal/sqlast engine/source kg kg/link",
 	"engine/internal/ruletest": "engine/internal/... engine/sample/... engine/source kg/...",
-	"engine/internal/revise":   "engine/internal/query engine/internal/sqlast engine/source kg kg/link",
-	"engine/internal/prompt":   "engine/internal/sqlast engine/source kg kg/link llm",
+	"engine/internal/phrase":   "engine/internal/short engine/internal/sqlast engine/source kg kg/link",
+	"engine/internal/prompt":   "engine/internal/short engine/internal/sqlast engine/source kg kg/link llm",
 	"engine/internal/agent":    "engine/internal/prompt kg kg/link llm",
-	"engine/internal/workspace": "engine/internal/agent engine/internal/discover engine/internal/failure engine/internal/finding " +
+	"engine/internal/workspace": "engine/internal/discover engine/internal/failure engine/internal/finding " +
 		"engine/internal/progress engine/internal/prompt engine/internal/sqlast engine/source/... kg/... store",
 	"engine/internal/execute": "engine/internal/failure engine/internal/finding engine/internal/short " +
 		"engine/internal/review engine/internal/rule engine/internal/sqlast engine/internal/workspace engine/source/... kg/...",
@@ -66,7 +67,7 @@ var mayImport = map[string]string{
 		"engine/internal/prompt engine/internal/short engine/internal/sqlast engine/internal/workspace engine/source kg/... llm store",
 	"engine/internal/ask": "engine/internal/agent engine/internal/execute engine/internal/explain engine/internal/failure " +
 		"engine/internal/query engine/internal/review engine/internal/rule " +
-		"engine/internal/finding engine/internal/progress engine/internal/prompt engine/internal/revise engine/internal/sqlast " +
+		"engine/internal/finding engine/internal/progress engine/internal/prompt engine/internal/phrase engine/internal/short engine/internal/sqlast " +
 		"engine/internal/workspace engine/source kg/... llm",
 	"engine": "kg/... llm store",
 

@@ -138,7 +138,8 @@ func (l *Linker) Link(text string, today time.Time) *Question {
 		text = strings.Replace(text, period.Phrase, "then", 1)
 		q.Given += " " + period.Start + " " + period.End
 	}
-	q.Intent, q.Stems, q.Values = readIntent(text), l.stems(sortOrder.ReplaceAllString(text, "$1")), l.mentions(text)
+	q.English, q.Numbers = englishPattern.MatchString(text), Numbers(text)
+	q.Stems, q.Values = l.stems(sortOrder.ReplaceAllString(text, "$1")), l.mentions(text)
 	q.Terms = l.terms(q.Stems)
 	for _, example := range l.examples(q.Stems) {
 		q.Examples = append(q.Examples, Dated(example, today, l.graph.Knowledge.Calendar))

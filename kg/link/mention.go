@@ -32,6 +32,8 @@ type Mention struct {
 	Negated bool
 	// Included says that it is named only to be counted among the rest, as in "including cancelled orders".
 	Included bool
+	// ByChance says that it is one of thousands of names or titles, and is in lower case or a month's name, as many phrases are.
+	ByChance bool
 }
 
 // word is a word of a question, with how it was written.
@@ -75,7 +77,10 @@ func (l *Linker) mentions(text string) []Mention {
 		if length > 0 && !slices.ContainsFunc(found, func(m Mention) bool { return m.Phrase == mention.Phrase }) {
 			mention.Negated = slices.ContainsFunc(all[max(0, start-3):start], func(w word) bool { return negations[w.folded] })
 			mention.Included = isIncluded(all[:start], all[start+length:])
-			found = append(found, l.narrow(mention, text))
+			mention = l.narrow(mention, text)
+			mention.ByChance = len(l.graph.Column(mention.Values[0].ColumnRef).Values) == 0 &&
+				(words.Month(mention.Phrase) > 0 || mention.Phrase == words.Lower(mention.Phrase) && text != words.Lower(text))
+			found = append(found, mention)
 		}
 		start += max(length, 1)
 	}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"joinery/kg"
-	"joinery/kg/words"
 )
 
 // Period is the days that a phrase such as "last quarter" stands for. End is the first day after it.
@@ -26,6 +25,24 @@ type Period struct {
 func (p Period) String() string {
 	end, _ := time.Parse(time.DateOnly, p.End)
 	return fmt.Sprintf("%q is %s to %s", p.Phrase, p.Start, end.AddDate(0, 0, -1).Format(time.DateOnly))
+}
+
+// Predicate picks the period in a short query, as plainly as it can be said.
+func (p Period) Predicate(calendar kg.Calendar) string {
+	start, _ := time.Parse(time.DateOnly, p.Start)
+	end, _ := time.Parse(time.DateOnly, p.End)
+	spans := func(months int) bool {
+		return start.Day() == 1 && int(start.Month()-1)%months == 0 && start.AddDate(0, months, 0).Equal(end)
+	}
+	switch {
+	case spans(12):
+		return fmt.Sprint("year = ", start.Year())
+	case spans(3) && calendar.FiscalYearStart <= time.January:
+		return fmt.Sprintf("quarter = '%d-Q%d'", start.Year(), (start.Month()+2)/3)
+	case spans(1):
+		return "month = '" + start.Format("2006-01") + "'"
+	}
+	return fmt.Sprintf("date BETWEEN '%s' AND '%s'", p.Start, end.AddDate(0, 0, -1).Format(time.DateOnly))
 }
 
 const unitPattern = `(day|week|month|quarter|year|fiscal year|financial year|fiscal quarter)`
@@ -108,45 +125,6 @@ func shift(day time.Time, unit string, count int) time.Time {
 	}
 	month := time.Date(day.Year(), day.Month()+time.Month(count*monthsIn[unit]), 1, 0, 0, 0, 0, time.UTC)
 	return month.AddDate(0, 0, min(day.Day(), month.AddDate(0, 1, -1).Day())-1)
-}
-
-// placeholders pairs each day that bounds a period with what stands for it in verified SQL.
-func placeholders(periods []Period) (days, marks []string) {
-	for i, period := range periods {
-		number := ""
-		if i > 0 {
-			number = strconv.Itoa(i + 1)
-		}
-		end, _ := time.Parse(time.DateOnly, period.End)
-		days = append(days, period.Start, period.End, end.AddDate(0, 0, -1).Format(time.DateOnly))
-		marks = append(marks, "{start"+number+"}", "{end"+number+"}", "{last_day"+number+"}")
-	}
-	return days, marks
-}
-
-// Undate replaces a question's periods' days in its SQL with placeholders, so that the SQL keeps the period and not its dates.
-func Undate(sql string, periods []Period) string {
-	days, marks := placeholders(periods)
-	return swap(sql, days, marks)
-}
-
-// Redate undoes Undate, for the periods as they are now.
-func Redate(sql string, periods []Period) string {
-	days, marks := placeholders(periods)
-	return swap(sql, marks, days)
-}
-
-func swap(sql string, from, to []string) string {
-	for i := range from {
-		sql = strings.ReplaceAll(sql, "'"+from[i], "'"+to[i])
-	}
-	return sql
-}
-
-// Within reports whether the question asks for what lies in a period, rather than before, after or since it.
-func (q *Question) Within(period Period) bool {
-	before, _, _ := strings.Cut(q.Text, period.Phrase)
-	return !words.HasSuffix(words.Fold(before), "before", "after", "since", "until", "than", "as of", "up to", "prior to", "to", "by") && !q.Negated
 }
 
 // DateColumn is the column of the tables that a period most likely applies to, or nil if there is none or no telling.

@@ -12,8 +12,10 @@ import (
 type Question struct {
 	Text string
 	// Given is what else its SQL may draw values from: earlier turns, the dates of a period, the definitions of terms.
-	Given string
-	Intent
+	Given   string
+	English bool
+	// Numbers are those written in digits, outside the phrases of Periods.
+	Numbers []float64
 	// Stems are those of its words that carry meaning, and of the names that it spells differently.
 	Stems map[string]bool
 	// Tables are those it may need, likeliest first, bridges included.
@@ -26,12 +28,8 @@ type Question struct {
 	Terms    []kg.Term
 	Examples []kg.Verified
 	Periods  []Period
-	// Carried are the conditions of an earlier answer that a follow-up refers back to.
-	Carried []Condition
 	// FollowUp says that its words alone do not tell all that it asks.
 	FollowUp bool
-	// Instead says that it asks the last question of other rows.
-	Instead bool
 
 	graph *kg.Graph
 }
@@ -96,13 +94,6 @@ func (q *Question) SaysTable(table *kg.Table) float64 {
 func (q *Question) Prefers(r *kg.Relationship) float64 {
 	child, parent := q.graph.Table(r.Table), q.graph.Table(r.RefTable)
 	return max(q.Says(Role(r), child.Column(r.Columns[0]).Synonyms...), 0.4*q.SaysTable(child)*q.SaysTable(parent))
-}
-
-// IsFarEnd reports whether a key of a table that links things to others of their kind is named after the link, as friend_id
-// is in friends. What "has" such links is in the other key.
-func IsFarEnd(r *kg.Relationship) bool {
-	role := words.OfName(r.Columns[0])
-	return len(role) > 0 && slices.Contains(words.Stems(r.Table), words.Stem(role[0])) && words.Stem(role[0]) != words.Stem(words.Noun(r.RefTable))
 }
 
 // Role is what a relationship's column name adds to the names of its tables: "billing" in billing_address_id.

@@ -132,6 +132,11 @@ func bestFirst(scores map[string]float64) []string {
 // orderValues puts first, among the places that hold a value, those that the question's other words point at.
 func (q *Question) orderValues() {
 	folded := " " + words.Fold(q.Text) + " "
+	// "Revenue in Germany" is about the sales and who bought, though a smaller table further off has that country too.
+	var fromMetric map[string]float64
+	if at := slices.IndexFunc(q.graph.Terms, func(term kg.Term) bool { return term.Table != "" && saysTerm(term, q.Stems) }); at >= 0 {
+		fromMetric = q.graph.Distances([]string{q.graph.Terms[at].Table}, reach)
+	}
 	fit := func(value kg.Value, phrase string) float64 {
 		table := q.graph.Table(value.Table)
 		column := table.Column(value.Column)
@@ -140,7 +145,9 @@ func (q *Question) orderValues() {
 		if strings.Contains(folded, " "+name+" "+phrase+" ") || strings.Contains(folded, " "+phrase+" "+name+" ") {
 			score += 3
 		}
-		if at := slices.Index(q.Tables, table); at >= 0 {
+		if distance, near := fromMetric[table.Name]; near {
+			score += 2 - distance/4 + math.Log10(float64(table.Rows+1))/10
+		} else if at := slices.Index(q.Tables, table); at >= 0 {
 			score += 1 / float64(at+2)
 			if at < q.Core {
 				score++

@@ -1,5 +1,4 @@
-// Package agent decides what kind of input it has, resolves follow-ups, splits
-// questions into parts and runs the tool loop, over functions that it is handed.
+// Package agent decides what kind of input it has, and runs the tool loop, over functions that it is handed.
 package agent
 
 import (

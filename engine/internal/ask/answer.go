@@ -1,10 +1,10 @@
 package ask
 
 import (
-	"joinery/engine/internal/agent"
 	"joinery/engine/internal/execute"
 	"joinery/engine/internal/failure"
 	"joinery/engine/internal/progress"
+	"joinery/engine/internal/workspace"
 	"joinery/kg"
 	"joinery/llm"
 )
@@ -51,7 +51,7 @@ type Question struct {
 	Investigate bool
 	// Unverified asks the model even if the question has verified SQL, which it is then not shown.
 	Unverified bool
-	// AppendHistory only shows the model the earlier turns, without resolving what the question refers to. It is the baseline for follow-ups.
+	// AppendHistory only shows the model the earlier turns, and has it answer every follow-up. It is the baseline for them.
 	AppendHistory bool
 	Progress      progress.Listener
 }
@@ -66,7 +66,9 @@ type Answer struct {
 	// Options are the readings to choose from. Each is a question to ask in place of this one.
 	Options []string `json:"options"`
 	// Choices are what the Options mean, for Remember.
-	Choices []Choice  `json:"choices,omitempty"`
+	Choices []Choice `json:"choices,omitempty"`
+	// Assumed is what the model took a word to mean that nothing defines, for Remember.
+	Assumed *Choice   `json:"assumed,omitempty"`
 	Steps   []Step    `json:"steps"`
 	Usage   llm.Usage `json:"usage"`
 	// Farewell says that the person took their leave.
@@ -78,25 +80,26 @@ type Answer struct {
 
 // Step is one thing tried on the way to an answer.
 type Step struct {
-	// Kind is draft, verified, part or tool.
+	// Kind is verified, phrase, draft or tool.
 	Kind   string `json:"kind"`
 	Detail string `json:"detail"`
 	SQL    string `json:"sql,omitempty"`
 	// Outcome says what came of it.
 	Outcome string `json:"outcome"`
-	// Result is that of a part of a question with several.
-	Result *execute.Result `json:"result,omitempty"`
 }
 
 // Turn is an earlier question of a conversation, with what a follow-up may refer to.
-type Turn = agent.Turn
+type Turn = workspace.Turn
 
-// Choice is what an option of a clarification means.
+// Choice is what a word means: a column, or else an expression of a short query.
 type Choice struct {
 	Word   string       `json:"word"`
-	Column kg.ColumnRef `json:"column"`
+	Column kg.ColumnRef `json:"column,omitzero"`
+	SQL    string       `json:"sql,omitempty"`
 }
 
 func newAnswer(question Question) *Answer {
-	return &Answer{Result: execute.NewResult(""), Understood: []string{}, Options: []string{}, Steps: []Step{}, Turn: Turn{Question: question.Text}}
+	return &Answer{
+		Result: execute.NewResult(""), Understood: []string{}, Options: []string{}, Steps: []Step{}, Turn: Turn{Question: question.Text},
+	}
 }

@@ -4,7 +4,6 @@ package ask
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,9 +14,9 @@ import (
 	"joinery/engine/internal/failure"
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/progress"
+	"joinery/engine/internal/review"
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/internal/workspace"
-	"joinery/engine/source"
 	"joinery/kg"
 	"joinery/kg/link"
 	"joinery/kg/words"
@@ -30,7 +29,7 @@ type Asker struct {
 	Model     llm.Model
 }
 
-// asking is the work on one question.
+// asking is the work on one question. The answer gathers the steps and the cost as they come.
 type asking struct {
 	Asker
 	view     *workspace.View
@@ -42,8 +41,13 @@ type asking struct {
 // Ask answers a question. It always returns an answer; if its status is Failed, it also returns the error.
 func (asker Asker) Ask(ctx context.Context, question Question) (*Answer, error) {
 	started := time.Now()
+	question.Text = strings.TrimSpace(question.Text)
 	a := &asking{Asker: asker, question: question, listener: asker.Workspace.Listener(question.Progress), answer: newAnswer(question)}
-	err := a.ask(ctx)
+	err := a.open(ctx)
+	if err == nil {
+		defer a.view.Release()
+		err = a.ask(ctx)
+	}
 	if err != nil {
 		a.answer.Status, a.answer.Error = Failed, failure.Of(err)
 	}
@@ -51,152 +55,102 @@ func (asker Asker) Ask(ctx context.Context, question Question) (*Answer, error) 
 	return a.answer, err
 }
 
-func (a *asking) ask(ctx context.Context) (err error) {
-	text := strings.TrimSpace(a.question.Text)
-	if err := workspace.CheckQuestion(text); err != nil {
+func (a *asking) open(ctx context.Context) (err error) {
+	if err := workspace.CheckQuestion(a.question.Text); err != nil {
 		return err
 	}
 	if !slices.Contains(ReturnModes, cmp.Or(a.question.Return, ReturnAuto)) {
 		return failure.Invalid("the return mode is auto, rows, text or both, not %q", a.question.Return)
 	}
 	sqlast.Warm()
-	stopLoading := a.loadModelIfSlow(ctx)
+	defer a.loadModelIfSlow(ctx)()
 	a.view, err = a.Workspace.Acquire(ctx, a.listener)
-	if stopLoading(); err != nil {
-		return err
+	return err
+}
+
+// ask is a question's whole path. The model is asked only if nothing surer answers it.
+func (a *asking) ask(ctx context.Context) (err error) {
+	a.listener.Say(progress.Linking, "Finding the tables and values")
+	q := a.view.Linker().Link(a.question.Text, a.view.Today())
+	best, answered := a.verified(ctx, q)
+	if route := agent.Classify(q.Text, a.view.Graph, len(a.question.History) > 0); !answered && route.Kind != agent.Data {
+		return a.converse(route)
 	}
-	defer a.view.Release()
-	if a.verifiedSQL(text) == "" {
-		if route := agent.Classify(text, a.view.Graph, len(a.question.History) > 0); route.Kind != agent.Data {
-			return a.converse(route)
-		}
+	if !answered && !a.question.Investigate {
+		best, answered = a.phrase(ctx, q)
 	}
-	a.listener.Say(progress.Linking, "finding.Finding the tables and values")
 	conclusion := ""
-	if parts := agent.Plan(text, a.link); a.question.Investigate {
-		conclusion, err = a.investigate(ctx, text)
-	} else if len(parts) > 1 && a.verifiedSQL(text) == "" {
-		return a.answerParts(ctx, parts)
-	} else {
-		err = a.answerOne(ctx, text, a.question.History)
+	if !answered && a.question.Investigate {
+		best, conclusion, err = a.investigate(ctx, q)
+	} else if !answered {
+		best, err = a.write(ctx, q)
 	}
 	if err != nil {
+		return err
+	}
+	if err := a.adopt(ctx, best); err != nil {
 		return err
 	}
 	return a.word(ctx, conclusion)
 }
 
-func (a *asking) link(text string) *link.Question { return a.view.Linker().Link(text, a.view.Today()) }
-
-// answerOne answers a question that one query can.
-func (a *asking) answerOne(ctx context.Context, text string, history []Turn) (err error) {
-	reading := agent.Read(text, history, a.link)
-	if a.question.AppendHistory {
-		reading = agent.Reading{Question: a.link(text), History: history}
-		for _, turn := range history {
-			reading.Given, reading.FollowUp = reading.Given+" "+turn.Question+" "+turn.SQL, true
-		}
-	}
+// write has the model answer, and adds what must be said about its answer.
+func (a *asking) write(ctx context.Context, q *link.Question) (attempt, error) {
 	if a.question.Unverified {
-		reading.Examples = slices.DeleteFunc(reading.Examples, func(example kg.Verified) bool { return words.SameQuestion(example.Question, text) })
+		q.Examples = slices.DeleteFunc(q.Examples, func(example kg.Verified) bool { return words.SameQuestion(example.Question, q.Text) })
 	}
-	var best attempt
-	if sql := a.verifiedSQL(reading.Text); sql != "" {
-		best = a.runVerified(ctx, sql)
-	} else if revised, ok := a.revise(ctx, &reading); ok {
-		best = revised
-	} else {
-		best, err = a.draft(ctx, reading)
-		if !reading.FollowUp && reading.English && !a.view.Linker().Grounded(reading.Question) {
-			best.ungrounded()
-		}
+	grounded := !q.English || len(a.question.History) > 0 || a.view.Linker().Grounded(q)
+	best, err := a.draft(ctx, a.inConversation(q))
+	if !grounded {
+		best.ungrounded()
 	}
-	a.answer.Understood = append(a.answer.Understood, reading.Understood...)
-	for _, period := range reading.Periods {
-		a.answer.Understood = append(a.answer.Understood, period.String())
-	}
-	if err != nil {
-		return err
-	}
-	return a.adopt(ctx, best, reading)
-}
-
-func (a *asking) verifiedSQL(text string) string {
-	knowledge := a.view.Graph.Knowledge
-	at := slices.IndexFunc(knowledge.Verified, func(v kg.Verified) bool { return words.SameQuestion(v.Question, text) })
-	if at < 0 || a.question.Unverified {
-		return ""
-	}
-	return link.Dated(knowledge.Verified[at], a.view.Today(), knowledge.Calendar).SQL
-}
-
-// runVerified still checks the SQL against the data, which may have changed since a person vouched for it.
-func (a *asking) runVerified(ctx context.Context, sql string) attempt {
-	a.listener.Say(progress.Running, "Running the verified SQL")
-	var run attempt
-	run.Result, run.ambiguity, run.err = execute.Run(ctx, a.view, execute.Reviewer(a.view, nil), execute.Request{SQL: sql, Limit: a.question.Limit})
-	run.Findings = append(run.Findings, finding.Finding{Code: "verified", Severity: finding.Note, Message: "This SQL was verified for this question, so no model was asked."})
-	a.answer.Steps = append(a.answer.Steps, Step{Kind: "verified", SQL: sql, Outcome: run.outcome()})
-	return run
+	best.periods, best.followsOn = q.Periods, a.followsOn(q, best)
+	a.stateAssumption(q, &best)
+	return best, err
 }
 
 // adopt makes an attempt the answer.
-func (a *asking) adopt(ctx context.Context, best attempt, reading agent.Reading) error {
+func (a *asking) adopt(ctx context.Context, best attempt) error {
 	answer := a.answer
-	answer.Turn = Turn{Question: reading.Text, FollowUp: reading.FollowUp}
-	if best.declined != "" {
-		answer.Status, answer.Text, answer.Result = Declined, best.declined, execute.NewResult("")
+	for _, period := range best.periods {
+		answer.Understood = append(answer.Understood, period.String())
+	}
+	switch {
+	case best.declined != "":
+		answer.Status, answer.Text = Declined, best.declined
 		return nil
+	case best.choices != nil:
+		answer.Status, answer.Text, answer.Choices = Clarify, fmt.Sprintf("Which %s do you mean?", best.choices[0].Word), best.choices
+		for _, choice := range best.choices {
+			answer.Options = append(answer.Options, a.question.Text+usingPrefix+cmp.Or(choice.SQL, choice.Column.Column)+")")
+		}
+		return nil
+	case review.IsRejection(best.err) && answer.Usage.ModelCalls > 0:
+		best.err = fmt.Errorf("the model wrote no query that runs; try other words, or a larger model: %w", best.err)
 	}
 	if answer.Result = best.Result; best.err != nil {
-		if errors.As(best.err, new(*source.QueryError)) && len(answer.Steps) > 0 && answer.Steps[len(answer.Steps)-1].Kind == "draft" {
-			return fmt.Errorf("the model wrote no SQL that runs; try other words, or a larger model: %w", best.err)
-		}
 		return best.err
 	}
-	if ambiguity := best.ambiguity; ambiguity != nil {
-		answer.Status, answer.Result, answer.Text = Clarify, execute.NewResult(""), fmt.Sprintf("Which %s do you mean?", words.Noun(ambiguity.Word))
-		for _, column := range ambiguity.Choices {
-			answer.Options = append(answer.Options, fmt.Sprintf("%s (using %s)", reading.Text, column.Column))
-			answer.Choices = append(answer.Choices, Choice{Word: words.Noun(ambiguity.Word), Column: column})
-		}
-		return nil
+	wording := a.question.Text
+	if best.followsOn {
+		wording = a.followOn()
 	}
-	if reading.Shaky {
-		answer.Findings = append(answer.Findings, finding.Finding{Code: "earlier_part", Severity: finding.Warning, Message: "This is about the rows of the last answer, which was in doubt."})
-	}
-	if answer.Status = Answered; finding.InDoubt(answer.Findings) {
+	answer.Status = Answered
+	if finding.InDoubt(answer.Findings) {
 		answer.Status = Doubtful
 	}
-	answer.Turn = TurnFor(ctx, a.view, reading.Text, answer.Result)
-	answer.Turn.FollowUp = reading.FollowUp
+	answer.Turn = TurnFor(ctx, a.view, wording, answer.Result)
+	answer.Turn.FollowUp = best.followsOn
 	return nil
 }
 
-// answerParts answers each part as a follow-up of those before. The answer's rows are the last part's, and Steps hold them all.
-func (a *asking) answerParts(ctx context.Context, parts []string) error {
-	history := slices.Clone(a.question.History)
-	var doubts []finding.Finding
-	var sentences []string
-	for i, part := range parts {
-		a.listener.Send(progress.Event{Stage: progress.Linking, Message: part, Done: i, Total: len(parts)})
-		if err := a.answerOne(ctx, part, history); err != nil || a.answer.SQL == "" {
-			return err
-		}
-		result := a.answer.Result
-		a.answer.Steps = append(a.answer.Steps, Step{Kind: "part", Detail: part, SQL: result.SQL, Outcome: string(a.answer.Status), Result: &result})
-		if a.answer.Status == Doubtful && i < len(parts)-1 {
-			doubts = append(doubts, finding.Finding{Code: "earlier_part", Severity: finding.Warning, Message: fmt.Sprintf("The answer to %q is in doubt.", part)})
-		}
-		if err := a.word(ctx, ""); err != nil {
-			return err
-		}
-		history, sentences, a.answer.Text = append(history, a.answer.Turn), append(sentences, a.answer.Text), ""
-	}
-	if a.answer.Text = strings.TrimSpace(strings.Join(sentences, " ")); doubts != nil {
-		a.answer.Status, a.answer.Findings = Doubtful, append(doubts, a.answer.Findings...)
-	}
-	return nil
+// run runs a query that no model wrote. It is still checked against the data, which may have changed.
+func (a *asking) run(ctx context.Context, kind, query string) attempt {
+	a.listener.Say(progress.Running, "Running it")
+	var ran attempt
+	ran.Result, _, ran.err = execute.Run(ctx, a.view, execute.Reviewer(a.view, nil), execute.Request{SQL: query, Limit: a.question.Limit})
+	a.answer.Steps = append(a.answer.Steps, Step{Kind: kind, SQL: query, Outcome: ran.outcome()})
+	return ran
 }
 
 // Chat calls the model and counts the cost.

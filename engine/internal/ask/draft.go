@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
+	"strings"
 
-	"joinery/engine/internal/agent"
 	"joinery/engine/internal/execute"
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/progress"
@@ -16,7 +15,8 @@ import (
 	"joinery/engine/internal/review"
 	"joinery/engine/internal/rule"
 	"joinery/engine/source"
-	"joinery/kg"
+	"joinery/kg/link"
+	"joinery/kg/words"
 	"joinery/llm"
 )
 
@@ -31,12 +31,19 @@ const (
 // attempt is one draft after its repairs, run and checked.
 type attempt struct {
 	execute.Result
-	ambiguity *rule.Ambiguity
-	reply     llm.Reply
-	err       error
+	reply llm.Reply
+	err   error
 	// declined is why the question should not be answered at all.
 	declined string
+	// choices are set if only the person asking can say what a word means.
+	choices []Choice
+	// periods are those that were worked out for it.
+	periods   []link.Period
+	followsOn bool
 }
+
+// written is the query as its author knows it.
+func (t attempt) written() string { return cmp.Or(t.Query, t.SQL) }
 
 // doubts are the errors and warnings that other SQL might avoid, which those about how the data was read are not.
 func (t attempt) doubts() []finding.Finding {
@@ -58,16 +65,12 @@ func (t attempt) outcome() string {
 }
 
 // draft has the model write SQL until a draft passes the checks, and otherwise gives the best of them.
-func (a *asking) draft(ctx context.Context, reading agent.Reading) (attempt, error) {
-	reviewer := execute.Reviewer(a.view, reading.Question)
-	input := prompt.Input{Question: reading.Question}
-	for _, turn := range reading.History {
-		input.History = append(input.History, kg.Verified{Question: turn.Question, SQL: turn.SQL})
-	}
+func (a *asking) draft(ctx context.Context, input prompt.Input) (attempt, error) {
+	reviewer := execute.Reviewer(a.view, input.Question)
 	var attempts []attempt
 	for len(attempts) < maxDrafts {
-		a.listener.Say(progress.Writing, "Writing SQL")
-		reply, err := a.Chat(ctx, a.view.Prompts().Build(input).Request())
+		a.listener.Say(progress.Writing, "Writing the query")
+		reply, err := a.chatWithProgress(ctx, a.view.Prompts().Build(input).Request())
 		if errors.Is(err, llm.ErrPromptTooLong) && len(attempts) > 0 {
 			break
 		} else if err != nil {
@@ -95,20 +98,20 @@ func (t attempt) isFinal() bool {
 	if t.err != nil {
 		return !review.IsRejection(t.err) && t.declined == ""
 	}
-	return t.ambiguity != nil || t.declined == "" && len(t.doubts()) == 0
+	return t.choices != nil || t.declined == "" && len(t.doubts()) == 0
 }
 
 // nextRetry sends back the engine's error, or what the rules found. It asks afresh if the
 // model has just ignored an error, would only copy a reply that ran away, or was merely unsure.
 func nextRetry(attempts []attempt) prompt.Retry {
 	last, retry := attempts[len(attempts)-1], prompt.Retry{Number: len(attempts)}
-	stuck := len(attempts) > 1 && attempts[len(attempts)-2].SQL == last.SQL
+	stuck := len(attempts) > 1 && attempts[len(attempts)-2].written() == last.written()
 	if last.err != nil && !stuck && !last.reply.Cut {
-		retry.Failed, retry.Error = cmp.Or(last.SQL, last.reply.Text), last.err.Error()
+		retry.Failed, retry.Error = cmp.Or(last.written(), last.reply.Text), last.err.Error()
 	}
 	for _, doubt := range last.doubts() {
 		if last.err == nil && doubt.Rule != "" {
-			retry.Failed, retry.Doubts, retry.Fix = last.SQL, append(retry.Doubts, doubt.Message), cmp.Or(retry.Fix, doubt.Fix)
+			retry.Failed, retry.Doubts, retry.Fix = last.written(), append(retry.Doubts, doubt.Message), cmp.Or(retry.Fix, doubt.Fix)
 		}
 	}
 	return retry
@@ -127,7 +130,11 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 		current.err = &source.QueryError{Message: "the model's reply had no SQL query"}
 	default:
 		request := execute.Request{SQL: sql, Limit: a.question.Limit, Repair: true}
-		current.Result, current.ambiguity, current.err = execute.Run(ctx, a.view, reviewer, request)
+		var ambiguity *rule.Ambiguity
+		current.Result, ambiguity, current.err = execute.Run(ctx, a.view, reviewer, request)
+		for _, column := range cmp.Or(ambiguity, &rule.Ambiguity{}).Choices {
+			current.choices = append(current.choices, Choice{Word: words.Noun(ambiguity.Word), Column: column})
+		}
 		if errors.Is(current.err, source.ErrRefused) {
 			current.declined = "The model wrote SQL that was " + current.err.Error()
 		}
@@ -163,20 +170,43 @@ func bestOf(attempts []attempt) attempt {
 	return slices.MaxFunc(attempts, func(x, y attempt) int { return merit(x) - merit(y) })
 }
 
-// A reply that the model itself found less likely than this (as a natural logarithm, about 1 in 400) is more often wrong than right.
-const unsureBelow = -6.0
-
 const codeUnsure = "model_unsure"
 
-// weigh doubts a draft that passed the checks but that the model was unsure of, unless an earlier draft gave the same rows.
+// weigh doubts a draft in which the model wavered, until one that was asked for in another way gives the same rows.
 func (t *attempt) weigh(earlier []attempt) {
-	agreed := slices.ContainsFunc(earlier, func(other attempt) bool { return other.err == nil && t.sameRows(other) })
-	if t.err == nil && !agreed && prompt.Likelihood(t.reply) < unsureBelow {
-		unsure := finding.Finding{Code: codeUnsure, Severity: finding.Warning, Message: "The model was unsure of this SQL."}
-		t.Findings = append(t.Findings, unsure)
+	message := "The model was unsure of this query."
+	doubted := prompt.Wavered(t.reply)
+	for _, other := range earlier {
+		if other.err == nil && other.declined == "" {
+			doubted = !t.sameRows(other) && (doubted || other.isOnlyUnsure())
+			message = "Asked in two ways, the model gave queries with different rows. The other was: " + other.written()
+		}
+	}
+	if t.err == nil && doubted {
+		t.Findings = append(t.Findings, finding.Finding{Code: codeUnsure, Severity: finding.Warning, Message: message})
 	}
 }
 
+func (t attempt) isOnlyUnsure() bool { return len(t.doubts()) == 1 && t.doubts()[0].Code == codeUnsure }
+
+// sameRows lets either draft show further columns, in any order.
 func (t attempt) sameRows(other attempt) bool {
-	return len(t.Rows.Rows) > 0 && reflect.DeepEqual(other.Rows.Rows, t.Rows.Rows)
+	few, many := t.columns(), other.columns()
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	return len(t.Rows.Rows) > 0 && !slices.ContainsFunc(few, func(column string) bool { return !slices.Contains(many, column) })
+}
+
+// columns spells each column's cells in a fixed order.
+func (t attempt) columns() []string {
+	spelt := make([]string, len(t.Columns))
+	for i := range spelt {
+		cells := make([]string, len(t.Rows.Rows))
+		for j, row := range t.Rows.Rows {
+			cells[j] = source.Text(row[i])
+		}
+		spelt[i] = strings.Join(slices.Sorted(slices.Values(cells)), "\x00")
+	}
+	return spelt
 }

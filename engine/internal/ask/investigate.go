@@ -12,6 +12,7 @@ import (
 	"joinery/engine/internal/workspace"
 	"joinery/engine/source"
 	"joinery/kg"
+	"joinery/kg/link"
 	"joinery/llm"
 )
 
@@ -22,11 +23,11 @@ const (
 )
 
 // investigate lets the model explore with tools. The answer is the last query that ran, or an ordinary draft if none did.
-func (a *asking) investigate(ctx context.Context, text string) (conclusion string, err error) {
-	reading := agent.Read(text, a.question.History, a.link)
+func (a *asking) investigate(ctx context.Context, q *link.Question) (best attempt, conclusion string, err error) {
+	preface := a.inConversation(q).Preface
 	var last *attempt
 	loop := agent.Investigation{
-		Model: a, Tools: a.tools(reading, func(ran attempt) { last = &ran }),
+		Model: a, Tools: a.tools(q, func(ran attempt) { last = &ran }),
 		Observe: func(call llm.ToolCall, observation string) {
 			a.listener.Say(progress.Running, "Using "+call.Name)
 			step := Step{Kind: "tool", Detail: call.Name, SQL: call.Arguments["sql"], Outcome: observation}
@@ -37,23 +38,24 @@ func (a *asking) investigate(ctx context.Context, text string) (conclusion strin
 		},
 	}
 	var tables []string
-	for _, table := range reading.Tables[:min(len(reading.Tables), tablesSuggested)] {
+	for _, table := range q.Tables[:min(len(q.Tables), tablesSuggested)] {
 		tables = append(tables, table.Name)
 	}
 	a.listener.Say(progress.Writing, "Investigating")
-	if conclusion, err = loop.Run(ctx, a.view.Prompts().Question(reading.Question), tables); err != nil {
-		return "", err
+	if conclusion, err = loop.Run(ctx, preface+a.view.Prompts().Question(q), tables); err != nil {
+		return best, "", err
 	}
 	if last == nil {
-		return "", a.answerOne(ctx, text, a.question.History)
+		best, err = a.write(ctx, q)
+		return best, "", err
 	}
-	a.answer.Understood = append(a.answer.Understood, reading.Understood...)
-	return conclusion, a.adopt(ctx, *last, reading)
+	last.periods = q.Periods
+	return *last, conclusion, nil
 }
 
-func (a *asking) tools(reading agent.Reading, ran func(attempt)) []agent.Tool {
+func (a *asking) tools(q *link.Question, ran func(attempt)) []agent.Tool {
 	type arguments = map[string]string
-	v, reviewer := a.view, execute.Reviewer(a.view, reading.Question)
+	v, reviewer := a.view, execute.Reviewer(a.view, q)
 	tool := func(name, description, parameters string, use func(context.Context, arguments) (string, error)) agent.Tool {
 		return agent.Tool{Name: name, Description: description, Parameters: strings.Fields(parameters), Use: use}
 	}
@@ -66,13 +68,16 @@ func (a *asking) tools(reading agent.Reading, ran func(attempt)) []agent.Tool {
 		}
 	}
 	return []agent.Tool{
-		tool("list_tables", "List the tables.", "", func(context.Context, arguments) (string, error) { return listTables(v.Graph.Tables), nil }),
+		tool("list_tables", "List the tables.", "", func(context.Context, arguments) (string, error) {
+			return listTables(v.Graph.Tables), nil
+		}),
 		tool("describe_table", "Show a table's columns and a few rows.", "table", func(ctx context.Context, args arguments) (string, error) {
 			table, err := workspace.FindTable(v.Graph, args["table"])
 			if err != nil {
 				return "", err
 			}
-			rows, err := rowsText(sampleRowsShown)(v.Run(ctx, source.Request{SQL: "SELECT * FROM " + v.Dialect.Table(table), MaxRows: sampleRowsShown}))
+			sample := source.Request{SQL: "SELECT * FROM " + v.Dialect.Table(table), MaxRows: sampleRowsShown}
+			rows, err := rowsText(sampleRowsShown)(v.Run(ctx, sample))
 			return v.Prompts().TableLine(table) + "\n" + rows, err
 		}),
 		tool("top_values", "Show a column's commonest values.", "table column", func(ctx context.Context, args arguments) (string, error) {
@@ -82,7 +87,7 @@ func (a *asking) tools(reading agent.Reading, ran func(attempt)) []agent.Tool {
 			routes, err := v.Routes(args["from"], args["to"])
 			return describeRoutes(routes), err
 		}),
-		tool("run_sql", "Check and run one "+v.Dialect.Name+" SELECT query.", "sql", func(ctx context.Context, args arguments) (string, error) {
+		tool("run_sql", "Check and run one "+v.Dialect.Name+" SELECT.", "sql", func(ctx context.Context, args arguments) (string, error) {
 			current := a.try(ctx, reviewer, llm.Reply{Text: args["sql"]})
 			if current.err != nil || current.declined != "" {
 				return current.declined, current.err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"joinery/engine/internal/progress"
 	"joinery/llm"
 )
 
@@ -21,6 +22,19 @@ func (asker Asker) Warm(ctx context.Context) error {
 	v.Release()
 	_, err = asker.Model.Chat(ctx, request)
 	return err
+}
+
+// A reply that takes longer than this is waiting for the model to load, or to read a prompt that it has not seen.
+const slowReply = 10 * time.Second
+
+// chatWithProgress calls the model, and says what a long wait is for.
+func (a *asking) chatWithProgress(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	timer := time.AfterFunc(slowReply, func() {
+		a.listener.Say(progress.Writing, "The model is reading about your tables. Later questions need not wait for this")
+	})
+	defer timer.Stop()
+	request.OnStart = func() { timer.Stop() }
+	return a.Chat(ctx, request)
 }
 
 // loadModelIfSlow starts loading the model unless stop is called soon. A failure shows at the real call.

@@ -17,7 +17,7 @@ const rowsInPlainWording = 5
 var asksForProse = regexp.MustCompile(`(?i)\b(?:why|compare|comparison|summari[sz]e|summary|explain)\b`)
 
 // word puts the answer's rows into a sentence, if the return mode wants one. A sentence
-// from the model, which may be given already, is shown only if its figures are in the rows.
+// from the model, which may be given already, is shown only if the rows bear out its figures and its direction.
 func (a *asking) word(ctx context.Context, sentence string) error {
 	answer, mode := a.answer, cmp.Or(a.question.Return, ReturnAuto)
 	if answer.SQL == "" || mode == ReturnRows || mode == ReturnAuto && sentence == "" && !asksForProse.MatchString(a.question.Text) {
@@ -37,7 +37,8 @@ func (a *asking) word(ctx context.Context, sentence string) error {
 			sentence = strings.TrimSpace(reply.Text)
 		}
 	}
-	if sentence == "" || prompt.ReadSQL(sentence) != "" || !prompt.FiguresHold(sentence, answer.Turn.Question, answer.Rows) {
+	agrees := prompt.FiguresHold(sentence, answer.Turn.Question, answer.Rows) && prompt.DirectionHolds(sentence, answer.Rows)
+	if sentence == "" || prompt.ReadSQL(sentence) != "" || !agrees {
 		sentence = plainWording(answer.Rows)
 	} else if len(answer.Rows.Rows) > prompt.RowsShown {
 		sentence += fmt.Sprintf(" (From the first %d rows only.)", prompt.RowsShown)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"joinery/engine/internal/currency"
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/rule"
 	"joinery/engine/internal/sqlast"
@@ -122,4 +123,11 @@ func isWhole(a *analysis, e *expr) bool {
 		return isWhole(a, e.Outcomes()[0])
 	}
 	return a.Stored(e) != nil && a.Stored(e).Column.Kind == kg.Integer
+}
+
+// MixedCurrencies finds a figure that adds up, averages or compares amounts in several currencies.
+func MixedCurrencies(a *analysis) {
+	for _, found := range currency.Check(a.Resolved, a.Graph, a.Dialect, func(probe string) int64 { return a.Count("%s", probe) }) {
+		a.Warn(nil, "%s", found.Message)
+	}
 }

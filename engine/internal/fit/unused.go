@@ -29,9 +29,7 @@ func UnusedValues(a *analysis) {
 	for _, mention := range a.Question.Values {
 		value := mention.Values[0]
 		_, isNear := near[value.Table]
-		// Among thousands of titles and names, any phrase in lower case or month's name may be one by chance.
-		byChance := len(a.Graph.Column(value.ColumnRef).Values) == 0 && (mention.Phrase == words.Lower(mention.Phrase) || words.Month(mention.Phrase) > 0)
-		if !mention.Sure || mention.Included || !isNear || byChance || isAccountedFor(a, mention) {
+		if !mention.Sure || mention.Included || !isNear || mention.ByChance || isAccountedFor(a, mention) {
 			continue
 		}
 		table := a.Graph.Table(value.Table)
@@ -176,14 +174,4 @@ func hasLiteralsOf(a *analysis, sql string) bool {
 		isLiteral := strings.HasPrefix(token.Text, "'") || words.HasDigit(token.Text[:1])
 		return isLiteral && !a.HasToken(token.Text, strings.Trim(token.Text, "'"), "'"+token.Text+"'")
 	})
-}
-
-// LostContext holds a follow-up to the rows that it refers back to.
-func LostContext(a *analysis) {
-	for _, carried := range a.Question.Carried {
-		table := a.Graph.Table(carried.Table)
-		if table != nil && (!hasLiteralsOf(a, carried.SQL) || !a.HasToken("WHERE")) {
-			a.Warn(addPredicate(a, table, carried.SQL), "The question is about the last answer's rows, but the SQL does not keep to %s.", carried.SQL)
-		}
-	}
 }

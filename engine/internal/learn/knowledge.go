@@ -102,12 +102,25 @@ func Verify(ctx context.Context, w *workspace.Workspace, question, sql string) e
 		return err
 	}
 	periods := link.Periods(question, v.Today(), v.Graph.Knowledge.Calendar)
-	verified := kg.Verified{Question: strings.TrimSpace(question), SQL: link.Undate(strings.TrimSpace(sql), periods)}
+	verified := kg.Verified{Question: strings.TrimSpace(question), SQL: link.Undate(strings.TrimSpace(sql), question, periods)}
 	return w.Edit(ctx, func(editor *store.Editor) {
 		isSame := func(other kg.Verified) bool { return words.SameQuestion(other.Question, question) }
 		editor.Remove([]string{"verified"}, slices.IndexFunc(editor.Config.Verified, isSame))
 		editor.Append([]string{"verified"}, verified)
 	})
+}
+
+// Unverify removes a verified question.
+func Unverify(ctx context.Context, w *workspace.Workspace, question string) error {
+	at := -1
+	err := w.Edit(ctx, func(editor *store.Editor) {
+		at = slices.IndexFunc(editor.Config.Verified, func(other kg.Verified) bool { return words.SameQuestion(other.Question, question) })
+		editor.Remove([]string{"verified"}, at)
+	})
+	if err == nil && at < 0 {
+		return failure.Invalid("%q is not a verified question", question)
+	}
+	return err
 }
 
 // SetDate records which column says when a table's rows happened.

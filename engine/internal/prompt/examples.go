@@ -2,76 +2,57 @@ package prompt
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 
 	"joinery/kg"
-	"joinery/kg/words"
 )
 
-// example is a question with right SQL, and the hints that linking would give with it.
-type example struct {
-	kg.Verified
-	hints hints
+// patterns are the shapes of the examples. A placeholder in the question is a name in words, and in the query an identifier.
+// They come in order of worth, since a tight budget takes only the first. A small model learns far more from them than from rules.
+var patterns = []kg.Verified{
+	{Question: "What was {metric} by {group} in {year}?", SQL: "SELECT {group}, {metric} WHERE year = {year}"},
+	{Question: "Which 5 {things} have the highest {metric}?", SQL: "SELECT {thing}, {metric} ORDER BY {metric} DESC LIMIT 5"},
+	{Question: "How many {events} were there each month from March to June {year}?",
+		SQL: "SELECT month, {events} WHERE month BETWEEN '{year}-03' AND '{year}-06'"},
+	{Question: "How many {things} have the {trait} {mark}?", SQL: "SELECT {things} WHERE {trait} = {mark}"},
+	{Question: "Show the monthly growth in {metric} for {year}.", SQL: "SELECT month, growth({metric}) WHERE year = {year}"},
+	{Question: "What percentage of {metric} does each {group} account for?", SQL: "SELECT {group}, share({metric})"},
+	{Question: "Which 2 {things} have the highest {metric} in each {group}?",
+		SQL: "SELECT {group}, {thing}, {metric} QUALIFY rank_in({group}, {metric}) <= 2"},
+	{Question: "List the {things} with the {trait} {mark}.", SQL: "SELECT {thing} WHERE {trait} = {mark}"},
+	{Question: "Total {measure} from May {year} onwards, leaving out {value}",
+		SQL: "SELECT SUM({measure}) WHERE month >= '{year}-05' AND {group} <> {value}"},
+	{Question: "For each {thing}, how did {metric} change in {year} from {year_before}?", SQL: "SELECT {thing}, change({metric}) WHERE year = {year}"},
+	{Question: "What share of {events} is for {value}?", SQL: "SELECT share({events}, {group} = {value})"},
+	{Question: "Cumulative {metric} by month in {year}", SQL: "SELECT month, running({metric}) WHERE year = {year}"},
+	{Question: "How many {things} have more than 3 {events}?", SQL: "SELECT {things} HAVING {events} > 3"},
+	{Question: "Which {things} had {events} in {year_before} but none in {year}?",
+		SQL: "SELECT {thing} HAVING filtered({events}, year = {year_before}) > 0 AND filtered({events}, year = {year}) = 0"},
+	{Question: "Average {metric} per {event}, for each year", SQL: "SELECT year, {metric} / {events}"},
+	{Question: "By what percent did {metric} grow in Q2 {year} against a year earlier?",
+		SQL: "SELECT growth({metric}, year) WHERE quarter = '{year}-Q2'"},
+	{Question: "For each {thing}: the number of {events} and total {measure}, including {value}", SQL: "SELECT {thing}, {events}, SUM({measure})"},
+	{Question: "Who is the best {thing} of each year by {metric}?", SQL: "SELECT year, {thing}, {metric} QUALIFY rank_in(year, {metric}) = 1"},
+	{Question: "On average, how many days pass from {start} to {end}, by {group}?",
+		SQL: "SELECT {group}, AVG(date_diff('day', {start}, {end}))"},
+	{Question: "3-month moving average of the number of {events}", SQL: "SELECT month, moving_average({events}, 3)"},
+	{Question: "Which {things} have no {events}?", SQL: "SELECT {thing} HAVING {events} = 0"},
+	{Question: "Which {group} has the fewest {events}?", SQL: "SELECT {group}, {events} ORDER BY {events} LIMIT 1"},
+	{Question: "How many different {groups} are there?", SQL: "SELECT COUNT(DISTINCT {group})"},
+	{Question: "Which {things} have a {size} above the average?", SQL: "SELECT {thing} WHERE {size} > (SELECT AVG({size}))"},
+	{Question: "Which {thing} has the lowest {size}?", SQL: "SELECT {thing} ORDER BY {size} LIMIT 1"},
+	{Question: "How often does each {field} occur in {list}?", SQL: "SELECT item.{field}, COUNT(*) FROM {list} GROUP BY item.{field}"},
 }
 
-// subject is a table with the columns that examples are built from. Any of them may be nil.
-type subject struct {
-	*kg.Table
-	label, measure, category, date *kg.Column
-	// parent is set for the templates that need two tables.
-	parent *subject
-	over   *kg.Relationship
-}
+var placeholder = regexp.MustCompile(`\{\w+\}`)
 
-// pattern is the shape of an example. A placeholder in the question is a name in words, and in the SQL an identifier.
-type pattern struct{ question, sql string }
-
-// patterns come in order of worth, since a tight budget takes only the first.
-// A small model learns joins and the form of an answer from them far better than from rules.
-var patterns = []pattern{
-	{"Which 5 {field}s in {list} have the highest total {figure}?", "SELECT item.{field}, SUM(item.{figure}) FROM {unnested} GROUP BY item.{field} ORDER BY 2 DESC LIMIT 5"},
-	{"How often does each {field} occur in {list}?", "SELECT item.{field}, COUNT(*) FROM {unnested} GROUP BY item.{field}"},
-	{"How many {table}s have the {category} {value}?", "SELECT COUNT(*) FROM {table} WHERE {category} = {value}"},
-	{"Which {parent} has the most {table}s?", "SELECT {parent}.{name}, COUNT(*) FROM {join} GROUP BY {parent}.{name} ORDER BY COUNT(*) DESC LIMIT 1"},
-	{"How much was spent in all on {table}s, by {parent}?", "SELECT {parent}.{name}, SUM({table}.{quantity} * {table}.{price}) FROM {join} GROUP BY {parent}.{name}"},
-	{"What is the average {measure} of {table}s for each {category}?", "SELECT {category}, AVG({measure}) FROM {table} GROUP BY {category}"},
-	{"What is the {label} of the {table} with the lowest {measure}?", "SELECT {label} FROM {table} ORDER BY {measure} LIMIT 1"},
-	{"Which {parent}s have no {table}s?", "SELECT {name} FROM {parent} WHERE {key} NOT IN (SELECT {reference} FROM {table})"},
-	{"List the {label} of each {table} of the {parent} {named}.", "SELECT {table}.{label} FROM {join} WHERE {parent}.{name} = {named}"},
-	{"Which {category}s have at least 2 {table}s?", "SELECT {category} FROM {table} GROUP BY {category} HAVING COUNT(*) >= 2"},
-	{"How many different {category}s are there?", "SELECT COUNT(DISTINCT {category}) FROM {table}"},
-	{"Which {table}s have a {measure} above the average?", "SELECT {label} FROM {table} WHERE {measure} > (SELECT AVG({measure}) FROM {table})"},
-	{"What percentage of {table}s have the {category} {value}?", "SELECT 100.0 * SUM(CASE WHEN {category} = {value} THEN 1 ELSE 0 END) / COUNT(*) FROM {table}"},
-	{"Show the number of {table}s in each month of {date}.", "SELECT date_trunc('month', {date}) AS month, COUNT(*) FROM {table} GROUP BY 1 ORDER BY 1"},
-	{"What is the most common {category} of {table}s?", "SELECT {category} FROM {table} GROUP BY {category} ORDER BY COUNT(*) DESC LIMIT 1"},
-	{"What is the ratio of {table}s with a {measure} over {number} to the others?", "SELECT 1.0 * SUM(CASE WHEN {measure} > {number} THEN 1 ELSE 0 END) / SUM(CASE WHEN {measure} <= {number} THEN 1 ELSE 0 END) FROM {table}"},
-	{"List the {label}s in reverse alphabetical order.", "SELECT {label} FROM {table} ORDER BY {label} DESC"},
-	{"How many {table}s are there for each {parent}?", "SELECT {parent}.{name}, COUNT(*) FROM {join} GROUP BY {parent}.{name}"},
-	{"Show the {label} and {category} of {table}s with a {measure} over {number}.", "SELECT {label}, {category} FROM {table} WHERE {measure} > {number}"},
-}
-
-// Examples are made from the most central tables only.
-const maxSubjects = 12
-
-// examples fills each pattern from the first table that suits it, starting one further on each time for variety.
-func (b *Builder) examples(tables []*kg.Table) []example {
-	var subjects []map[string]filler
-	for _, table := range b.hubs(tables)[:min(len(tables), maxSubjects)] {
-		s := b.subject(table)
-		for _, r := range b.graph.Touching(table.Name) {
-			parent := b.graph.Table(r.RefTable)
-			if s.parent == nil && r.Table == table.Name && parent != table && len(r.Columns) == 1 && slices.Contains(tables, parent) && b.graph.Label(parent) != nil {
-				s.parent, s.over = new(b.subject(parent)), r
-			}
-		}
-		subjects = append(subjects, b.fillers(s))
-	}
-	var made []example
-	for offset, p := range patterns {
-		for i := range subjects {
-			if filled, ok := p.fill(subjects[(i+offset)%len(subjects)]); ok {
-				made = append(made, filled)
+// examples fills each pattern from the first cast that has all its parts, starting one further on each time for variety.
+func (b *Builder) examples() []kg.Verified {
+	casts := b.casts()
+	var made []kg.Verified
+	for offset, pattern := range patterns {
+		for i := range casts {
+			if example, ok := casts[(i+offset)%len(casts)].fill(pattern); ok {
+				made = append(made, example)
 				break
 			}
 		}
@@ -79,49 +60,17 @@ func (b *Builder) examples(tables []*kg.Table) []example {
 	return made
 }
 
-func (b *Builder) subject(table *kg.Table) subject {
-	s := subject{Table: table, label: b.graph.Label(table)}
-	for _, column := range table.Columns {
-		if b.graph.IsKey(table, column.Name) || column.Form != "" || column.Nulls == table.Rows || words.HasSuffix(words.Glued(column.Name), "id", "key", "code", "year", "zip", "phone", "no", "number") {
-			continue
-		}
-		switch {
-		case column.Kind.IsNumber() && (s.measure == nil || s.measure.Kind == kg.Integer && column.Kind == kg.Decimal):
-			s.measure = column
-		case column.Kind.IsTime() && s.date == nil:
-			s.date = column
-		case column.Kind == kg.Text && column.Distinct > 1 && !column.Unique && column != s.label && plainValue(column) != "" && (s.category == nil || s.category.Values == nil):
-			s.category = column
-		}
-	}
-	return s
-}
-
-// plainValue is a value of the column that reads well in a question, or "".
-func plainValue(column *kg.Column) string {
-	at := slices.IndexFunc(column.Samples(), func(value string) bool {
-		return len(words.Fold(value)) > 0 && value == oneLine(value, 30) && !strings.ContainsAny(value, "{}")
-	})
-	if at < 0 {
-		return ""
-	}
-	return column.Samples()[at]
-}
-
-var placeholder = regexp.MustCompile(`\{\w+\}s?`)
-
-// fill makes an example of a pattern. It fails if the table lacks something that the pattern needs.
-func (p pattern) fill(fillers map[string]filler) (made example, ok bool) {
+// fill makes an example of a pattern. It fails if the cast lacks a part.
+func (c cast) fill(pattern kg.Verified) (example kg.Verified, ok bool) {
 	ok = true
-	lookUp := func(name string) filler {
-		f, known := fillers[name]
-		ok = ok && known
-		return f
+	spell := func(text string, as func(part) string) string {
+		return placeholder.ReplaceAllStringFunc(text, func(name string) string {
+			found, known := c[name[1:len(name)-1]]
+			ok = ok && known
+			return as(found)
+		})
 	}
-	made.Question = placeholder.ReplaceAllStringFunc(p.question, func(name string) string {
-		made.hints.add(lookUp(name).name, lookUp(name).value)
-		return lookUp(name).words
-	})
-	made.SQL = placeholder.ReplaceAllStringFunc(p.sql, func(name string) string { return lookUp(name).sql })
-	return made, ok
+	example.Question = spell(pattern.Question, func(p part) string { return p.words })
+	example.SQL = spell(pattern.SQL, func(p part) string { return p.sql })
+	return example, ok
 }

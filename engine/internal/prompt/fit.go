@@ -20,7 +20,7 @@ type schemaText struct {
 
 // wholeSchema shows every table in as much detail as the budget allows. It has no tables if none does.
 func (b *Builder) wholeSchema(budget int) schemaText {
-	for _, level := range []detail{rich, brief} {
+	for _, level := range []detail{rich, brief, bare} {
 		var lines []string
 		left := budget
 		for _, table := range b.graph.Tables {

@@ -4,11 +4,12 @@
 package prompt
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 
 	"joinery/engine/source"
@@ -23,10 +24,8 @@ const (
 	maxFailedRunes   = 1500
 	maxFocusedTables = 4
 	retryTemperature = 0.7
-	// What the chat template adds to a question and its answer.
-	turnTokens = 10
-	// The share of the budget that examples may take.
-	exampleShare = 4
+	// One part in so many of the budget is kept for examples, and one in so many goes to a schema that is chosen for the question.
+	exampleShare, partialShare = 4, 2
 )
 
 //go:embed *.txt
@@ -48,13 +47,14 @@ type Builder struct {
 	dialect *source.Dialect
 	budget  int
 	// whole is the schema shown for every question. It has no tables if the schema does not fit.
-	whole schemaText
+	whole  schemaText
+	taught func() []kg.Verified
 }
 
 // NewBuilder prepares for prompts whose schema and examples take at most budget tokens.
 func NewBuilder(g *kg.Graph, dialect *source.Dialect, budget int) *Builder {
 	b := &Builder{graph: g, dialect: dialect, budget: budget}
-	b.whole = b.wholeSchema(budget - budget/exampleShare/2)
+	b.whole, b.taught = b.wholeSchema(budget-budget/exampleShare), sync.OnceValue(b.examples)
 	return b
 }
 
@@ -63,6 +63,8 @@ type Input struct {
 	Question *link.Question
 	// History is the earlier questions of the conversation, with their SQL.
 	History []kg.Verified
+	// Preface goes before the question, to say what the conversation has settled.
+	Preface string
 	Retry   Retry
 }
 
@@ -112,54 +114,56 @@ type Prompt struct {
 
 // Build writes the prompt for a question.
 func (b *Builder) Build(input Input) Prompt {
-	q, schema := input.Question, b.whole
+	q, retry, schema := input.Question, input.Retry, b.whole
 	if schema.tables == nil {
-		schema = b.partialSchema(q, b.budget-b.budget/exampleShare)
+		schema = b.partialSchema(q, b.budget/partialShare)
 	}
-	p := b.start(schema)
+	p := b.start(schema, q.Terms)
 	p.Joins, p.Values = b.joins(q, schema.tables), b.values(q, schema.tables)
 	for _, example := range slices.Concat(q.Examples, input.History) {
 		p.add(llm.User, example.Question)
 		p.add(llm.Assistant, example.SQL)
 	}
-	ask := b.question(q, schema.tables, input.Retry.Number == 0)
-	switch retry := input.Retry; {
+	ask := input.Preface + b.question(q, schema.tables, retry.Number == 0 || retry.Failed != "")
+	switch {
 	case retry.Failed != "":
 		p.add(llm.User, ask)
 		p.add(llm.Assistant, oneLine(retry.Failed, maxFailedRunes))
-		p.add(llm.User, retry.advice()+q.Text)
+		ask = retry.advice() + q.Text
 	case retry.Number == 1:
-		p.add(llm.User, b.focusedTables(q)+ask)
+		ask = b.focusedTables(q) + ask
 	case retry.Number > 1:
-		p.add(llm.User, ask)
 		p.temperature = retryTemperature
-	default:
-		p.add(llm.User, ask)
 	}
+	p.add(llm.User, ask)
 	return p
 }
 
-// start is the part of a prompt that depends only on the tables shown.
-func (b *Builder) start(schema schemaText) Prompt {
-	p := Prompt{Tables: schema.tables}
-	p.add(llm.System, render("system.txt", map[string]string{
-		"Dialect": b.dialect.Name, "Hints": b.dialect.Hints, "Schema": schema.text, "Context": b.graph.Knowledge.Context,
+// start is the system message. A schema that depends on the question comes last in it, so that the rest is read once.
+func (b *Builder) start(schema schemaText, said []kg.Term) Prompt {
+	p, terms := Prompt{Tables: schema.tables}, b.termLines(said)
+	left := b.budget - Tokens(terms) - cmp.Or(Tokens(b.whole.text), b.budget/partialShare)
+	examples := slices.DeleteFunc(slices.Clone(b.taught()), func(example kg.Verified) bool {
+		left -= Tokens(example.Question + "\n" + example.SQL + "\n")
+		return left < 0
+	})
+	p.add(llm.System, render("system.txt", map[string]any{
+		"Dialect": b.dialect.Name, "Hints": b.dialect.Hints, "Context": b.graph.Knowledge.Context,
+		"Schema": schema.text, "Whole": b.whole.tables != nil, "Terms": terms, "Examples": examples,
 	}))
-	left := b.budget - Tokens(schema.text)
-	for _, example := range b.examples(schema.tables) {
-		question := example.Question + example.hints.String()
-		if cost := Tokens(question+example.SQL) + turnTokens; cost <= left {
-			left -= cost
-			p.add(llm.User, question)
-			p.add(llm.Assistant, example.SQL)
-		}
-	}
 	return p
+}
+
+// Starters are questions that the data can answer: some that people have verified, and the first examples.
+func (b *Builder) Starters() []kg.Verified {
+	verified := b.graph.Knowledge.Verified
+	starters := slices.Concat(verified[:min(maxStarters/2, len(verified))], b.taught())
+	return starters[:min(len(starters), maxStarters)]
 }
 
 // Prefix is a call that has the model read what every prompt starts with, and write next to nothing.
 func (b *Builder) Prefix() llm.Request {
-	p := b.start(b.whole)
+	p := b.start(b.whole, nil)
 	p.add(llm.User, "?")
 	return llm.Request{Messages: p.Messages, MaxTokens: 1}
 }
@@ -181,15 +185,6 @@ func (b *Builder) focusedTables(q *link.Question) string {
 	return text.String()
 }
 
-// Starters are questions that the graph's most central tables can answer.
-func (b *Builder) Starters() []kg.Verified {
-	starters := slices.Clone(b.graph.Knowledge.Verified[:min(maxStarters/2, len(b.graph.Knowledge.Verified))])
-	for _, made := range b.examples(b.graph.Tables) {
-		starters = append(starters, made.Verified)
-	}
-	return starters[:min(len(starters), maxStarters)]
-}
-
 func (b *Builder) joins(q *link.Question, shown []*kg.Table) []*kg.Relationship {
 	core := slices.DeleteFunc(coreNames(q), func(name string) bool { return !slices.Contains(shown, b.graph.Table(name)) })
 	plan, _ := b.graph.Connect(core[:min(1, len(core))], core, q.Prefers)
@@ -204,12 +199,9 @@ func (p *Prompt) add(role llm.Role, content string) {
 	p.Messages = append(p.Messages, llm.Message{Role: role, Content: content})
 }
 
-// endlessJoins is a list of bare tables that a small model goes on making up until it is cut.
-var endlessJoins = regexp.MustCompile(`(?: JOIN \w+){10}$`)
-
 // Request is the call that asks for the SQL.
 func (p Prompt) Request() llm.Request {
-	return llm.Request{Messages: p.Messages, MaxTokens: maxSQLTokens, Temperature: p.temperature, Hopeless: endlessJoins.MatchString}
+	return llm.Request{Messages: p.Messages, MaxTokens: maxSQLTokens, Temperature: p.temperature}
 }
 
 // String is the prompt as people read it.

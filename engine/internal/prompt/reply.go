@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,12 +14,15 @@ import (
 var (
 	fenced = regexp.MustCompile("(?s)```(?:[a-zA-Z]*[ \t]*\r?\n|(?i:sql) )?(.*?)(?:```|$)")
 	// A statement starts a line, or follows a colon or backtick. In running text only capitals mark one.
-	statementStart = regexp.MustCompile("(?m)(?:^|[:`])[ \t]*(\\(*(?i:select\\s|with\\s+(?:recursive\\s+)?\\S+\\s*(?:\\([^)]*\\)\\s*)?as\\s*(?:(?:not\\s+)?materialized\\s*)?\\(|" +
-		"insert\\s+into\\s|update\\s+\\S+\\s+set\\s|delete\\s+from\\s|(?:drop|alter|create)\\s+(?:table|view)\\s|copy\\s+\\S+\\s+to\\s))|\\b(SELECT\\s)")
+	statementStart = regexp.MustCompile("(?m)(?:^|[:`])[ \t]*(\\(*(?i:select\\s|" +
+		"with\\s+(?:recursive\\s+)?\\S+\\s*(?:\\([^)]*\\)\\s*)?as\\s*(?:(?:not\\s+)?materialized\\s*)?\\(|" +
+		"insert\\s+into\\s|update\\s+\\S+\\s+set\\s|delete\\s+from\\s|" +
+		"(?:drop|alter|create)\\s+(?:table|view)\\s|copy\\s+\\S+\\s+to\\s))|\\b(SELECT\\s)")
 	// prose is a line that starts like a sentence.
 	prose = regexp.MustCompile(`\n[ \t]*(?:[*#]{1,3} ?\p{Lu}\p{Ll}|\p{Lu}\p{Ll}+[ ,:])`)
 	// clauseWord is a word that a line of SQL in sentence case may start with.
-	clauseWord = regexp.MustCompile(`(?i)^\s*(select|from|where|join|inner|left|right|full|cross|on|and|or|group|having|order|limit|offset|qualify|natural|union|except|intersect|case|when|then|else|end)\b`)
+	clauseWord = regexp.MustCompile(`(?i)^\s*(select|from|where|join|inner|left|right|full|cross|on|and|or|group|` +
+		`having|order|limit|offset|qualify|natural|union|except|intersect|case|when|then|else|end)\b`)
 	// unfinished are signs and words that SQL cannot end with.
 	unfinished = strings.Fields(", = <> != < > <= >= + - * / || BY DISTINCT AS NOT LIKE ILIKE BETWEEN IS")
 )
@@ -57,7 +61,8 @@ func firstStatement(text string, amidProse bool) string {
 // startsProse reports whether a token begins a sentence on a new line, after SQL that could end there.
 func startsProse(text string, previous, token sqlast.Token) bool {
 	gap, rest := text[previous.End:token.Start], text[token.Start:]
-	if !strings.Contains(gap, "\n") || clauseWord.MatchString(rest) || previous.Is(unfinished...) || clauseWord.MatchString(previous.Text) && !previous.Is("END") {
+	goesOn := previous.Is(unfinished...) || clauseWord.MatchString(previous.Text) && !previous.Is("END")
+	if !strings.Contains(gap, "\n") || clauseWord.MatchString(rest) || goesOn {
 		return false
 	}
 	at := prose.FindStringIndex("\n" + rest)
@@ -74,18 +79,15 @@ func ReadRefusal(reply string) string {
 	return ""
 }
 
-// Likelihood is the natural logarithm of the model's probability for the SQL in its reply,
-// leaving out any prose, spacing, and the names that it made up after AS. It is 0 if the server does not say.
-func Likelihood(reply llm.Reply) float64 {
+// Wavered reports whether the model thought some token of its query less likely than not. That does not depend on the
+// query's length, nor on a threshold that was fitted to one model. Spacing and the names made up after AS do not count.
+func Wavered(reply llm.Reply) bool {
 	var written strings.Builder
 	for _, token := range reply.Tokens {
 		written.WriteString(token.Text)
 	}
 	sql := ReadSQL(reply.Text)
 	start := strings.Index(written.String(), sql)
-	if start < 0 {
-		return 0
-	}
 	var aliases []sqlast.Span
 	tokens := sqlast.Tokenize(sql)
 	for i, token := range tokens {
@@ -93,13 +95,10 @@ func Likelihood(reply llm.Reply) float64 {
 			aliases = append(aliases, sqlast.Span{Start: token.Start, End: tokens[i+1].End})
 		}
 	}
-	sum, end := 0.0, -start
-	for _, token := range reply.Tokens {
+	end := -start
+	return start >= 0 && slices.ContainsFunc(reply.Tokens, func(token llm.Token) bool {
 		end += len(token.Text)
 		named := slices.ContainsFunc(aliases, func(alias sqlast.Span) bool { return alias.Start < end && end <= alias.End })
-		if end > 0 && end <= len(sql) && !named && strings.TrimSpace(token.Text) != "" {
-			sum += token.LogProb
-		}
-	}
-	return sum
+		return end > 0 && end <= len(sql) && !named && strings.TrimSpace(token.Text) != "" && token.LogProb < -math.Ln2
+	})
 }

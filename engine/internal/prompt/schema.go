@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"joinery/engine/internal/short"
 	"joinery/kg"
 )
 
@@ -23,86 +24,71 @@ const (
 	maxDescriptionRunes = 200
 )
 
-// listedValues is how many of a column's values are shown, by detail.
-var listedValues = [...]int{bare: 0, brief: 0, rich: 6}
+// A column's values are listed if it has no more than this.
+const maxListedValues = 6
 
-// tableLine is a table as one CREATE TABLE, with the columns that keep accepts.
+// tableLine is a table with the columns that keep accepts. It has no types: a small model copies them as if they were names.
 func (b *Builder) tableLine(table *kg.Table, level detail, keep func(*kg.Column) bool) string {
-	var parts, notes []string
+	var parts []string
 	for _, column := range table.Columns {
-		if keep != nil && !keep(column) {
-			continue
-		}
-		parts = append(parts, b.columnText(table, column, level))
-		if column.Kind == kg.List {
-			notes = append(notes, b.unnestHint(table, column))
+		if (keep == nil || keep(column)) && !isOpaque(b.graph, table, column) {
+			parts = append(parts, b.columnText(table, column, level))
 		}
 	}
-	if left := len(table.Columns) - len(parts); left > 0 {
-		notes = append(notes, fmt.Sprintf("%d more columns are not shown", left))
+	if left := len(table.Columns) - len(parts); left > 0 && keep != nil {
+		parts = append(parts, fmt.Sprintf("and %d more", left))
 	}
-	for _, r := range b.graph.Touching(table.Name) {
-		if r.Table == table.Name && len(r.Columns) > 1 {
-			parts = append(parts, fmt.Sprintf("FOREIGN KEY (%s) %s", b.idents(r.Columns), b.references(r)))
-		}
-	}
+	name := b.dialect.Table(table)
 	if meaning := meaningText(table.Meaning); meaning != "" && level > bare {
-		notes = slices.Insert(notes, 0, meaning)
+		name += " (" + meaning + ")"
 	}
-	line := fmt.Sprintf("CREATE TABLE %s (%s);", b.dialect.Table(table), strings.Join(parts, ", "))
-	if len(notes) > 0 {
-		line += " -- " + strings.Join(notes, "; ")
+	line := name + ": " + strings.Join(parts, ", ")
+	for _, thing := range table.Things {
+		line += fmt.Sprintf(". COUNT(%s) counts each %s once", short.Name(thing.Name), strings.Join(thing.Key, " and "))
 	}
 	return line
 }
 
+// isOpaque reports whether no question would be about a column: a picture, or an identifier that nothing refers to.
+func isOpaque(g *kg.Graph, table *kg.Table, column *kg.Column) bool {
+	return column.Type == "BLOB" || column.Kind == kg.UUID && !g.IsKey(table, column.Name)
+}
+
 func (b *Builder) columnText(table *kg.Table, column *kg.Column, level detail) string {
-	text := b.dialect.Ident(column.Name)
-	reference := b.graph.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name})
-	if level > bare && reference == nil || !column.Kind.IsScalar() {
-		text += " " + typeName(column)
-	}
-	if reference != nil {
-		text += " " + b.references(reference)
-	}
 	var notes []string
 	if meaning := meaningText(column.Meaning); meaning != "" && level > bare {
 		notes = append(notes, meaning)
 	}
-	if form := b.formText(column); form != "" && reference == nil {
-		notes = append(notes, form)
-	} else if values := b.valuesText(column, listedValues[level]); values != "" && reference == nil {
-		notes = append(notes, values)
+	switch reference := b.graph.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}); {
+	case reference != nil:
+		// A key that is named as in its own table needs no pointing out.
+		if !strings.EqualFold(column.Name, reference.RefColumns[0]) {
+			notes = append(notes, "see "+b.dialect.Table(b.graph.Table(reference.RefTable)))
+		}
+	case !column.Kind.IsScalar():
+		notes = append(notes, column.Type)
+	case b.formText(column) != "":
+		notes = append(notes, b.formText(column))
+	case level == rich && column.Kind == kg.Text && 2*column.Distinct <= table.Rows && b.valuesText(column) != "":
+		notes = append(notes, b.valuesText(column))
 	}
-	if len(notes) > 0 {
-		text += " /* " + strings.ReplaceAll(strings.Join(notes, "; "), "*/", "* /") + " */"
+	if len(notes) == 0 {
+		return b.dialect.Ident(column.Name)
 	}
-	return text
+	return b.dialect.Ident(column.Name) + " (" + strings.Join(notes, "; ") + ")"
 }
 
-// typeName spells a type in a word that costs one token, where the detail would not help.
-func typeName(column *kg.Column) string {
-	switch column.Kind {
-	case kg.Integer:
-		return "int"
-	case kg.Decimal:
-		return "real"
-	case kg.Text, kg.Boolean, kg.Date, kg.Timestamp, kg.UUID:
-		return string(column.Kind)
+// valuesText lists all of a column's values, if they are few and plain.
+func (b *Builder) valuesText(column *kg.Column) string {
+	isOdd := func(value string) bool { return strings.TrimSpace(value) != oneLine(value, maxValueRunes) }
+	if len(column.Values) > maxListedValues || slices.ContainsFunc(column.Values, isOdd) {
+		return ""
 	}
-	return column.Type
-}
-
-func (b *Builder) references(r *kg.Relationship) string {
-	return fmt.Sprintf("REFERENCES %s(%s)", b.dialect.Table(b.graph.Table(r.RefTable)), b.idents(r.RefColumns))
-}
-
-func (b *Builder) idents(names []string) string {
-	spelt := make([]string, len(names))
-	for i, name := range names {
-		spelt[i] = b.dialect.Ident(name)
+	listed := make([]string, len(column.Values))
+	for i, value := range column.Values {
+		listed[i] = b.dialect.Value(column, value)
 	}
-	return strings.Join(spelt, ", ")
+	return strings.Join(listed, ", ")
 }
 
 // meaningText leaves out a description made from the profile, which only repeats the table's line.
@@ -119,49 +105,14 @@ func meaningText(meaning kg.Meaning) string {
 
 func (b *Builder) formText(column *kg.Column) string {
 	switch column.Form {
-	case kg.EpochSeconds, kg.EpochMillis, kg.EpochMicros, kg.NumberAsText:
+	case kg.EpochSeconds, kg.EpochMillis, kg.EpochMicros, kg.NumberAsText, kg.DateAsNumber:
 		return string(column.Form)
 	case kg.DateAsText:
-		return strings.TrimSpace(fmt.Sprintf("%s %s like %s", column.Form, column.Layout, b.valuesText(column, 1)))
+		return strings.TrimSpace(fmt.Sprintf("%s %s", column.Form, column.Layout))
 	case kg.Flag:
-		return "flag " + b.valuesText(column, 2)
+		return b.valuesText(column)
 	}
 	return ""
-}
-
-// valuesText lists a text column's values if there are few. A list that is not whole ends in an ellipsis.
-func (b *Builder) valuesText(column *kg.Column, limit int) string {
-	values := column.Samples()
-	if limit == 0 || len(values) == 0 || column.Kind != kg.Text && column.Form != kg.Flag || column.Form == kg.Prose {
-		return ""
-	}
-	whole := len(column.Values) > 0 && len(values) <= limit && (!column.Unique || len(values) <= 3)
-	if !whole {
-		values = values[:min(len(values), limit, 2)]
-		if column.Distinct > 30 || column.Unique {
-			values = values[:1]
-		}
-	}
-	var listed []string
-	for _, value := range values {
-		isPlain := len([]rune(value)) <= maxValueRunes && strings.TrimSpace(value) == oneLine(value, maxValueRunes)
-		if !isPlain {
-			return ""
-		}
-		listed = append(listed, b.dialect.Value(column, value))
-	}
-	if !whole {
-		listed = append(listed, "...")
-	}
-	return strings.Join(listed, ", ")
-}
-
-func (b *Builder) unnestHint(table *kg.Table, column *kg.Column) string {
-	use := "item"
-	if len(column.Fields) > 0 {
-		use += "." + b.dialect.Ident(column.Fields[0].Name)
-	}
-	return fmt.Sprintf("for a row per element of %s: SELECT %s FROM %s", b.dialect.Ident(column.Name), use, b.unnested(table, column))
 }
 
 func (b *Builder) unnested(table *kg.Table, column *kg.Column) string {

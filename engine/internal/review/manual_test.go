@@ -63,7 +63,7 @@ func entry(t *testing.T, r *rule.Rule, cases string) string {
 			example = append(example, "-- "+label+":", rest)
 		case label == "rows":
 			example[len(example)-1] += "  -- " + rest
-		case label == "Q" || label == "About" || strings.Contains(label, "["+r.Code+"]"):
+		case label == "Q" || strings.Contains(label, "["+r.Code+"]"):
 			example = append(example, "-- "+line)
 		case line != "----" && !strings.HasSuffix(label, "]"):
 			example = append(example, line)

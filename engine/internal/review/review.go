@@ -30,7 +30,7 @@ type Reviewer struct {
 
 // aboutValues are the codes of the rules that apply to compiled SQL too.
 var aboutValues = strings.Fields(`unknown_value value_variants equals_null empty_result tie_at_limit mixed_currency
-	value_unused period_unused unasked_filter context_lost`)
+	value_unused period_unused unasked_filter`)
 
 // Report is what a check found.
 type Report struct {
@@ -79,10 +79,10 @@ func (r Reviewer) Check(ctx context.Context, sql string, result *source.Rows) Re
 	}
 	for _, issue := range a.Issues {
 		found := finding.Finding{Code: issue.Rule.Code, Rule: issue.Rule.Name, Severity: issue.Severity, Message: issue.Message}
-		if fixed := sqlast.Apply(sql, issue.Edits...); fixed != sql && r.Bind(ctx, fixed) == nil {
+		if fixed := sqlast.Apply(sql, issue.Edits...); fixed != sql && !r.Compiled && r.Bind(ctx, fixed) == nil {
 			found.Fix = fixed
 		}
-		if found.Fix != "" && found.Severity != finding.Note && issue.Ambiguity == nil && a.GivesSameRows(found.Fix) {
+		if found.Fix != "" && found.Severity != finding.Note && found.Code != "fan_out" && a.GivesSameRows(found.Fix) {
 			found.Severity, found.Message = finding.Note, found.Message+" Here that makes no difference."
 		}
 		if found.Code == "empty_result" && r.Question != nil {

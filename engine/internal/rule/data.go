@@ -3,7 +3,6 @@ package rule
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -89,5 +88,6 @@ func (a *Analysis) Groupings(s *query.Scope, values []string) int64 {
 
 // GivesSameRows reports whether other SQL has just the rows of the result, which must be whole and not empty.
 func (a *Analysis) GivesSameRows(sql string) bool {
-	return a.Result != nil && len(a.Result.Rows) > 0 && !a.Result.Truncated && a.IsSmall() && reflect.DeepEqual(a.Probe("%s", sql), a.Result.Rows)
+	isWhole := a.Result != nil && len(a.Result.Rows) > 0 && !a.Result.Truncated
+	return isWhole && a.IsSmall() && fmt.Sprint(a.Probe("%s", sql)) == fmt.Sprint(a.Result.Rows)
 }

@@ -1,7 +1,7 @@
 // Package ruletest runs the rules' text files of cases against a small warehouse.
 //
-// A file is named after its rule. A case is "fires" or "quiet", and its input is SQL, which lines
-// that start with "Q: " (the question) or "About: " (a table, and the rows of it that a follow-up is about) may precede.
+// A file is named after its rule. A case is "fires" or "quiet", and its input is SQL, which
+// a line that starts with "Q: " and gives the question may precede.
 package ruletest
 
 import (
@@ -35,7 +35,7 @@ const knowledge = `calendar: {time_zone: UTC}
 terms: [{name: loyal customer, table: customers, sql: "is_active AND signed_up < '2023-04-01'"}]`
 
 var tables = slices.Concat(testshop.ShopTables,
-	strings.Fields("depots shipments tariffs member_history visits posts invoice_export account_balances line_notes stock_north stock_south"))
+	strings.Fields("depots shipments tariffs member_history visits posts invoice_export account_balances line_notes refunds stock_north stock_south"))
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -114,9 +114,6 @@ func readCase(t *testing.T, v *workspace.View, input string) (question *link.Que
 			var err error
 			question, err = v.Link(text)
 			must(t, err)
-		} else if about, ok := strings.CutPrefix(strings.TrimSpace(line), "About: "); ok {
-			table, _, _ := strings.Cut(about, ".")
-			question.Carried, question.Given = []link.Condition{{Table: table, SQL: about}}, about
 		} else {
 			sql += line
 		}

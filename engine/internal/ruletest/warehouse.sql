@@ -43,3 +43,5 @@ FROM order_items WHERE order_id % 3 = 0;
 
 CREATE TABLE stock_north AS SELECT 'bolt ' || n AS part, n AS qty FROM range(5) r(n);
 CREATE TABLE stock_south AS SELECT 'bolt ' || n AS part, n + 1 AS qty, true AS counted FROM range(5) r(n);
+
+CREATE TABLE refunds AS SELECT 600 + n AS refund_id, ['USD', 'JPY'][n % 2 + 1] AS currency, (5 + n * 3)::DECIMAL(8, 2) AS amount FROM range(20) r(n);

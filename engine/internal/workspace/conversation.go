@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"joinery/engine/internal/agent"
 	"joinery/engine/internal/failure"
+	"joinery/kg/link"
 	"joinery/store"
 )
 
@@ -16,7 +16,20 @@ const (
 )
 
 // Turn is an earlier question of a conversation, with what a follow-up may refer to.
-type Turn = agent.Turn
+type Turn struct {
+	// Question is its full wording: that of a follow-up comes after the question that it follows.
+	Question string `json:"question"`
+	SQL      string `json:"sql,omitempty"`
+	// Query is the short query that SQL was made from, if any.
+	Query  string   `json:"query,omitempty"`
+	Tables []string `json:"tables,omitempty"`
+	// FollowUp says that it builds on the turn before.
+	FollowUp bool `json:"follow_up,omitempty"`
+	// Doubtful says that the answer came with an error or warning.
+	Doubtful bool `json:"doubtful,omitempty"`
+	// Focus picks out the few things that a ranking left.
+	Focus []link.Condition `json:"focus,omitempty"`
+}
 
 // Conversation is a stored sequence of turns. It holds no rows.
 type Conversation struct {

@@ -1,8 +1,9 @@
 package clickhouse
 
 import (
-	"joinery/engine/source"
 	"regexp"
+
+	"joinery/engine/source"
 )
 
 // Dialect is ClickHouse's SQL.

@@ -1,8 +1,9 @@
 package duckdb
 
 import (
-	"joinery/engine/source"
 	"regexp"
+
+	"joinery/engine/source"
 )
 
 // Dialect is DuckDB's SQL.

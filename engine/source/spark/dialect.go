@@ -1,8 +1,9 @@
 package spark
 
 import (
-	"joinery/engine/source"
 	"regexp"
+
+	"joinery/engine/source"
 )
 
 // Dialect is Spark's SQL, with names in double quotes, as in every other dialect.

@@ -2,6 +2,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,6 +110,9 @@ func (s *Session) ask(ctx context.Context, text string) error {
 	if err = errors.Join(err, render.Answer(s.Out, s.Err, answer, s.Format, question.Return)); err == nil && answer.Farewell {
 		return errQuit
 	}
+	if err == nil && answer.Assumed != nil {
+		return s.offerToRemember(ctx, *answer.Assumed)
+	}
 	return err
 }
 
@@ -116,8 +120,12 @@ func (s *Session) choose(ctx context.Context, offer *engine.Answer, option int) 
 	if err := s.ask(ctx, offer.Options[option]); err != nil {
 		return err
 	}
-	choice := offer.Choices[option]
-	reply, _ := s.lines.read(render.Safe(fmt.Sprintf("Always read %q as %s? [y/N] ", choice.Word, choice.Column)), "")
+	return s.offerToRemember(ctx, offer.Choices[option])
+}
+
+func (s *Session) offerToRemember(ctx context.Context, choice engine.Choice) error {
+	question := fmt.Sprintf("Always read %q as %s? [y/N] ", choice.Word, cmp.Or(choice.SQL, choice.Column.String()))
+	reply, _ := s.lines.read(render.Safe(question), "")
 	if !strings.HasPrefix(strings.ToLower(strings.TrimSpace(reply)), "y") {
 		return nil
 	}

@@ -10,7 +10,6 @@ import (
 
 	"joinery/cmd/joinery/internal/render"
 	"joinery/engine"
-	"joinery/llm"
 )
 
 // diagnosis is the outcome of one of doctor's checks.
@@ -23,7 +22,7 @@ type diagnosis struct {
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "doctor",
-		Short:   "Check Ollama, the model, the store and the data",
+		Short:   "Check Ollama, the store and the data, and time the model on a question",
 		Example: "  joinery doctor\n  joinery doctor -d exports/ --model qwen2.5-coder:7b",
 		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
@@ -61,16 +60,19 @@ func (a *app) diagnoseModel(ctx context.Context, record func(name, message strin
 		record("config", "", err)
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	brief, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	version, err := ollama.Version(ctx)
+	version, err := ollama.Version(brief)
 	if record("ollama", fmt.Sprintf("version %s at %s", version, ollama.Host()), err); err != nil {
 		return
 	}
-	var info llm.Info
-	info, err = ollama.Info(ctx)
+	info, err := ollama.Info(brief)
 	size := fmt.Sprintf("%s parameters, %d tokens of context", info.Size, info.ContextTokens)
-	record("model", info.Name+" ("+size+"), run by that server itself", err)
+	if record("model", info.Name+" ("+size+"), run by that server itself", err); err != nil {
+		return
+	}
+	message, err := askTrialQuestion(ctx, ollama)
+	record("answer", message, err)
 }
 
 func (a *app) diagnoseData(ctx context.Context, record func(name, message string, err error)) {

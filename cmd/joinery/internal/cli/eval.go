@@ -47,7 +47,7 @@ With no folder, ask the model the verified questions of joinery.yaml; the exit s
 	flags.BoolVar(&options.Baseline, "baseline", false, "also run the baselines for questions and dialogues")
 	flags.BoolVar(&options.Investigate, "investigate", false, "also ask the questions with the tool loop")
 	flags.BoolVar(&options.Merge, "merge", false, "score linking on one schema of all the databases")
-	flags.BoolVar(&options.Scramble, "scramble", false, "also score keys with meaningless column names")
+	flags.BoolVar(&options.Scramble, "scramble", false, "also score keys with names in lower case, and with meaningless ones")
 	flags.IntVar(&options.Sample, "sample", 0, "use only this many questions, and this many dialogues")
 	flags.Int64Var(&options.Seed, "seed", 1, "chooses the sample")
 	flags.StringSliceVar(&options.HoldOut, "hold-out", nil, "databases to report apart as well")

@@ -81,6 +81,8 @@ func (a *app) learnCommand() *cobra.Command {
 			func(ctx context.Context, e *engine.Engine, args []string) error {
 				return e.Verify(ctx, args[0], args[1])
 			}),
+		a.lessonCommand("unverify QUESTION", "Remove a verified question", `unverify "How many orders?"`, one,
+			withText((*engine.Engine).Unverify)),
 		a.importCommand("dbt FILE|FOLDER", "Import descriptions, relationships and metrics from a dbt file or project",
 			"dbt models/schema.yml", (*engine.Engine).ImportDBT),
 		a.importCommand("ossie FILE", "Import descriptions, relationships and metrics from an Apache Ossie file",

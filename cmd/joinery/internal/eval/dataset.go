@@ -42,6 +42,8 @@ type question struct {
 	Tables   []string `json:"tables"`
 	Evidence string   `json:"evidence"`
 	AltSQL   []string `json:"alt_sql"`
+	// Kind is set for a business question, whose answer may spell periods, ratios and names in several ways.
+	Kind string `json:"kind"`
 }
 
 // text is what is asked: the question, followed by its authors' hint.

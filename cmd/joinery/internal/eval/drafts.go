@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +18,8 @@ func (r *runner) drafts(ctx context.Context, db *database, e *engine.Engine) err
 			continue
 		}
 		q := db.questions[at]
-		err := r.journal.once(db.record(Drafts, "was "+d.Outcome, fmt.Sprintf("%s %s %d", d.ID, d.Model, i)), func(record *Record) (err error) {
+		id := fmt.Sprintf("%s %s %d", d.ID, d.Model, i)
+		err := r.journal.once(db.record(Drafts, "was "+d.Outcome, id), func(record *Record) (err error) {
 			if _, known := golds[q.ID]; !known {
 				if golds[q.ID], err = runGold(ctx, e, q); err != nil {
 					return err
@@ -36,11 +38,13 @@ func (r *runner) drafts(ctx context.Context, db *database, e *engine.Engine) err
 
 // grade records how a result compares with the gold. It returns a failure only if the SQL is not to blame.
 func (record *Record) grade(q question, expected gold, result *engine.Result, failure error) error {
-	if failure != nil && !slices.Contains([]string{engine.CodeSQL, engine.CodeRefused, engine.CodeTimeout, "prompt_too_long"}, engine.FailureOf(failure).Code) || result == nil {
+	blamesSQL := []string{engine.CodeSQL, engine.CodeRefused, engine.CodeTimeout, "prompt_too_long", "out_of_memory"}
+	if failure != nil && !slices.Contains(blamesSQL, engine.FailureOf(failure).Code) || result == nil {
 		return failure
 	}
 	record.Question, record.Expected = q.text(), q.SQL
-	record.SQL, record.Findings, record.Repairs, record.Flagged = result.SQL, result.Findings, result.Repairs, engine.InDoubt(result.Findings)
+	record.SQL, record.Findings, record.Repairs = cmp.Or(result.Query, result.SQL), result.Findings, result.Repairs
+	record.Flagged = engine.InDoubt(result.Findings)
 	switch {
 	case failure != nil:
 		record.Outcome, record.Flagged = failed, false

@@ -32,9 +32,20 @@ func TestSomeChoiceOfColumnsMustEqualTheGold(t *testing.T) {
 		"a missing column":          {table([]any{"a"}, []any{"b"}), false, false},
 		"a missing row":             {table([]any{"a", int64(1)}), false, false},
 	} {
-		if got := (gold{[]engine.Rows{expected}, c.ordered}).accepts(c.answer); got != c.right {
+		if got := (gold{results: []engine.Rows{expected}, ordered: c.ordered}).accepts(c.answer); got != c.right {
 			t.Errorf("%s: got %v", name, got)
 		}
+	}
+}
+
+func TestOnlyABusinessAnswerMayBeSpeltOtherwise(t *testing.T) {
+	expected := []engine.Rows{table([]any{"2024-03-01", json.Number("12.5")})}
+	respelt, wrong := table([]any{"2024-03", json.Number("0.125")}), table([]any{"2024-04", json.Number("0.125")})
+	if business := (gold{results: expected, lenient: true}); !business.accepts(respelt) || business.accepts(wrong) {
+		t.Error("a business answer was scored wrongly")
+	}
+	if (gold{results: expected}).accepts(respelt) {
+		t.Error("another spelling was accepted")
 	}
 }
 

@@ -15,10 +15,12 @@ import (
 type gold struct {
 	results []engine.Rows
 	ordered bool
+	// lenient allows for the spellings of a business question's answer.
+	lenient bool
 }
 
 func runGold(ctx context.Context, e *engine.Engine, q question) (gold, error) {
-	g := gold{ordered: q.Ordered}
+	g := gold{ordered: q.Ordered, lenient: q.Kind != ""}
 	for _, sql := range append([]string{q.SQL}, q.AltSQL...) {
 		result, err := e.Query(ctx, engine.QueryRequest{SQL: sql, Limit: engine.AllRows, Unchecked: true})
 		if err != nil {
@@ -33,7 +35,11 @@ func runGold(ctx context.Context, e *engine.Engine, q question) (gold, error) {
 func (g gold) accepts(answer engine.Rows) bool {
 	return slices.ContainsFunc(g.results, func(expected engine.Rows) bool {
 		blank := make([]string, len(expected.Rows))
-		return len(answer.Rows) == len(expected.Rows) && g.assign(columnTexts(expected), columnTexts(answer), blank, blank)
+		if len(answer.Rows) != len(expected.Rows) {
+			return false
+		}
+		return g.assign(columnTexts(expected), columnTexts(answer), blank, blank) ||
+			g.lenient && g.assign(columnTexts(expected), respellings(answer), blank, blank)
 	})
 }
 

@@ -97,15 +97,8 @@ type answer struct{ engine.Answer }
 
 func (a *answer) failed() bool { return a.Status == engine.Failed }
 
-func (a *answer) shorten() bool {
-	shortened := dropRows(&a.Rows)
-	for _, step := range a.Steps {
-		if step.Result != nil && dropRows(&step.Result.Rows) {
-			shortened = true
-		}
-	}
-	return shortened
-}
+
+func (a *answer) shorten() bool { return dropRows(&a.Rows) }
 
 func (t *tools) ask(ctx context.Context, in askInput, progress engine.Progress) (*answer, error) {
 	limit, err := rowLimit(in.Limit, t.options.Limit)

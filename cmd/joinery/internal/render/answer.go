@@ -3,7 +3,6 @@ package render
 import (
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"joinery/engine"
@@ -29,7 +28,7 @@ func Answer(out, diagnostics io.Writer, answer *engine.Answer, format string, mo
 	for i, option := range answer.Options {
 		above.line("  %d. %s", i+1, option)
 	}
-	err := errors.Join(above.writeTo(beside), earlierParts(beside, answer, format, mode != engine.ReturnText))
+	err := above.writeTo(beside)
 	if err != nil || answer.SQL == "" {
 		return err
 	}
@@ -136,25 +135,4 @@ func Trace(w io.Writer, answer *engine.Answer) error {
 	p.line("%s %s, %d tokens read, %d written, %.1f s",
 		count(usage.ModelCalls, "model call"), usage.Model, usage.PromptTokens, usage.OutputTokens, usage.Seconds)
 	return p.writeTo(w)
-}
-
-// earlierParts writes the parts of a plan, less the last one's rows, which are the answer's own.
-func earlierParts(beside io.Writer, answer *engine.Answer, format string, withRows bool) error {
-	parts := slices.DeleteFunc(slices.Clone(answer.Steps), func(step engine.Step) bool { return step.Result == nil })
-	var err error
-	for i, part := range parts {
-		var heading, how page
-		heading.line("%d. %s", i+1, part.Detail)
-		if err = errors.Join(err, heading.writeTo(beside)); i == len(parts)-1 && answer.SQL == part.SQL {
-			break
-		}
-		err = errors.Join(err, Made(beside, *part.Result))
-		if withRows {
-			err = errors.Join(err, Rows(beside, part.Result.Rows, format))
-		}
-		how.explain(*part.Result, true)
-		how.caution(*part.Result)
-		err = errors.Join(err, how.writeTo(beside))
-	}
-	return err
 }

@@ -18,11 +18,11 @@ export interface Result extends Rows {
   turn?: Turn;
   error?: Failure;
 }
-export interface Step { kind: string; detail: string; sql?: string; outcome: string; result?: Result }
+export interface Step { kind: string; detail: string; sql?: string; outcome: string }
 export interface Usage { model: string; model_calls: number; prompt_tokens: number; output_tokens: number; seconds: number }
 /** A turn goes back to the server as it came, with fields that the page does not know. */
 export interface Turn { question: string }
-export interface Choice { word: string; column: { table: string; column: string } }
+export interface Choice { word: string; column?: { table: string; column: string }; sql?: string }
 export type Status = 'answered' | 'doubtful' | 'clarify' | 'declined' | 'chat' | 'failed';
 export interface Answer extends Result {
   status: Status;
@@ -30,6 +30,7 @@ export interface Answer extends Result {
   understood: string[];
   options: string[];
   choices?: Choice[];
+  assumed?: Choice;
   steps: Step[];
   usage: Usage;
   turn: Turn;

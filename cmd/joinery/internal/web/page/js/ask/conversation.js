@@ -64,8 +64,6 @@ export function useConversation() {
     },
     /** A follow-up builds on the SQL as the user left it. @param {number} id @param {Result} edited */
     edit: (id, edited) => update(id, ({ turn }) => ({ edited, turn: edited.turn ?? turn })),
-    /** The same, for the last part of a question with several. @param {number} id @param {Result} edited */
-    editLastPart: (id, edited) => update(id, ({ turn }) => ({ turn: edited.turn ?? turn })),
     clear() {
       stop();
       setEntries([]);

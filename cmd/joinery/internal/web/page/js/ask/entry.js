@@ -1,10 +1,10 @@
-/** @import { Answer, Entry, Progress, Result, Step, Workspace } from '../types.js' */
+/** @import { Answer, Entry, Progress, Result, Workspace } from '../types.js' */
 /** @import { Conversation } from './conversation.js' */
 import { html, useEffect, useState } from '../../third_party/htm-preact.js';
 import { ResultView } from '../result/view.js';
 import { Highlighted } from '../result/editor.js';
 import { count, Problem } from '../widgets.js';
-import { Options } from './options.js';
+import { Assumption, Options } from './options.js';
 import { WithoutModel } from './without-model.js';
 
 /** @type {Record<string, {label: string, tone: string}>} */
@@ -34,20 +34,6 @@ function Stages({ stages }) {
   </ol>`;
 }
 
-/** One part of a question with several. @param {{step: Step, workspace: Workspace, onEdit: (result: Result) => void}} props */
-function Part({ step, workspace, onEdit }) {
-  const [result, setResult] = useState(step.result);
-  /** @param {Result} next */
-  function onResult(next) {
-    setResult(next);
-    onEdit(next);
-  }
-  return html`<section class="part">
-    <h3>${step.detail}</h3>
-    <${ResultView} question=${step.detail} result=${result} onResult=${onResult} workspace=${workspace} />
-  </section>`;
-}
-
 /** @param {{answer: Answer}} props */
 function Working({ answer: { steps, usage } }) {
   const cost = usage.model_calls === 0 ? ['No model call'] : [usage.model, count(usage.model_calls, 'call'),
@@ -70,9 +56,7 @@ export function EntryCard({ entry, workspace, conversation, ask }) {
   // The model's words are about its own rows, so they go once other SQL has run.
   const said = edited && (edited.sql !== answer?.sql || edited.error || failure) ? undefined : answer;
   const status = STATUSES[said?.status ?? (edited && answer ? 'edited' : '')];
-  const parts = said?.steps.filter((step) => step.result) ?? [];
-  const repeatsPart = !edited && parts.some((step) => step.result?.sql === answer?.sql);
-  const result = edited ?? (answer?.sql && !repeatsPart ? answer : undefined);
+  const result = edited ?? (answer?.sql ? answer : undefined);
   return html`<article class="entry">
     <header>
       <h2>${question || 'Your SQL'}</h2>
@@ -90,10 +74,9 @@ export function EntryCard({ entry, workspace, conversation, ask }) {
         <button disabled=${conversation.busy} onClick=${() => ask(question)}>Ask again</button>
         <button onClick=${() => conversation.writeSQL('', question)}>Write the SQL yourself</button>
       </p>`}
-    ${parts.map((step) => html`<${Part} step=${step} workspace=${workspace}
-      onEdit=${(/** @type {Result} */ next) => step === parts.at(-1) && conversation.editLastPart(entry.id, next)} />`)}
     ${(result || draft) && html`<${ResultView} question=${entry.turn?.question ?? question} result=${result} draft=${draft} workspace=${workspace}
       onResult=${(/** @type {Result} */ next) => conversation.edit(entry.id, next)} />`}
+    ${said?.assumed && html`<${Assumption} choice=${said.assumed} />`}
     ${said && (!failure || said.steps.length > 0) && html`<${Working} answer=${said} />`}
   </article>`;
 }

@@ -1,4 +1,4 @@
-/** @import { Answer } from '../types.js' */
+/** @import { Answer, Choice } from '../types.js' */
 import { html, useState } from '../../third_party/htm-preact.js';
 import { call } from '../api.js';
 import { useAction } from '../hooks.js';
@@ -18,4 +18,18 @@ export function Options({ answer: { options, choices = [] }, busy, ask }) {
       <input type="checkbox" checked=${remember} onChange=${() => setRemember(!remember)} /> Remember what “${choices[0].word}” means
     </label>`}
     <${Problem} failure=${action.failure} />`;
+}
+
+/** An offer to keep what a word was taken to mean. @param {{choice: Choice}} props */
+export function Assumption({ choice }) {
+  const [kept, setKept] = useState(false);
+  const action = useAction();
+  const keep = () => action.run(async (signal) => {
+    await call('remember', choice, signal);
+    setKept(true);
+  });
+  return html`<p class="row">
+    <button disabled=${kept || action.busy} onClick=${keep}>${kept ? 'Remembered' : `Remember that this is what “${choice.word}” means`}</button>
+  </p>
+  <${Problem} failure=${action.failure} />`;
 }
