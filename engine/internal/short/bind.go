@@ -86,9 +86,6 @@ func (b binder) template(whole sqlast.Span, holes []*sqlast.Expr, edits ...sqlas
 	return n
 }
 
-
-
-
 var (
 	castNames = map[string]string{"date": "cast date", "double": "cast double", "varchar": "cast text", "text": "cast text",
 		"string": "cast text", "integer": "cast integer", "int": "cast integer", "bigint": "cast bigint", "boolean": "cast boolean"}
@@ -142,7 +139,10 @@ func (b binder) call(e *sqlast.Expr) *node {
 		name = usual
 	}
 	_, isAnalysis := analyses[name]
+	written := strings.ToLower(b.statement.Text(e.Span))
 	switch {
+	case isMethodCall(e, written):
+		fail(Unclear, "a short query cannot have %s: write %s(…) with no name or dot before it", b.statement.Text(e.Span), e.Name)
 	case e.IsAggregate() || name == "avg":
 		return b.aggregate(name, e)
 	case isAnalysis:
@@ -151,12 +151,18 @@ func (b binder) call(e *sqlast.Expr) *node {
 		return day(b.today)
 	case name == "if" && len(e.Args) == 3:
 		return call("case", b.all(e.Args)...)
-	case strings.HasPrefix(strings.ToLower(b.statement.Text(e.Span)), "interval"):
+	case strings.HasPrefix(written, "interval"):
 		return b.interval(e)
 	case name == "position" || !plainWord.MatchString(name):
 		return b.template(e.Span, e.Args)
 	}
 	return call(name, b.all(e.Args)...)
+}
+
+// isMethodCall recognises price.round(2), in which the parser takes the first argument for the function's schema.
+func isMethodCall(e *sqlast.Expr, written string) bool {
+	head, _, _ := strings.Cut(written, "(")
+	return strings.HasSuffix(strings.TrimSpace(head), "."+e.Name)
 }
 
 var plainWord = regexp.MustCompile(`^(cast )?[a-z_][a-z0-9_]*$`)

@@ -28,6 +28,10 @@ func (c *compilation) datedTables(table *kg.Table) []*kg.Table {
 		dated = preferring(children, func(t *kg.Table) bool {
 			return isNamed(t) || slices.ContainsFunc(c.named, func(line *kg.Table) bool { return line.Header == t.Name })
 		})
+		// A product is dated by its orders sooner than by their returns.
+		dated = preferring(dated, func(t *kg.Table) bool {
+			return !slices.ContainsFunc(dated, func(other *kg.Table) bool { return c.isUnder(t, other) })
+		})
 	} else {
 		dated = those(dated, func(t *kg.Table) bool { return len(c.reach(table, 0)[t]) > 0 })
 	}

@@ -104,6 +104,7 @@ func shopTables() []*kg.Table {
 			{Name: "tickets", Key: []string{"ticket"}, Columns: []string{"sold", "buyer_id", "postage", "region"}, Sparse: []string{"region"}},
 			{Name: "buyers", Key: []string{"buyer_id"}, Label: []string{"buyer_name"}, Columns: []string{"buyer_name"}},
 		}}),
+		table("returns", "return_id", kg.Grain{Date: "returned_on"}),
 		table("calendar", "day_key", kg.Grain{Date: "day_date", Calendar: true}),
 		table("stock", "day_key depot", kg.Grain{Date: "day_key", Balances: []string{"on_hand"}}),
 		table("accounts", "account_no valid_from", kg.Grain{History: &kg.History{Key: []string{"account_no"}, From: "valid_from", To: "valid_to"}}),
@@ -144,6 +145,8 @@ func shop(t *testing.T) (*sql.DB, kg.Schema) {
 		carts.customer_id customers.customer_id
 		reviews.customer_id customers.customer_id
 		reviews.product_id products.product_id
+		returns.order_id orders.order_id
+		returns.product_id products.product_id
 		stock.day_key calendar.day_key
 		charges.account_no accounts.account_no`) {
 		schema.Relationships = append(schema.Relationships, link(strings.Fields(line)[0], strings.Fields(line)[1]))

@@ -53,7 +53,7 @@ func (c *compilation) inPlace(statement *sqlast.Statement, q *sqlast.Query, arou
 	p := c.plan(statement, q, around)
 	p.unordered = q != statement.Query
 	sql := p.sql()
-	c.readings, c.named = append(c.readings, p.reading()), nil
+	c.readings, c.named, c.grouping = append(c.readings, p.reading()), nil, nil
 	for _, table := range c.result.Tables[known:] {
 		if slices.Contains(around.ctes, strings.ToLower(table.Name)) {
 			fail(Unclear, "the short query needs the table %s, which a WITH query of that name hides: rename the WITH query", table.Name)

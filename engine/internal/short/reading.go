@@ -50,19 +50,13 @@ func (p *plan) listing() string {
 	return "for each row of " + p.listed.table().Name
 }
 
-// remark notes the way that a table was reached, if there was any other or it leads through children.
+// remark notes the tables through which another was reached, if there was any other way or this one leads through children.
 func (p *plan) remark(from, to place, route path) {
-	if len(route) < 2 && (len(route) == 0 || len(p.tightest(from.anchor, to.anchor)) < 2) || len(to.roles) > 0 {
+	if len(route) < 2 || len(to.roles) > 0 || route.detour() == 0 && len(p.tightest(from.anchor, to.anchor)) < 2 {
 		return
 	}
-	if route.detour() == 0 && len(p.tightest(from.anchor, to.anchor)) < 2 {
-		return
-	}
-	way := "by " + route[0].over.String()
-	if len(route) > 1 {
-		way = "through " + listed(mapped(route[:len(route)-1], func(s step) string { return s.to.Name }), "and")
-	}
-	p.remarks = append(p.remarks, fmt.Sprintf("%s is reached from %s %s", to.table().Name, from.table().Name, way))
+	way := listed(mapped(route[:len(route)-1], func(s step) string { return s.to.Name }), "and")
+	p.remarks = append(p.remarks, fmt.Sprintf("%s is reached from %s through %s", to.table().Name, from.table().Name, way))
 }
 
 // reader puts expressions into words.

@@ -114,15 +114,23 @@ func (p path) reversed() path {
 	return back
 }
 
+// narrowsAt reports whether a step goes down to children. An only child counts too if many rows have none and the path
+// goes on to another of its parents: few orders have a return, so returns do not say what an order's product is.
+func (p path) narrowsAt(i int) bool {
+	s := p[i]
+	isOptional := !s.up && 10*s.to.Rows < 9*s.from.Rows
+	return s.descends() || isOptional && i+1 < len(p) && p[i+1].up
+}
+
 // detour rates how loosely a path ties its ends: 0 if it never descends, 1 if it descends before it climbs,
 // and one more for each time that it climbs to a parent only to descend to another child.
 func (p path) detour() int {
 	detour, climbed := 0, false
-	for _, s := range p {
+	for i, s := range p {
 		switch {
-		case s.descends() && climbed:
+		case p.narrowsAt(i) && climbed:
 			detour, climbed = max(detour, 1)+1, false
-		case s.descends():
+		case p.narrowsAt(i):
 			detour = max(detour, 1)
 		case s.up && s.reversed().fansOut():
 			climbed = true
@@ -136,8 +144,10 @@ func (p path) length() int { return 10*len(p) + len(those(p, func(s step) bool {
 
 // bridge is the finest table on a path that descends and then climbs.
 func (p path) bridge() (table *kg.Table) {
-	for _, s := range those(p, step.descends) {
-		table = s.to
+	for i, s := range p {
+		if p.narrowsAt(i) {
+			table = s.to
+		}
 	}
 	return table
 }
@@ -153,7 +163,9 @@ const (
 type router struct {
 	graph *kg.Graph
 	// named are the tables that the query names. Among equal routes, one through them is meant.
-	named    []*kg.Table
+	named []*kg.Table
+	// grouping are those of them that it groups or restricts by.
+	grouping []*kg.Table
 	searches map[search]map[*kg.Table][]path
 	steps    map[*kg.Table][]step
 }
@@ -217,14 +229,31 @@ func (r *router) best(from, to *kg.Table) []path {
 	}
 	paths = preferring(paths, func(p path) bool { return p.bridge() == to && p.detour() == 1 })
 	if paths[0].detour() == 1 {
+		paths = r.likeliestBridges(paths, from, to)
 		// Reviews and order lines both tie customers to products, and the shorter tie is no likelier to be meant.
-		paths = those(paths, func(p path) bool { return !slices.ContainsFunc(paths, p.isRoundabout) })
-		paths = preferring(paths, func(p path) bool { return slices.Contains(r.named, p.bridge()) })
 		if bridges := distinct(paths, path.bridge); len(bridges) > 1 {
 			return bridges
 		}
 	}
 	return cheapest(cheapest(paths, path.length), func(p path) int { return -r.namedOn(p) })
+}
+
+// likeliestBridges chooses among paths that each go through a child of both ends.
+func (r *router) likeliestBridges(paths []path, from, to *kg.Table) []path {
+	paths = those(paths, func(p path) bool { return !slices.ContainsFunc(paths, p.isRoundabout) })
+	paths = preferring(paths, func(p path) bool { return slices.Contains(r.grouping, p.bridge()) })
+	// An order's products are those on its lines, though its returns name products too.
+	paths = preferring(paths, func(p path) bool { return p.bridge().Header == from.Name || p.bridge().Header == to.Name })
+	paths = preferring(paths, func(p path) bool {
+		return !slices.ContainsFunc(paths, func(other path) bool { return r.isUnder(p.bridge(), other.bridge()) })
+	})
+	return preferring(paths, func(p path) bool { return slices.Contains(r.named, p.bridge()) })
+}
+
+// isUnder reports whether each row of one table belongs to a row of another.
+func (r *router) isUnder(child, parent *kg.Table) bool {
+	climbs := func(p path) bool { return len(p) > 0 && every(p, func(s step) bool { return s.up }) }
+	return slices.ContainsFunc(r.reach(child, 0)[parent], climbs)
 }
 
 // isRoundabout reports whether p visits all that another path does, and more.
@@ -250,11 +279,11 @@ func (r *router) distance(from, to place) int {
 
 // isAbove reports whether each row at one place belongs to a single row at another.
 func (r *router) isAbove(from, to place) bool {
-	if len(from.roles) == 0 && len(r.reach(from.anchor, 0)[to.anchor]) == 0 {
+	if len(from.roles) == 0 && len(r.reach(from.anchor, 1)[to.anchor]) == 0 {
 		return false
 	}
 	paths := r.between(from, to)
-	return len(paths) > 0 && paths[0].detour() == 0
+	return len(paths) > 0 && !slices.ContainsFunc(paths[0], step.descends)
 }
 
 // finest is the place from which all the others are reached without descending.

@@ -34,7 +34,9 @@ func (p *plan) settle() {
 
 func (p *plan) noteNamed() {
 	places := slices.Concat(p.homes, placesOf(p.expressions()...))
-	p.named = distinct(mapped(places, func(at place) *kg.Table { return at.anchor }), itself)
+	anchor := func(at place) *kg.Table { return at.anchor }
+	p.named = distinct(mapped(places, anchor), itself)
+	p.grouping = mapped(placesOf(those(p.expressions(), func(n *node) bool { return !n.isComputed() })...), anchor)
 }
 
 func (p *plan) settleAggregate(n *node) {
@@ -95,6 +97,9 @@ func (p *plan) impliedHome(n *node) place {
 	finest, found := p.finest(places)
 	if !found {
 		tables := p.graph.TableNames()
+		if names := unsettled(p.expressions()); len(places) == 0 && len(names) > 0 {
+			places = mapped(names[0].options, func(f field) place { return f.place })
+		}
 		if len(places) > 0 {
 			tables = distinct(mapped(places, func(at place) string { return at.table().Name }), itself)
 		}

@@ -22,7 +22,7 @@ type entity struct {
 	dated, keyless bool
 	// sound says that no row lacks a parent, if there is one to have.
 	sound bool
-	rows           []record
+	rows  []record
 	// known remembers the ways to other tables.
 	known map[*entity][][]*entity
 }

@@ -25,6 +25,8 @@ CREATE TABLE carts (cart_id INTEGER, customer_id INTEGER);
 INSERT INTO carts VALUES (1, 1), (2, 1), (3, 4);
 CREATE TABLE reviews (customer_id INTEGER, product_id INTEGER, stars INTEGER);
 INSERT INTO reviews VALUES (1, 1, 5), (1, 1, 5), (2, 4, 3);
+CREATE TABLE returns (return_id INTEGER, order_id INTEGER, product_id INTEGER, reason VARCHAR, returned_on DATE);
+INSERT INTO returns VALUES (1, 4, 3, 'broken', '2024-01-20');
 
 -- A flat export, whose shipping is on the first line of each order only.
 CREATE TABLE sheet (ticket VARCHAR, sold VARCHAR, buyer_id INTEGER, buyer_name VARCHAR, postage INTEGER, region VARCHAR, article VARCHAR, takings INTEGER);
