@@ -54,7 +54,8 @@ func (b *bench) overGo(data string, op operation) (figure, error) {
 
 // plainViews gives the plain query the same table names as joinery's.
 func plainViews(data string) string {
-	return fmt.Sprintf("CREATE VIEW orders AS FROM %s; CREATE VIEW customers AS FROM %s;", parquetPath(data, "orders"), parquetPath(data, "customers"))
+	return fmt.Sprintf("CREATE VIEW orders AS FROM %s; CREATE VIEW customers AS FROM %s;",
+		parquetPath(data, "orders"), parquetPath(data, "customers"))
 }
 
 func (b *bench) plainCold(data string, op operation) (figure, error) {
@@ -72,7 +73,8 @@ func (b *bench) plainWarm(data string, op operation) (figure, error) {
 }
 
 func (b *bench) overHTTP(data string, op operation) (figure, error) {
-	return b.warm([]string{b.joinery, "-d", data, "serve", "--addr", "127.0.0.1:0", "--format", "json"}, !op.steady, func(c *child) (func() error, error) {
+	serve := []string{b.joinery, "-d", data, "serve", "--addr", "127.0.0.1:0", "--format", "json"}
+	return b.warm(serve, !op.steady, func(c *child) (func() error, error) {
 		var server struct{ URL string }
 		err := json.NewDecoder(c.output).Decode(&server)
 		return func() error { return op.post(server.URL) }, err
@@ -100,14 +102,16 @@ func (b *bench) overMCP(data string, op operation) (figure, error) {
 		return figure{}, nil
 	}
 	return b.warm([]string{b.joinery, "-d", data, "mcp"}, true, func(c *child) (func() error, error) {
-		_, err := c.exchange(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`)
+		_, err := c.exchange(`{"jsonrpc":"2.0","id":0,"method":"initialize",` +
+			`"params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}}`)
 		if err == nil {
 			_, err = fmt.Fprintln(c.input, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 		}
 		id := 0
 		return func() error {
 			id++
-			reply, err := c.exchange(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, id, op.tool, op.body))
+			const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`
+			reply, err := c.exchange(fmt.Sprintf(call, id, op.tool, op.body))
 			if err != nil {
 				return err
 			}

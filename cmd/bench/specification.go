@@ -32,8 +32,9 @@ var tpch = specification{
 var tpcds = specification{
 	name: "TPC-DS", generator: "dsdgen",
 	primaryKeys: map[string]string{
-		"call_center": "cc_call_center_sk", "catalog_page": "cp_catalog_page_sk", "customer": "c_customer_sk", "customer_address": "ca_address_sk",
-		"customer_demographics": "cd_demo_sk", "date_dim": "d_date_sk", "household_demographics": "hd_demo_sk", "income_band": "ib_income_band_sk",
+		"call_center": "cc_call_center_sk", "catalog_page": "cp_catalog_page_sk", "customer": "c_customer_sk",
+		"customer_address": "ca_address_sk", "customer_demographics": "cd_demo_sk", "date_dim": "d_date_sk",
+		"household_demographics": "hd_demo_sk", "income_band": "ib_income_band_sk",
 		"item": "i_item_sk", "promotion": "p_promo_sk", "reason": "r_reason_sk", "ship_mode": "sm_ship_mode_sk", "store": "s_store_sk",
 		"time_dim": "t_time_sk", "warehouse": "w_warehouse_sk", "web_page": "wp_web_page_sk", "web_site": "web_site_sk",
 		"inventory":     "inv_date_sk inv_item_sk inv_warehouse_sk",

@@ -138,7 +138,9 @@ func (p *plan) onLastDate(b *block, rows *scope, conditions []*node) *node {
 		return those(nodes, func(n *node) bool {
 			return !n.isConstant() && every(find(fieldNode, n), func(column *node) bool {
 				f := column.field
-				return f.key() == date.args[0].field.key() || f.table().Calendar && f.table() == anchor.table() || f.anchor == b.home.table() && f.Name == f.anchor.Date
+				isOfCalendar := f.table().Calendar && f.table() == anchor.table()
+				isDateKey := f.anchor == b.home.table() && f.Name == f.anchor.Date
+				return f.key() == date.args[0].field.key() || isOfCalendar || isDateKey
 			})
 		})
 	}

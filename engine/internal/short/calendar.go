@@ -170,7 +170,8 @@ var (
 func (c calendar) parse(written string) (span, bool) {
 	if match := quarterPattern.FindStringSubmatch(written); match != nil {
 		if c.FiscalYearStart > time.January {
-			fail(Unclear, "the fiscal year starts in %s, so %s could be of either of two years: give the quarter's first month, as quarter = '%s-%02d'",
+			fail(Unclear, "the fiscal year starts in %s, so %s could be of either of two years: "+
+				"give the quarter's first month, as quarter = '%s-%02d'",
 				c.FiscalYearStart, written, match[1]+match[4], c.FiscalYearStart)
 		}
 		year, _ := strconv.Atoi(match[1] + match[4])

@@ -37,7 +37,8 @@ func (p *plan) totals(out outputs) stage {
 
 // zeroed makes a sum of no values 0. One that is only shown stays as SQL gives it, to keep the plainest queries plain.
 func (p *plan) zeroed(s stage, out outputs) stage {
-	used := find(aggregateNode, slices.Concat(out.having, out.qualify, those(out.items, func(n *node) bool { return n.kind != aggregateNode }))...)
+	formulas := those(out.items, func(n *node) bool { return n.kind != aggregateNode })
+	used := find(aggregateNode, slices.Concat(out.having, out.qualify, formulas)...)
 	for _, atom := range those(p.atoms, func(n *node) bool { return n.op == "sum" && n.isZeroWhenEmpty() }) {
 		mayBeNull := len(p.groups) == 0 || !every(find(fieldNode, atom), func(n *node) bool {
 			return n.field.Nulls == 0 && p.graph.IsExact(n.field.table()) && n.field.place.key() == atom.home.place.key()
@@ -99,7 +100,8 @@ func (p *plan) cell(branches []branch, at int, n *node) string {
 	if value := branches[at].values[key]; value != nil {
 		return p.spell(value)
 	}
-	if owner := slices.IndexFunc(branches, func(b branch) bool { return b.values[key] != nil }); at == 0 && owner > 1 && p.dialect.TypesNullAsText {
+	owner := slices.IndexFunc(branches, func(b branch) bool { return b.values[key] != nil })
+	if at == 0 && owner > 1 && p.dialect.TypesNullAsText {
 		return "(SELECT " + p.spell(branches[owner].values[key]) + " FROM " + branches[owner].from + " WHERE FALSE)"
 	}
 	return "NULL"
@@ -120,7 +122,8 @@ func (p *plan) emptyThings() []branch {
 	things := home{root, thingOf(root, p.groups)}
 	// Conditions on the rows that are counted must not remove the things that have none.
 	applies := func(n *node) bool {
-		if slices.ContainsFunc(find(momentNode, n), (*node).isOwnDate) || !every(placesOf(n), func(at place) bool { return p.isAbove(root, at) }) {
+		isOfThings := every(placesOf(n), func(at place) bool { return p.isAbove(root, at) })
+		if !isOfThings || slices.ContainsFunc(find(momentNode, n), (*node).isOwnDate) {
 			return false
 		}
 		return !p.varies(things, n) && (!ofTheRows || things.thing != nil || p.identifies(root) || p.isShown(n))
@@ -204,5 +207,6 @@ func (p *plan) bounds(blocks []branch) string {
 		})
 		start, from = "first_day", bracket(strings.Join(starts, "\nUNION ALL\n"))+" AS periods"
 	}
-	return p.step("bounds", selection{columns: []string{"MIN(" + start + ") AS first_period", "MAX(" + start + ") AS last_period"}, from: from})
+	ends := []string{"MIN(" + start + ") AS first_period", "MAX(" + start + ") AS last_period"}
+	return p.step("bounds", selection{columns: ends, from: from})
 }

@@ -81,7 +81,8 @@ func operate(op string, args []float64) value {
 	}
 	return map[string]value{
 		"+": numeric(a + b), "-": numeric(a - b), "*": numeric(a * b), "/": numeric(a / b),
-		"=": truth(order == 0), "<>": truth(order != 0), "<": truth(order < 0), "<=": truth(order <= 0), ">": truth(order > 0), ">=": truth(order >= 0),
+		"=": truth(order == 0), "<>": truth(order != 0),
+		"<": truth(order < 0), "<=": truth(order <= 0), ">": truth(order > 0), ">=": truth(order >= 0),
 		"between": truth(args[1] <= a && a <= b), "in": truth(slices.Contains(args[1:], a)),
 	}[op]
 }

@@ -52,7 +52,9 @@ func (p *plan) inspectOverlap(aggregate *node) {
 // inspectShares notices a share of a total that WHERE has already cut down to that one group.
 func (p *plan) inspectShares() {
 	isPinned := func(group *node) bool {
-		return slices.ContainsFunc(p.where, func(n *node) bool { return n.calls("=") && n.args[0].key() == group.key() && n.args[1].isConstant() })
+		return slices.ContainsFunc(p.where, func(n *node) bool {
+			return n.calls("=") && n.args[0].key() == group.key() && n.args[1].isConstant()
+		})
 	}
 	hasShare := slices.ContainsFunc(find(analysisNode, p.selected()...), func(n *node) bool { return n.op == "share" })
 	if hasShare && every(p.shownGroups(), isPinned) {

@@ -74,7 +74,8 @@ func profile(t *testing.T, db *sql.DB, table *kg.Table) {
 	kinds := map[string]kg.Kind{"INTEGER": kg.Integer, "BIGINT": kg.Integer, "VARCHAR": kg.Text, "DATE": kg.Date, "TIMESTAMP": kg.Timestamp}
 	_, described := rowsOf(t, db, "DESCRIBE "+table.Name)
 	for _, row := range described {
-		_, rows := rowsOf(t, db, fmt.Sprintf("SELECT count(*), count(%s), count(DISTINCT %[1]s), min(%[1]s), max(%[1]s) FROM %s", row[0], table.Name))
+		query := fmt.Sprintf("SELECT count(*), count(%s), count(DISTINCT %[1]s), min(%[1]s), max(%[1]s) FROM %s", row[0], table.Name)
+		_, rows := rowsOf(t, db, query)
 		counts := mapped(rows[0][:3], func(text string) int64 { count, _ := strconv.ParseInt(text, 10, 64); return count })
 		table.Rows = counts[0]
 		table.Columns = append(table.Columns, &kg.Column{Name: row[0], Kind: kinds[row[1]], Nulls: counts[0] - counts[1],
@@ -107,7 +108,8 @@ func shopTables() []*kg.Table {
 		table("returns", "return_id", kg.Grain{Date: "returned_on"}),
 		table("calendar", "day_key", kg.Grain{Date: "day_date", Calendar: true}),
 		table("stock", "day_key depot", kg.Grain{Date: "day_key", Balances: []string{"on_hand"}}),
-		table("accounts", "account_no valid_from", kg.Grain{History: &kg.History{Key: []string{"account_no"}, From: "valid_from", To: "valid_to"}}),
+		table("accounts", "account_no valid_from",
+			kg.Grain{History: &kg.History{Key: []string{"account_no"}, From: "valid_from", To: "valid_to"}}),
 		table("charges", "charge_id", kg.Grain{Date: "charged"}),
 	}
 }

@@ -23,7 +23,7 @@ func (p *plan) placeConditions() {
 		return n.isLate() || slices.ContainsFunc(find(analysisNode, n), func(a *node) bool { return a.op == "share" || a.op == "running" })
 	})
 	p.having, having = partition(having, func(n *node) bool { return n.isComputed() || compares && p.isShown(n) })
-	p.where, p.qualify = append(rows, having...), append(ranks, split(p.qualify)...)
+	p.where, p.qualify = slices.Concat(rows, having), slices.Concat(ranks, split(p.qualify))
 }
 
 func (n *node) isLate() bool {
@@ -238,7 +238,9 @@ func (p *plan) varies(h home, n *node) bool {
 // leadsToThingWith reports whether the step is by the key of a thing in a flat table, to which the column belongs.
 func (s step) leadsToThingWith(column string) bool {
 	_, key := s.columns()
-	return slices.ContainsFunc(s.to.Things, func(thing kg.Thing) bool { return slices.Equal(thing.Key, key) && thingHas(s.to, &thing, column) })
+	return slices.ContainsFunc(s.to.Things, func(thing kg.Thing) bool {
+		return slices.Equal(thing.Key, key) && thingHas(s.to, &thing, column)
+	})
 }
 
 // isDetermined reports whether a column or period has one value in each row of the result.

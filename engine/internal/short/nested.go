@@ -111,7 +111,8 @@ func (c *compilation) hasNeedlessFrom(q *sqlast.Query, around surroundings, all,
 // isUnitArgument recognises the bare unit that some engines take, as in date_add(DAY, 1, d).
 func isUnitArgument(name *sqlast.Expr, all []*sqlast.Expr) bool {
 	return slices.ContainsFunc(all, func(e *sqlast.Expr) bool {
-		return e.Kind == sqlast.CallExpr && len(e.Args) == 3 && e.Args[0] == name && (strings.HasPrefix(e.Name, "date") || strings.HasPrefix(e.Name, "time"))
+		isOfTime := e.Kind == sqlast.CallExpr && (strings.HasPrefix(e.Name, "date") || strings.HasPrefix(e.Name, "time"))
+		return isOfTime && len(e.Args) == 3 && e.Args[0] == name
 	})
 }
 

@@ -279,7 +279,8 @@ func (q question) groupsWithRows(from, to int) (groups []group) {
 // periods adds the empty months to the groups that have rows, reading as far back as the functions look.
 func (q question) periods() (shown []group) {
 	from, to := q.months()
-	back := slices.Max(mapped(q.metrics, func(m metric) int { return map[string]int{"previous": 1, "growth": 1, "moving_average": 2}[m.function] }))
+	monthsBack := map[string]int{"previous": 1, "growth": 1, "moving_average": 2}
+	back := slices.Max(mapped(q.metrics, func(m metric) int { return monthsBack[m.function] }))
 	groups := q.groupsWithRows(from-back, to)
 	months := mapped(groups, func(g group) int { when, _ := strconv.Atoi(g[month]); return when })
 	for i, g := range groups {

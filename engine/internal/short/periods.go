@@ -169,6 +169,7 @@ func (p *plan) accumulate(atom *node) *node {
 		fresh.firstSeen, fresh.written = true, "new_"+p.nameOf(atom)
 		return soFar("SUM", &fresh)
 	}
-	fail(Unclear, "running cannot carry %s from one period to the next: it takes sums, counts, averages, least and greatest values", p.nameOf(atom))
+	fail(Unclear, "running cannot carry %s from one period to the next: it takes sums, counts, averages, least and greatest values",
+		p.nameOf(atom))
 	return nil
 }

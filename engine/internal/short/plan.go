@@ -85,7 +85,8 @@ func (c *compilation) plan(statement *sqlast.Statement, q *sqlast.Query, around 
 
 func itemTexts(statement *sqlast.Statement, q *sqlast.Query) []string {
 	parsed, err := Parse(statement.Text(q.Clauses[sqlast.SelectClause]))
-	if err != nil || len(parsed.Select) != len(q.Select) || parsed.Distinct && strings.HasPrefix(strings.ToUpper(parsed.Select[0].Expression), "ON ") {
+	isList := err == nil && len(parsed.Select) == len(q.Select)
+	if !isList || parsed.Distinct && strings.HasPrefix(strings.ToUpper(parsed.Select[0].Expression), "ON ") {
 		fail(Unclear, "a short query selects a plain list: for the first of each group, write QUALIFY rank_in(the group, a metric) = 1")
 	}
 	return mapped(parsed.Select, func(item Item) string { return item.Expression })
@@ -174,7 +175,8 @@ func (p *plan) rewrite(change func(*node) *node) {
 	for i := range p.order {
 		p.order[i].node = change(p.order[i].node)
 	}
-	p.where, p.having, p.qualify, p.groups = mapped(p.where, change), mapped(p.having, change), mapped(p.qualify, change), mapped(p.groups, change)
+	p.where, p.having = mapped(p.where, change), mapped(p.having, change)
+	p.qualify, p.groups = mapped(p.qualify, change), mapped(p.groups, change)
 }
 
 func (p *plan) interpret() {

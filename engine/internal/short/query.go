@@ -229,7 +229,7 @@ func (p phrase) item() Item {
 		return Item{Expression: p.String()}
 	}
 	alias := p[last].Text
-	if quote := alias[:1]; len(alias) > 2 && strings.Contains("\"'`", quote) {
+	if quote := alias[:1]; len(alias) > 2 && strings.ContainsAny(quote, "\"'`") {
 		alias = strings.ReplaceAll(alias[1:len(alias)-1], quote+quote, quote)
 	}
 	return Item{Expression: p[:last-1].String(), Alias: alias}

@@ -100,12 +100,13 @@ func (p *plan) rangeOf(clock *node, conditions []*node) (selected span, rest []*
 }
 
 func (r *reader) limit() string {
-	after := when(r.plan.offset != "", " after the first "+r.plan.offset)
+	after := when(r.offset != "", " after the first "+r.offset)
 	if len(r.order) == 0 {
 		return "any " + r.plan.limit + after
 	}
 	end := map[bool]string{true: "highest", false: "lowest"}[r.order[0].descending]
-	return "the " + map[bool]string{true: "one", false: r.plan.limit}[r.plan.limit == "1"] + " with the " + end + " " + r.words(r.order[0].node) + after
+	count := map[bool]string{true: "one", false: r.plan.limit}[r.plan.limit == "1"]
+	return "the " + count + " with the " + end + " " + r.words(r.order[0].node) + after
 }
 
 var formulaSigns = strings.NewReplacer(" * ", " × ", " / ", " ÷ ")

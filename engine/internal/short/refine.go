@@ -190,7 +190,8 @@ func (n *node) isCondition() bool {
 	isBoolean := n.kind == fieldNode && n.candidates()[0].Kind == kg.Boolean && n.term != nil
 	isSubquery := n.kind == templateNode && isMembership(strings.Join(n.parts, "x"))
 	level, isOperator := precedence[n.op]
-	return n.kind == duringNode || isBoolean || isSubquery || n.kind == callNode && (isOperator && level <= comparing || conditionFunctions[n.op])
+	isTest := n.kind == callNode && (isOperator && level <= comparing || conditionFunctions[n.op])
+	return n.kind == duringNode || isBoolean || isSubquery || isTest
 }
 
 var conditionFunctions = words.Set("contains starts_with ends_with regexp_matches regexp_full_match list_contains")

@@ -171,7 +171,8 @@ func (s *scope) version(j *join) []*node {
 func (s *scope) eventDate(route path) *node {
 	for i := range len(route) + 1 {
 		at := s.root.then(route[:i]...)
-		if dated := s.datedTables(at.table()); len(dated) == 1 && dated[0].History == nil && s.isAbove(place{anchor: at.table()}, place{anchor: dated[0]}) {
+		dated := s.datedTables(at.table())
+		if len(dated) == 1 && dated[0].History == nil && s.isAbove(place{anchor: at.table()}, place{anchor: dated[0]}) {
 			return s.resolve(s.ownDate(at))
 		}
 	}

@@ -62,7 +62,8 @@ func bracket(sql string) string { return "(\n" + indent(sql) + "\n)" }
 // as names a column of a SELECT, unless it has that name already.
 func (c *compilation) as(sql, name string) string {
 	name = c.dialect.Ident(name)
-	if qualifier, same := strings.CutSuffix(sql, "."+name); same && plainWord.MatchString(strings.ToLower(qualifier)) && !c.dialect.KeepsQualifier {
+	qualifier, same := strings.CutSuffix(sql, "."+name)
+	if same && plainWord.MatchString(strings.ToLower(qualifier)) && !c.dialect.KeepsQualifier {
 		return sql
 	}
 	return sql + " AS " + name

@@ -77,7 +77,9 @@ func compilerFor(t *testing.T, d *datadriven.TestData, schema kg.Schema) Compile
 			return &measured
 		})
 	}
-	dialects := map[string]*source.Dialect{"": duckdb.Dialect, "postgres": postgres.Dialect, "spark": spark.Dialect, "clickhouse": clickhouse.Dialect}
+	dialects := map[string]*source.Dialect{
+		"": duckdb.Dialect, "postgres": postgres.Dialect, "spark": spark.Dialect, "clickhouse": clickhouse.Dialect,
+	}
 	return Compiler{Graph: kg.New(schema, nil, knowledge), Dialect: dialects[dialect], Today: dateOf(2024, time.April, 20)}
 }
 

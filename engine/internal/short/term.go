@@ -57,7 +57,8 @@ func (c Compiler) CheckTerm(ctx context.Context, term kg.Term) (_ TermInfo, err 
 	if n.isCondition() {
 		return TermInfo{Kind: Condition, Table: table.Name, Query: "SELECT " + count + " WHERE " + name}, nil
 	}
-	return TermInfo{Kind: Group, Table: table.Name, Query: "SELECT COUNT(*) AS groups FROM (SELECT " + name + ", " + count + ") AS grouped"}, nil
+	groups := "SELECT COUNT(*) AS groups FROM (SELECT " + name + ", " + count + ") AS grouped"
+	return TermInfo{Kind: Group, Table: table.Name, Query: groups}, nil
 }
 
 // termOrColumn gives a term's definition, or nil if a column of the same name is meant.
@@ -77,7 +78,9 @@ func (b binder) termOrColumn(term *kg.Term, name string, columns []field) *node 
 		return nil
 	}
 	// A metric is often named after the column that it adds up, and a condition on that name is about rows.
-	addsColumn := slices.ContainsFunc(find(fieldNode, definition), func(n *node) bool { return strings.EqualFold(n.candidates()[0].Name, name) })
+	addsColumn := slices.ContainsFunc(find(fieldNode, definition), func(n *node) bool {
+		return strings.EqualFold(n.candidates()[0].Name, name)
+	})
 	if b.perRow && (addsColumn || !ownName) || !ownName && !columns[0].Kind.IsNumber() {
 		return nil
 	}
