@@ -7,6 +7,10 @@ func (s *server) endpoints() []endpoint {
 		post("/api/context", "Link a question to tables, joins and values, without a model", s.context),
 		post("/api/check", "Find what may be wrong with SQL", s.check),
 		post("/api/sql", "Run a short query or SQL read-only, and check it", s.sql),
+		post("/api/why", "Explain why a metric changed", s.why),
+		post("/api/standings", "How the main metrics stand, and what is wrong with the data", s.standings),
+		post("/api/drill", "The rows behind one figure of a short query, or its split by a group", s.drill),
+		post("/api/diff", "Compare two tables by key", s.diff),
 		slow(post("/api/export", "Download all the rows of a query as a file", s.export)),
 
 		get("/api/graph", "The tables, relationships and candidates", s.engine.Graph),

@@ -1,0 +1,119 @@
+package explain
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"joinery/engine/internal/short"
+	"joinery/kg"
+	"joinery/kg/words"
+)
+
+// The kinds of Split.
+const (
+	PriceVolumeMix = "price_volume_mix"
+	RateMix        = "rate_mix"
+	NewLostKept    = "new_lost_kept"
+)
+
+// isAmount reports whether the metric adds up a measure other than a quantity, so that it has something like a price.
+func (s *subject) isAmount() bool {
+	return s.Additive && len(s.Tables) == 1 &&
+		slices.ContainsFunc(s.Inputs, func(c short.Reached) bool { return c.Column.Role == kg.Measure && !words.IsQuantity(c.Column.Name) })
+}
+
+// quantity is the column that counts the units for which an amount is paid, if there is one.
+func (s *subject) quantity() string {
+	at := slices.IndexFunc(s.Columns, func(c short.Reached) bool {
+		return c.Table == s.Tables[0] && c.Column.Role == kg.Measure && words.IsQuantity(c.Column.Name)
+	})
+	if at < 0 || !s.isAmount() {
+		return ""
+	}
+	return s.Columns[at].String()
+}
+
+// splitByMix divides an amount into price, volume and mix, or a ratio into rate and mix, over the group whose values differ most in it.
+func (in *inquiry) splitByMix(ctx context.Context, r *records, searched []int) ([]Split, error) {
+	if len(searched) == 0 || !r.IsRatio && !in.isAmount() {
+		return nil, nil
+	}
+	unexplained := map[int]float64{}
+	for _, g := range searched {
+		unexplained[g] = r.unexplainedBy(g)
+	}
+	by := r.groups[slices.MinFunc(searched, func(a, b int) int { return cmp.Compare(unexplained[a], unexplained[b]) })]
+	weight, isQuantity := in.weight()
+	q := in.query(by.expression)
+	q.Select = slices.Concat(q.Select, in.inEach(in.Numerator, ""), in.inEach(weight, "weight_"))
+	split := Split{Kind: RateMix, By: by.name, Query: in.inPeriods(q).String()}
+	rows, err := fetch(ctx, in.view, split.Query)
+	if err != nil {
+		return nil, err
+	}
+	var parts []part
+	for _, row := range rows {
+		parts = append(parts, part{
+			value: [2]float64{approximate(row[1]), approximate(row[2])}, weight: [2]float64{approximate(row[3]), approximate(row[4])},
+		})
+	}
+	whole, change, priced := sumOf(parts), approximate(in.Change), priceEffect(parts)
+	if r.IsRatio {
+		rate := quotient(priced, whole.weight[1])
+		split.Steps = []Step{{"Rate", rate}, {"Mix", change - rate}}
+		return []Split{split}, nil
+	}
+	volume, price := quotient(whole.value[0], whole.weight[0])*(whole.weight[1]-whole.weight[0]), "Average amount"
+	if isQuantity {
+		price = "Price"
+	}
+	split.Kind, split.Steps = PriceVolumeMix, []Step{{price, priced}, {"Volume", volume}, {"Mix", change - priced - volume}}
+	return []Split{split}, nil
+}
+
+// priceEffect is the change in each part's price, times its later weight. A part that either period lacks has no such change.
+func priceEffect(parts []part) (effect float64) {
+	for _, p := range parts {
+		if p.weight[0] != 0 && p.weight[1] != 0 {
+			effect += p.value[1] - p.value[0]/p.weight[0]*p.weight[1]
+		}
+	}
+	return effect
+}
+
+// unexplainedBy is how much prices vary within a group's values. A group pays for each value, since more would always fit better.
+func (r *records) unexplainedBy(g int) float64 {
+	parts := r.parts(g)
+	var squares, rows float64
+	for i, record := range r.Records {
+		p := &parts[r.Groups[g][i]]
+		off := record.Value - record.Weight*quotient(p.value[0]+p.value[1], p.weight[0]+p.weight[1])
+		squares, rows = squares+record.Copies*off*off, rows+record.Copies
+	}
+	return squares * math.Exp(4*float64(len(parts))/rows)
+}
+
+// splitByParty divides a change among customers who have rows only in the later period, only in the earlier, and in both.
+func (in *inquiry) splitByParty(ctx context.Context) ([]Split, error) {
+	key, plural := in.party()
+	if key == "" || !in.Additive && !in.Distinct {
+		return nil, nil
+	}
+	q := in.comparison(key)
+	q.Select[0].Alias = "party"
+	q.Select = append(q.Select, in.inEach(in.rowCount(), "rows_")...)
+	kind := "CASE WHEN party IS NULL THEN 3 WHEN rows_before = 0 THEN 0 WHEN rows_after = 0 THEN 1 ELSE 2 END"
+	split := Split{Kind: NewLostKept, By: plural, Steps: []Step{{Label: "New"}, {Label: "Lost"}, {Label: "Kept"}, {Label: "Unknown"}}}
+	split.Query = "SELECT " + kind + " AS kind, COUNT(*) AS parties, SUM(COALESCE(after, 0) - COALESCE(before, 0)) AS change FROM (" +
+		in.inPeriods(q).String() + ") AS each_party GROUP BY " + kind
+	rows, err := fetch(ctx, in.view, split.Query)
+	for _, row := range rows {
+		split.Steps[int(approximate(row[0]))].Change = approximate(row[2])
+	}
+	if split.Steps[3].Change == 0 {
+		split.Steps = split.Steps[:3]
+	}
+	return []Split{split}, err
+}
