@@ -66,23 +66,23 @@ const (
 	plausible = 0.5
 	maxCauses = 6
 	// maxRounds bounds the times that the causes are reconsidered.
-	maxRounds = 2 * maxCauses
+	maxRounds = 3
 )
 
 // Search finds the causes. Both periods must have records.
 func Search(ctx context.Context, data *Data) (Result, error) {
 	s := newSearch(data)
-	chosen, n := s.gather(ctx)
-	for round, settled := 0, false; !settled && len(chosen) > 0 && ctx.Err() == nil; round++ {
-		settled = round >= maxRounds || !s.reconsider(chosen, n)
-		if !settled {
-			n = s.measureNoise(s.fit(chosen))
-		}
-		if weakest, chance := s.weakest(chosen, n); chance > alarmRate {
-			chosen, settled = slices.Delete(chosen, weakest, weakest+1), false
-			n = s.measureNoise(s.fit(chosen))
-		}
+	var chosen []segment
+	for round, settled := 0, false; round < maxRounds && !settled; round++ {
+		chosen = s.gather(ctx, chosen)
+		revised := s.simplify(ctx, s.reconsider(ctx, chosen))
+		chosen, settled = revised, slices.Equal(chosen, revised)
 	}
+	proved, n := s.prove(ctx, chosen)
+	if len(proved) < len(chosen) {
+		proved, n = s.prove(ctx, s.reconsider(ctx, proved))
+	}
+	chosen = proved
 	result := Result{Groups: s.groups, Noise: s.wholeNoise(n)}
 	for i, segment := range chosen {
 		if effect, matters := s.effect(segment, chosen); matters {
@@ -93,36 +93,71 @@ func Search(ctx context.Context, data *Data) (Result, error) {
 	return result, ctx.Err()
 }
 
-// gather adds the likeliest segment until none is plausible.
-func (s *search) gather(ctx context.Context) ([]segment, *noise) {
-	var chosen []segment
-	m := s.fit(nil)
-	n := s.measureNoise(m)
+// gather adds the likeliest segment until none is plausible. Causes that are not yet known look like noise and would
+// hide each other, so until prove, no more noise is allowed for than that of independent units.
+func (s *search) gather(ctx context.Context, chosen []segment) []segment {
+	m := s.fit(chosen)
+	n := s.leastNoise(m)
 	for len(chosen) < maxCauses && ctx.Err() == nil {
 		best, found := s.likeliest(m, n, nil)
 		if !found {
 			break
 		}
-		// A cause looks like noise until it is in the model, so it is judged by the noise that is left with it.
 		with := append(slices.Clip(chosen), best.segment)
 		fitted := s.fit(with)
-		left := s.measureNoise(fitted)
-		if s.test(m, left, best.segment).chance > plausible {
+		if n = s.leastNoise(fitted); s.test(m, n, best.segment).chance > plausible {
 			break
 		}
-		chosen, m, n = with, fitted, left
+		chosen, m = with, fitted
 	}
-	return chosen, n
+	return chosen
 }
 
-// reconsider replaces each cause with the likeliest segment given the others, and reports whether any changed.
-func (s *search) reconsider(chosen []segment, n *noise) (changed bool) {
-	for i, current := range chosen {
-		best, _ := s.likeliest(s.fit(without(chosen, i)), n, []segment{current})
-		changed = changed || best.segment != current
-		chosen[i] = best.segment
+// reconsider replaces each cause with the likeliest segment given the others, and drops one that they make needless.
+func (s *search) reconsider(ctx context.Context, chosen []segment) []segment {
+	if len(chosen) == 0 {
+		return nil
 	}
-	return changed
+	chosen = slices.Clone(chosen)
+	n := s.leastNoise(s.fit(chosen))
+	for i := 0; i < len(chosen) && ctx.Err() == nil; i++ {
+		best, _ := s.likeliest(s.fit(without(chosen, i)), n, chosen[i:i+1])
+		if chosen[i] = best.segment; best.chance > plausible {
+			chosen = without(chosen, i)
+			i--
+		}
+	}
+	return chosen
+}
+
+// simplify looks for one cause to stand for two that share a value: "Germany on the web" for "Germany, but not by phone".
+func (s *search) simplify(ctx context.Context, chosen []segment) []segment {
+	for i, a := range chosen {
+		for j, b := range chosen[:i] {
+			if !a.sharesTerm(b) || ctx.Err() != nil {
+				continue
+			}
+			n, others := s.leastNoise(s.fit(chosen)), without(without(chosen, i), j)
+			best, _ := s.likeliest(s.fit(others), n, []segment{a, b})
+			merged := append(others, best.segment)
+			if m := s.fit(merged); min(s.test(m, n, a).chance, s.test(m, n, b).chance) > alarmRate {
+				return s.simplify(ctx, merged)
+			}
+		}
+	}
+	return chosen
+}
+
+// prove drops the weakest cause until all stand out from the noise that the data shows beside them.
+func (s *search) prove(ctx context.Context, chosen []segment) ([]segment, *noise) {
+	for {
+		n := s.measureNoise(s.fit(chosen))
+		weakest, chance := s.weakest(chosen, n)
+		if chance <= alarmRate || ctx.Err() != nil {
+			return chosen, n
+		}
+		chosen = without(chosen, weakest)
+	}
 }
 
 // weakest finds the cause that adds least to the others.

@@ -115,7 +115,8 @@ func (t *trial) plant() {
 		}
 	}
 	nested := slices.ContainsFunc(t.causes, func(other planted) bool {
-		return other.holds(example) && (len(other.terms) == 1 || len(p.terms) == 1 || slices.Equal(other.terms, p.terms))
+		shared := slices.DeleteFunc(slices.Clone(p.terms), func(term Term) bool { return !slices.Contains(other.terms, term) })
+		return len(shared) == min(len(p.terms), len(other.terms))
 	})
 	redundant := t.correlated && len(groups) == 2 && groups[0]+groups[1] == 1
 	tooFew := t.panel == 0 && share*float64(t.rows) < 60

@@ -56,8 +56,12 @@ func (s *search) residualsOf(g signal, stratum []uint8) residuals {
 		left.later[k] = quotient(mass[1], mass[0]+mass[1])
 		lean[k] = sides{-left.later[k], 1 - left.later[k]}
 		for side := range 2 {
+			rate := quotient(values[k][side], mass[side])
+			if g.scales {
+				lean[k][side] *= quotient(quotient(values[k][0]+values[k][1], mass[0]+mass[1]), rate)
+			}
 			if g.isRate {
-				level[k][side] = lean[k][side] * quotient(values[k][side], mass[side])
+				level[k][side] = lean[k][side] * rate
 			} else { // which is 0 unless values have both signs
 				level[k][side] = quotient(lean[k][0]*values[k][0]+lean[k][1]*values[k][1], mass[0]+mass[1])
 			}

@@ -17,6 +17,8 @@ type noise struct {
 // a table with a row for each shop and day varies less, and one whose leaves drift from month to month varies more.
 type spread struct {
 	scale, drift float64
+	// overall is the variance of all leaves, over that of independent units.
+	overall float64
 	// freedom is the degrees of freedom with which those were estimated, or 0 if they were not.
 	freedom float64
 }
@@ -27,6 +29,20 @@ func (s *search) variance(m *model, n *noise, signal, leaf int) float64 {
 		return left.leaves[leaf].square
 	}
 	return by.scale * (left.leaves[leaf].square + by.drift*left.exposure(leaf, m.stratum[leaf]))
+}
+
+// leastNoise is that of independent units, or less if the leaves show that.
+func (s *search) leastNoise(m *model) *noise {
+	n := &noise{model: m}
+	for signal := range s.signals {
+		by := s.measureSpread(m, signal)
+		by.freedom = 0
+		if by.overall >= 1 {
+			by = spread{scale: 1}
+		}
+		n.spreads = append(n.spreads, by)
+	}
+	return n
 }
 
 func (s *search) measureNoise(m *model) *noise {
@@ -78,11 +94,12 @@ func (s *search) measureSpread(m *model, signal int) spread {
 			misfit, logs = misfit+l.seen/variance, logs+math.Log(variance)
 		}
 		if ratio == 0 {
-			best.scale, lowest = max(1, misfit/freedom), misfit+logs-convincing
+			scale := max(1, misfit/freedom)
+			best, lowest = spread{scale: scale, overall: scale}, misfit+logs-convincing
 		}
 		scale := max(misfit/freedom, leastScale/(1+ratio))
 		if deviance := misfit/scale + freedom*math.Log(scale) + logs; deviance < lowest {
-			best, lowest = spread{scale, drift, freedom}, deviance
+			best, lowest = spread{scale, drift, scale * (1 + ratio), freedom}, deviance
 		}
 	}
 	return best

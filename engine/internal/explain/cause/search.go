@@ -78,6 +78,10 @@ func (g segment) terms() []Term {
 	return terms
 }
 
+func (g segment) sharesTerm(other segment) bool {
+	return slices.ContainsFunc(g.terms(), func(term Term) bool { return slices.Contains(other.terms(), term) })
+}
+
 const (
 	leastUnits = 6
 	// maxCells leaves out pairs of two long lists, such as each customer with each product.

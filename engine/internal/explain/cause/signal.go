@@ -10,6 +10,8 @@ type signal struct {
 	value, mass []float64
 	// isRate says that what moves is the value for each unit of mass, and not the value's total.
 	isRate bool
+	// scales says that a rate moves by a factor, as a price does, and not by a difference.
+	scales bool
 }
 
 const maxSignals = 3
@@ -23,8 +25,10 @@ func (s *search) findSignals() {
 		}
 		return r.Value, math.Abs(r.Value)
 	})
+	metric.scales = s.isRatio && slices.Min(metric.value) >= 0
 	s.signals = []signal{metric}
-	if s.isRatio {
+	// The logarithm below is no use for a rate of something that many records have none of.
+	if s.isRatio && slices.Min(metric.value) <= 0 {
 		s.signals = append(s.signals, s.lessUsual(metric))
 	}
 	size := s.signalOf(true, func(r record) (value, mass float64) {
