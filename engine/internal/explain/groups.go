@@ -24,6 +24,8 @@ type group struct {
 	table, column    string
 	// values are all of them, if the profile lists them.
 	values []string
+	// isDetail says that it only describes a parent, as a contact's title does a customer.
+	isDetail bool
 }
 
 const (
@@ -51,7 +53,7 @@ func (s *subject) groups(ctx context.Context, asked []string) ([]group, []findin
 	}
 	for _, column := range s.Columns {
 		if s.isGroup(column) {
-			groups = append(groups, groupOf(column))
+			groups = append(groups, s.groupOf(column))
 		}
 	}
 	if len(groups) <= maxGroups {
@@ -103,25 +105,24 @@ func (s *subject) isGroup(c short.Reached) bool {
 	if isAboutTime || c.Column.Distinct > maxValues || c.Column.Distinct+min(c.Column.Nulls, 1) < 2 {
 		return false
 	}
-	isParent := !slices.Contains(s.Tables, c.Table) && c.Table.Name != s.Tables[0].Header
 	label := c.Table.Label
 	switch {
 	case slices.Contains(label, c.Column.Name):
-		return isParent && c.Column.Name == label[len(label)-1]
+		return s.isOfParent(c) && c.Column.Name == label[len(label)-1]
 	case c.Column.Role == kg.Group:
 		// One that has a value for each named row, such as a phone number, says no more than the name.
 		return !c.Column.Unique || len(label) == 0
 	case c.Column.Role == kg.Name:
 		return true
 	}
-	return c.Column.Role == kg.Identifier && s.isOnlyName(c, isParent)
+	return c.Column.Role == kg.Identifier && s.isOnlyName(c)
 }
 
 // isOnlyName reports whether a code, such as a shop's number, is all that its things are known by.
-func (s *subject) isOnlyName(c short.Reached, isParent bool) bool {
+func (s *subject) isOnlyName(c short.Reached) bool {
 	is := func(key []string) bool { return slices.Equal(key, []string{c.Column.Name}) }
 	if is(c.Table.PrimaryKey) {
-		return isParent && len(c.Table.Label) == 0
+		return s.isOfParent(c) && len(c.Table.Label) == 0
 	}
 	isNamedThing := slices.ContainsFunc(c.Table.Things, func(thing kg.Thing) bool { return is(thing.Key) && len(thing.Label) > 0 })
 	isUnit := slices.ContainsFunc(s.Unit, func(unit short.Reached) bool { return unit.Column == c.Column })
@@ -129,9 +130,14 @@ func (s *subject) isOnlyName(c short.Reached, isParent bool) bool {
 	return repeats && !isNamedThing && !isUnit && s.view.Graph.Reference(kg.ColumnRef{Table: c.Table.Name, Column: c.Column.Name}) == nil
 }
 
-func groupOf(c short.Reached) group {
-	g := group{table: c.Table.Name, column: c.Column.Name, values: c.Column.Values}
-	if len(c.Table.Label) > 1 && slices.Contains(c.Table.Label, c.Column.Name) && c.Table.Column("name") == nil {
+func (s *subject) isOfParent(c short.Reached) bool {
+	return !slices.Contains(s.Tables, c.Table) && c.Table.Name != s.Tables[0].Header
+}
+
+func (s *subject) groupOf(c short.Reached) group {
+	isLabel := slices.Contains(c.Table.Label, c.Column.Name)
+	g := group{table: c.Table.Name, column: c.Column.Name, values: c.Column.Values, isDetail: s.isOfParent(c) && !isLabel}
+	if isLabel && len(c.Table.Label) > 1 && c.Table.Column("name") == nil {
 		c.Column, g.column, g.values = &kg.Column{Name: "name"}, "name", nil
 	}
 	g.expression, g.name = c.String(), strings.Join(c.Path, ".")+"."+c.Column.Name
@@ -141,7 +147,11 @@ func groupOf(c short.Reached) group {
 // party is the key of those whom the rows are dealings with, such as customers, and what they are called.
 func (s *subject) party() (key, plural string) {
 	if s.Distinct && len(s.Unit) == 1 {
-		return s.Unit[0].String(), s.Unit[0].Column.Name
+		unit := s.Unit[0]
+		if parent := s.view.Graph.Reference(kg.ColumnRef{Table: unit.Table.Name, Column: unit.Column.Name}); parent != nil {
+			return unit.String(), parent.RefTable
+		}
+		return unit.String(), unit.Column.Name
 	}
 	for _, c := range s.Columns {
 		if noun := c.Table.Noun(); infer.IsParty(noun) && slices.Equal(c.Table.PrimaryKey, []string{c.Column.Name}) && c.Table != s.Date.Table {

@@ -52,6 +52,9 @@ func Survey(ctx context.Context, v *workspace.View, request OverviewRequest) (*O
 	}
 	for i, s := range subjects {
 		s.before, s.after = o.Versus, o.Period
+		if s.Date.Column == first.Date.Column {
+			s.From, s.To = first.From, first.To
+		}
 		steps = append(steps, func(ctx context.Context) (err error) { o.Metrics[i], err = s.standing(ctx, o.YearEarlier); return err })
 	}
 	if err := together(ctx, steps...); err != nil {

@@ -91,10 +91,10 @@ func findDuplicates(ctx context.Context, v *workspace.View, table *kg.Table) (fo
 			whole = append(whole, column.Name)
 		}
 	}
-	tests := map[string][]string{"has the same values as another": whole}
+	tests := map[string][]string{"the same values as another": whole}
 	for _, r := range v.Graph.Touching(table.Name) {
 		if r.RefTable == table.Name && table.History == nil && len(table.Things) == 0 {
-			tests["repeats another's "+strings.Join(r.RefColumns, " and ")] = r.RefColumns
+			tests["the same "+strings.Join(r.RefColumns, " and ")+" as another"] = r.RefColumns
 		}
 	}
 	for _, fault := range slices.Sorted(maps.Keys(tests)) {
@@ -108,7 +108,7 @@ func findDuplicates(ctx context.Context, v *workspace.View, table *kg.Table) (fo
 			return nil, err
 		}
 		if count := source.Count(rows.Rows[0][0]); count > 0 {
-			found = append(found, note("duplicates", "In %s, each of %s %s.", table.Name, counted(int(count), "row"), fault))
+			found = append(found, note("duplicates", "%s has %s with %s.", table.Name, counted(int(count), "row"), fault))
 		}
 	}
 	return found, nil

@@ -191,7 +191,8 @@ func (r *records) contribution(p, whole part) float64 {
 	return quotient(p.value[1]-was*p.weight[1], whole.weight[1]) - quotient(p.value[0]-was*p.weight[0], whole.weight[0])
 }
 
-// largestMovers gives the values of a group that contributed most, and how much more than its size the first accounts for.
+// largestMovers gives the values of a group that contributed most, and how telling the first is. It tells less if it is
+// most of the rows, if it is the largest of very many, or if the group is a detail.
 func (r *records) largestMovers(g, count int) (cells []any, prominence float64) {
 	parts := r.parts(g)
 	whole := sumOf(parts)
@@ -203,7 +204,11 @@ func (r *records) largestMovers(g, count int) (cells []any, prominence float64) 
 		cells = append(cells, p.cell)
 	}
 	share := quotient(parts[0].weight[0]+parts[0].weight[1], whole.weight[0]+whole.weight[1])
-	return cells, size(parts[0]) * (1 - share)
+	prominence = size(parts[0]) * (1 - share) / math.Log(float64(1+len(parts)))
+	if r.groups[g].isDetail {
+		prominence /= 2
+	}
+	return cells, prominence
 }
 
 func quotient(a, b float64) float64 {

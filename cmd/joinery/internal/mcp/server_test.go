@@ -65,6 +65,10 @@ func TestTheClientCallsEveryTool(t *testing.T) {
 		"get_context":    {`{"question": "Orders from Germany"}`, `"value":"Germany"`},
 		"check_sql":      {`{"sql": "SELECT missing FROM orders"}`, `"severity":"error"`},
 		"run_sql":        {`{"sql": "SELECT ` + longNumbers + `"}`, `"rows":[[` + longNumbers + `]]`},
+		"why":            {`{"metric": "revenue", "period": "2024-06"}`, `"verdict":"`},
+		"overview":       {`{"metrics": ["orders"]}`, `"trend":[{"start":"`},
+		"drill":          {`{"query": "SELECT COUNT(orders)", "by": ["status"]}`, `"figure":600`},
+		"diff":           {`{"old": "orders", "new": "orders"}`, `"same":600`},
 		"list_metrics":   {`{"search": "units_sold", "values": true}`, `"origin":"proposed","value":`},
 		"ask":            {fmt.Sprintf(`{"question": %q}`, shoptest.Question), `"rows":[["Coffee",`},
 	}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/json"
 	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -12,7 +13,8 @@ import (
 func Schema(t reflect.Type) (*jsonschema.Schema, error) {
 	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		// The generator cannot follow a type that contains itself.
-		reflect.TypeFor[kg.Field](): {Type: "object", Description: "name, type, kind, and its own fields if it is nested"},
+		reflect.TypeFor[kg.Field]():    {Type: "object", Description: "name, type, kind, and its own fields if it is nested"},
+		reflect.TypeFor[json.Number](): {Type: "number"},
 	}})
 	describeRows(schema)
 	return schema, err

@@ -1,0 +1,47 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestOverviewIsOfTheLastWholeMonth(t *testing.T) {
+	o, err := Survey(t.Context(), shop(t), OverviewRequest{})
+	must(t, err)
+	wantIn(t, o.Text, "December 2025, against November 2025 and December 2024.", "Revenue was 70,565.13, up 26.5%", "No orphans")
+	for _, m := range o.Metrics {
+		checkFigures(t, m.Movement)
+		checkFigures(t, m.OnYear)
+		ends := []float64{approximate(m.Trend[0].Value), approximate(m.Trend[len(m.Trend)-1].Value)}
+		if len(m.Trend) != trendPeriods || !isClose(ends[0], approximate(m.OnYear.Before)) || !isClose(ends[1], approximate(m.After)) {
+			t.Errorf("%s has a trend of %d from and to %v", m.Metric, len(m.Trend), ends)
+		}
+	}
+	o, err = Survey(t.Context(), shop(t), OverviewRequest{Period: "2023", Metrics: []string{"orders"}, Where: "channel = 'web'"})
+	must(t, err)
+	if m := o.Metrics[0]; m.Before != nil || m.OnYear.Before != nil || len(m.Trend) != 1 || *m.Trend[0].Value != *m.After {
+		t.Errorf("the time before the data is not unknown: %+v", m)
+	}
+}
+
+func TestOverviewFindsOrphansGapsAndDuplicates(t *testing.T) {
+	customers, orders := "customer_id,name\n", "order_id,customer_id,order_date,amount\n1000,999,2024-01-01,5\n1001,1,,5\n"
+	for id := range 20 {
+		customers += fmt.Sprintf("%d,Customer %d\n", id+1, id)
+	}
+	var lines []string
+	for i := range 5 * 152 {
+		if day := time.Date(2024, 1, 1+i/5, 0, 0, 0, 0, time.UTC); day.Month() != time.February || day.Day() > 10 {
+			lines = append(lines, fmt.Sprintf("%d,%d,%s,%d\n", 2000+i, 1+i%20, day.Format(time.DateOnly), 10+i%9))
+		}
+	}
+	o, err := Survey(t.Context(), folder(t, "customers.csv", customers, "orders.csv", orders+strings.Join(lines, "")+lines[3]), OverviewRequest{})
+	must(t, err)
+	wantIn(t, o.Text, "May 2024, against", "refer to no row of customers", "no rows from 2024-02-01 to 2024-02-10", "is empty in 1 row",
+		"orders has 1 row with the same values as another")
+
+	_, err = Survey(t.Context(), folder(t, "customers.csv", customers), OverviewRequest{})
+	wantIn(t, err, "no table has a date")
+}
