@@ -2,6 +2,7 @@ package ask
 
 import (
 	"joinery/engine/internal/execute"
+	"joinery/engine/internal/explain"
 	"joinery/engine/internal/failure"
 	"joinery/engine/internal/progress"
 	"joinery/engine/internal/workspace"
@@ -68,9 +69,12 @@ type Answer struct {
 	// Choices are what the Options mean, for Remember.
 	Choices []Choice `json:"choices,omitempty"`
 	// Assumed is what the model took a word to mean that nothing defines, for Remember.
-	Assumed *Choice   `json:"assumed,omitempty"`
-	Steps   []Step    `json:"steps"`
-	Usage   llm.Usage `json:"usage"`
+	Assumed *Choice `json:"assumed,omitempty"`
+	// Why and Overview are the whole result, if the question asked for one of those.
+	Why      *explain.Explanation `json:"why,omitempty"`
+	Overview *explain.Overview    `json:"overview,omitempty"`
+	Steps    []Step               `json:"steps"`
+	Usage    llm.Usage            `json:"usage"`
 	// Farewell says that the person took their leave.
 	Farewell bool `json:"farewell,omitempty"`
 	// Turn is what a later question needs to know of this one.
@@ -80,7 +84,7 @@ type Answer struct {
 
 // Step is one thing tried on the way to an answer.
 type Step struct {
-	// Kind is verified, phrase, draft or tool.
+	// Kind is verified, explain, phrase, draft or tool.
 	Kind   string `json:"kind"`
 	Detail string `json:"detail"`
 	SQL    string `json:"sql,omitempty"`

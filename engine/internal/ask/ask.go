@@ -73,6 +73,11 @@ func (a *asking) ask(ctx context.Context) (err error) {
 	a.listener.Say(progress.Linking, "Finding the tables and values")
 	q := a.view.Linker().Link(a.question.Text, a.view.Today())
 	best, answered := a.verified(ctx, q)
+	if !answered && !a.question.Investigate {
+		if isExplained, err := a.explained(ctx); isExplained {
+			return err
+		}
+	}
 	if route := agent.Classify(q.Text, a.view.Graph, len(a.question.History) > 0); !answered && route.Kind != agent.Data {
 		return a.converse(route)
 	}

@@ -7,17 +7,19 @@ import (
 	"strings"
 
 	"joinery/engine/internal/period"
+	"joinery/engine/internal/short"
 	"joinery/engine/internal/workspace"
+	"joinery/engine/source"
 	"joinery/kg/words"
 )
 
 // Reply answers a question with no model. Exactly one of Why and Overview is set.
 type Reply struct {
 	Summary
-	// Query is the short query for the figures that are compared, and Reading the metric's meaning in words.
-	Query, Reading string
-	Why            *Explanation
-	Overview       *Overview
+	// Query is a short query for the figures that the text rests on: the segments, or the trends.
+	Query    string
+	Why      *Explanation
+	Overview *Overview
 }
 
 var (
@@ -90,7 +92,7 @@ func askedHow(ctx context.Context, v *workspace.View, q question) (*Reply, error
 	if err != nil {
 		return nil, err
 	}
-	return &Reply{Summary: o.Summary, Query: o.Why.Query, Reading: o.Why.Reading, Overview: o}, nil
+	return &Reply{Summary: o.Summary, Query: trendsQuery(o), Overview: o}, nil
 }
 
 func askedWhy(ctx context.Context, v *workspace.View, q question) (*Reply, error) {
@@ -129,7 +131,33 @@ func askedWhy(ctx context.Context, v *workspace.View, q question) (*Reply, error
 	} else if change < 0 && q.has(riseWords) {
 		e.Text = "It did not rise. " + e.Text
 	}
-	return &Reply{Summary: e.Summary, Query: e.Query, Reading: e.Reading, Why: e}, nil
+	return &Reply{Summary: e.Summary, Query: segmentsQuery(e), Why: e}, nil
+}
+
+// trendsQuery gives all of an overview's trends side by side.
+func trendsQuery(o *Overview) string {
+	all, _ := short.Parse(o.Metrics[0].TrendQuery)
+	for _, metric := range o.Metrics[1:] {
+		own, _ := short.Parse(metric.TrendQuery)
+		all.Select = append(all.Select, own.Select[1])
+	}
+	return all.String()
+}
+
+// segmentsQuery gives the metric in both periods for each cause and for the rest, or else by the most telling group.
+func segmentsQuery(e *Explanation) string {
+	if len(e.Causes) == 0 && len(e.Breakdowns) > 0 {
+		return e.Breakdowns[0].Query
+	}
+	q, _ := short.Parse(e.Query)
+	cases := ""
+	for _, c := range e.Causes {
+		cases += " WHEN " + c.Condition + " THEN " + source.SingleQuote(c.Label)
+	}
+	if cases != "" {
+		q.Select = slices.Insert(q.Select, 0, short.Item{Expression: "CASE" + cases + " ELSE '" + restLabel + "' END", Alias: "segment"})
+	}
+	return q.String()
 }
 
 // takePeriods accounts for up to two periods, and gives them and their places in the order that they were said.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,6 +70,9 @@ func Diff(ctx context.Context, v *workspace.View, request DiffRequest) (*Differe
 func findVersion(v *workspace.View, name string) (version, error) {
 	table, err := workspace.FindTable(v.Graph, name)
 	if err == nil {
+		return version{view: v, table: table}, nil
+	}
+	if table = v.Graph.Table(files.Stem(name)); table != nil && filepath.Base(name) == name {
 		return version{view: v, table: table}, nil
 	}
 	for _, stack := range v.Graph.Tables {

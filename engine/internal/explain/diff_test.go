@@ -43,11 +43,16 @@ func TestTablesAndFilesOfOneSourceAreCompared(t *testing.T) {
 	d, err = Diff(t.Context(), v, DiffRequest{Old: "stock_2024-01.csv", New: "stock_2024-02", Key: []string{"sku"}})
 	must(t, err)
 	wantIn(t, d.Text, "1 row added, 1 removed, 1 changed and 1 the same")
+
+	v = folder(t, "sales_2024-01.csv", "sale_id,amount\n1,5\n2,6\n", "sales_2024-02.csv", "sale_id,amount\n3,8\n4,9\n5,2\n")
+	d, err = Diff(t.Context(), v, DiffRequest{Old: "sales_2024-01.csv", New: "sales_2024-02.csv"})
+	must(t, err)
+	wantIn(t, fmt.Sprint(v.Graph.TableNames(), d.Text), "[sales]", "by sale_id: 3 rows added, 2 removed", "from 11 to 19")
 }
 
 func TestRowsWithNoKeyAreMatchedWholeAndFoldersByName(t *testing.T) {
-	old := folder(t, "tips.csv", "day,tip\nMon,1\nMon,1\nMon,1\nTue,2\nTue,1\n", "gone.csv", "a,b\n1,2\n")
-	current := folder(t, "tips.csv", "day,tip\nMon,1\nTue,1\nTue,2\nTue,2\n", "fresh.csv", "c,d\n1,2\n")
+	old := folder(t, "tips.csv", "day,tip\nMon,3\nMon,3\nMon,3\nTue,7\nTue,3\n", "gone.csv", "a,b\n1,2\n")
+	current := folder(t, "tips.csv", "day,tip\nMon,3\nTue,3\nTue,7\nTue,7\n", "fresh.csv", "c,d\n1,2\n")
 	d, err := DiffViews(t.Context(), old, current, DiffRequest{})
 	must(t, err)
 	wantIn(t, fmt.Sprint(d.Text, codes(d.Findings)),

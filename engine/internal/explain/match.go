@@ -123,15 +123,25 @@ func (m *matcher) likelyKey() []string {
 	isShared := func(name string) bool {
 		return slices.ContainsFunc(m.shared, func(c *kg.Column) bool { return strings.EqualFold(c.Name, name) })
 	}
+	// A few rows may repeat a key by mistake, and those are worth finding.
+	isVaried := func(name string) bool {
+		return !slices.ContainsFunc(m.pair[:], func(v version) bool {
+			rows := v.table.Rows
+			if v.file != "" {
+				rows /= int64(len(v.table.Location.Files))
+			}
+			return v.table.Column(name).Distinct*10 < rows*9
+		})
+	}
 	for _, v := range slices.Backward(m.pair[:]) {
 		key := slices.DeleteFunc(slices.Clone(v.table.PrimaryKey), func(name string) bool { return name == files.FileColumn })
-		if len(key) > 0 && !slices.ContainsFunc(key, func(name string) bool { return !isShared(name) }) {
+		inBoth := len(key) > 0 && !slices.ContainsFunc(key, func(name string) bool { return !isShared(name) })
+		if inBoth && (len(key) > 1 || isVaried(key[0])) {
 			return key
 		}
 	}
 	for _, column := range m.shared {
-		perFile := m.pair[1].table.Rows / int64(max(1, len(m.pair[1].table.Location.Files)))
-		if column.Role == kg.Identifier && column.Distinct*10 >= perFile*9 {
+		if column.Role == kg.Identifier && isVaried(column.Name) {
 			return []string{column.Name}
 		}
 	}

@@ -256,6 +256,8 @@ func (in *inquiry) measureMovers(ctx context.Context) error {
 	return nil
 }
 
+const restLabel = "Everything else"
+
 // stepsOf divides the rows among segments that may overlap: a row goes to the first that has it, or else to the rest.
 func stepsOf(leading []*Mover) (steps []*Mover) {
 	var taken []string
@@ -263,7 +265,7 @@ func stepsOf(leading []*Mover) (steps []*Mover) {
 		steps = append(steps, &Mover{Label: mover.Label, Condition: strings.Join(append([]string{mover.Condition}, taken...), " AND ")})
 		taken = append(taken, "CASE WHEN "+mover.Condition+" THEN 1 ELSE 0 END = 0")
 	}
-	return append(steps, &Mover{Label: "Everything else", Condition: strings.Join(taken, " AND ")})
+	return append(steps, &Mover{Label: restLabel, Condition: strings.Join(taken, " AND ")})
 }
 
 // addSteps makes the waterfall and the table. A ratio's steps need their weights before and after.

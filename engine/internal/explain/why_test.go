@@ -182,6 +182,9 @@ func TestQuestionsAreAnsweredOnlyIfEveryWordIsUnderstood(t *testing.T) {
 			t.Errorf("%s: got %+v", question, reply)
 		} else if reply != nil {
 			wantIn(t, reply.Text, want)
+			if rows := rowsOf(t, shop(t), reply.Query); len(rows) < 2 {
+				t.Errorf("%s gives %v", reply.Query, rows)
+			}
 		}
 	}
 }

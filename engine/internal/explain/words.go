@@ -170,5 +170,5 @@ func (in *inquiry) causeLines() []string {
 		}
 		lines = append(lines, line)
 	}
-	return append(lines, "Everything else "+in.moved(in.rest)+".")
+	return append(lines, restLabel+" "+in.moved(in.rest)+".")
 }
