@@ -3,6 +3,7 @@ package infer
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"joinery/kg"
 	"joinery/kg/words"
@@ -112,10 +113,23 @@ func labelScore(f *field) float64 {
 		return 0
 	case nameWords[f.said.last()]:
 		return 2 + f.variety()
-	case f.said.says(contactingWords):
+	case f.said.says(contactingWords) || !holdsWords(f):
 		return 0
 	}
 	return f.variety()
+}
+
+// holdsWords tells names from codes such as 5AC0 and /1/3/, in which letters are fewer than two in three.
+func holdsWords(f *field) bool {
+	letters, others := 0, 0
+	for _, r := range strings.Join(slices.Concat(f.Values, f.Examples), "") {
+		if unicode.IsLetter(r) || unicode.IsMark(r) {
+			letters++
+		} else if !unicode.IsSpace(r) {
+			others++
+		}
+	}
+	return letters >= 2*others
 }
 
 // namesOwnRow recognises "name", "title", "product_name" in products, and "city" in cities.
