@@ -17,9 +17,10 @@ const maxNodes = 20_000
 type binder struct {
 	*compilation
 	statement *sqlast.Statement
-	// table is where bare names are looked for first: that of a term, or of a FROM written out of habit, which may call it alias.
+	// table is where bare names are looked for first: that of a term, or the finest of a FROM written out of habit.
 	table *kg.Table
-	alias string
+	// tableAliases are the names that such a FROM gives.
+	tableAliases map[string]*kg.Table
 	// expanding are the terms whose definitions are being read, outermost first.
 	expanding []*kg.Term
 	// aliases are the select items that have a name. They come before the graph's names only after the rows are grouped.

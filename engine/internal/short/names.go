@@ -1,6 +1,7 @@
 package short
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -81,6 +82,7 @@ func (b binder) columnsWhere(matches func(*kg.Column) bool) (found []field) {
 			found = append(found, field{place{anchor: table}, table.Columns[at]})
 		}
 	}
+	found = preferring(found, func(f field) bool { return slices.Contains(slices.Collect(maps.Values(b.tableAliases)), f.anchor) })
 	return preferring(found, func(f field) bool { return f.anchor == b.table })
 }
 
@@ -284,8 +286,8 @@ func (b binder) follow(p place, name string) (found []place) {
 }
 
 func (b binder) tablesCalled(name string) []*kg.Table {
-	if b.table != nil && strings.EqualFold(name, b.alias) {
-		return []*kg.Table{b.table}
+	if table := b.tableAliases[strings.ToLower(name)]; table != nil {
+		return []*kg.Table{table}
 	}
 	if table := b.graph.Table(name); table != nil {
 		return []*kg.Table{table}

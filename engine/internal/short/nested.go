@@ -94,12 +94,13 @@ func (c *compilation) isShort(q *sqlast.Query, around surroundings) bool {
 
 // hasNeedlessFrom recognises SELECT month, revenue FROM orders, which names what only the graph has.
 func (c *compilation) hasNeedlessFrom(q *sqlast.Query, around surroundings, all, free []*sqlast.Expr) bool {
-	if c.tableOf(q.From, around) == nil {
+	if c.readFrom(q.From, around) == nil {
 		return false
 	}
 	return slices.ContainsFunc(all, func(e *sqlast.Expr) bool { return e.Kind == sqlast.CallExpr && analyses[e.Name].example != "" }) ||
 		slices.ContainsFunc(free, func(e *sqlast.Expr) bool {
-			if len(e.Path) != 1 || c.mayProvide(q.From, e, around) || isUnitArgument(e, all) {
+			isColumn := slices.ContainsFunc(sourcesOf(q.From), func(from *sqlast.From) bool { return c.mayProvide(from, e, around) })
+			if len(e.Path) != 1 || isColumn || isUnitArgument(e, all) {
 				return false
 			}
 			_, isTimeWord := timeWords[strings.ToLower(e.Path[0])]

@@ -15,6 +15,8 @@ type plan struct {
 	where, having, qualify []*node
 	order                  []sortKey
 	limit, offset          string
+	// from is nil unless the query has a FROM.
+	from *needlessFrom
 	// unordered says that the query is inside another, where only a LIMIT makes its order matter.
 	unordered bool
 	// counted is the select item of "how many have more than", in which case items are the things to count.
@@ -57,7 +59,8 @@ func (c *compilation) plan(statement *sqlast.Statement, q *sqlast.Query, around 
 	p := &plan{compilation: c, distinct: q.Distinct}
 	b := binder{compilation: c, statement: statement, aliases: map[string]*node{}, expanding: around.expanding}
 	if q.From != nil {
-		b.table, b.alias = c.tableOf(q.From, around), q.From.Alias
+		p.from = c.readFrom(q.From, around)
+		b.table, b.tableAliases = p.from.finest(), p.from.aliases
 	}
 	written := itemTexts(statement, q)
 	for i, e := range q.Select {
@@ -217,6 +220,7 @@ func (n *node) usesOwnDateOutsideAggregates() bool {
 
 // sql writes the query.
 func (p *plan) sql() string {
+	tables, joins := len(p.result.Tables), len(p.result.Relationships)
 	p.placeConditions()
 	p.countMatching()
 	p.findGroups()
@@ -225,6 +229,7 @@ func (p *plan) sql() string {
 	if p.counted != nil {
 		sql = selection{columns: []string{"COUNT(*) AS " + p.dialect.Ident(p.counted.name)}, from: bracket(sql) + " AS matching"}.String()
 	}
+	p.checkJoins(p.result.Tables[tables:], p.result.Relationships[joins:])
 	p.inspect()
 	if len(p.ctes) > 0 {
 		sql = "WITH " + strings.Join(p.ctes, ",\n") + "\n" + sql

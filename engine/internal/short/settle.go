@@ -36,6 +36,9 @@ func (p *plan) noteNamed() {
 	places := slices.Concat(p.homes, placesOf(p.expressions()...))
 	anchor := func(at place) *kg.Table { return at.anchor }
 	p.named = distinct(mapped(places, anchor), itself)
+	if p.from != nil {
+		p.named = distinct(append(p.named, p.from.tables...), itself)
+	}
 	p.grouping = mapped(placesOf(those(p.expressions(), func(n *node) bool { return !n.isComputed() })...), anchor)
 }
 
