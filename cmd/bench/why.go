@@ -62,7 +62,8 @@ func (b *bench) why() error {
 	}
 	printHeading(fmt.Sprintf("Why revenue changed, on TPC-H at scale %g", b.scale),
 		"Period", "why, ten groups", "55 GROUP BYs", "Ratio", "why, all groups")
-	for _, dates := range [][4]string{{"1994-06", "1994-05-01", "1994-06-01", "1994-07-01"}, {"1994", "1993-01-01", "1994-01-01", "1995-01-01"}} {
+	periods := [][4]string{{"1994-06", "1994-05-01", "1994-06-01", "1994-07-01"}, {"1994", "1993-01-01", "1994-01-01", "1995-01-01"}}
+	for _, dates := range periods {
 		command := []string{b.joinery, "-d", data, "why", "revenue", dates[0]}
 		ten, tenErr := b.cold("", append(command, by...)...)
 		all, allErr := b.cold("", command...)

@@ -84,8 +84,32 @@ func (s *subject) latestDay() time.Time {
 	return end.AddDate(0, 0, -1)
 }
 
-// lastWholeMonth allows for a month that ends on a weekend, and for sparse rows that seldom fall on its very last day.
-func (s *subject) lastWholeMonth() period.Period {
+// lastWholeMonth passes over the months that only a few stragglers follow, if one of the year before has rows to its end.
+func (s *subject) lastWholeMonth(ctx context.Context) (period.Period, error) {
+	const monthsTried = 12
+	last := s.lastCoveredMonth()
+	days, err := s.daysIn(ctx, period.Between(last.Back(monthsTried).From(), last.To()))
+	for back := range monthsTried {
+		month := last.Back(back)
+		both := period.Between(month.Back(1).From(), month.To())
+		recent := slices.DeleteFunc(slices.Clone(days), func(d day) bool { return !holds(both, d.date) })
+		endsEarly := slices.ContainsFunc(findGaps(recent, month.Back(1), month), func(g gap) bool { return g.End == month.End && g.Days() > 3 })
+		if rowsIn(days, month) > 0 && !endsEarly {
+			return month, err
+		}
+	}
+	return last, err
+}
+
+func (s *subject) daysIn(ctx context.Context, p period.Period) ([]day, error) {
+	return s.countDays(ctx, func(q *short.Query) *short.Query {
+		q.Where = []string{p.Condition()}
+		return q
+	})
+}
+
+// lastCoveredMonth allows for a month that ends on a weekend, and for sparse rows that seldom fall on its very last day.
+func (s *subject) lastCoveredMonth() period.Period {
 	latest := s.latestDay()
 	month := period.MonthOf(latest)
 	usualGap := quotient(s.To.Sub(s.From).Hours()/24, float64(s.Date.Table.Rows))

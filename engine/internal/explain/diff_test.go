@@ -16,7 +16,8 @@ func TestExportsAreComparedByKey(t *testing.T) {
 	wantIn(t, d.Text, "by order_id: 1 row added, 1 removed, 1 changed and 2 the same", "Added columns: rep", "Removed columns: note",
 		"quantity changed in 1 row. Its total moved by +5: +7 from added rows, -4 from removed and +2 from changed.",
 		"Revenue rose by 11.70 (46.8%), from 25 to 36.70.")
-	wantIn(t, d.Rows.Rows, "[orders changed order_id = 2 status open paid]", "[orders added order_id = 5 <nil> <nil> status = NULL, quantity = 7",
+	wantIn(t, d.Rows.Rows, "[orders changed order_id = 2 status open paid]",
+		"[orders added order_id = 5 <nil> <nil> status = NULL, quantity = 7",
 		"[orders removed order_id = 3 <nil> status = open")
 	if len(d.Rows.Rows) != 4 || len(d.Findings) > 0 {
 		t.Errorf("got %v and %v", d.Rows.Rows, d.Findings)

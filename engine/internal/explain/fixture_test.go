@@ -49,7 +49,8 @@ var sharedShop = sync.OnceValues(func() (*workspace.View, error) {
 	if err := sample.WriteShop(context.Background(), dir); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(dir+".yaml", []byte("terms: [{name: postage band, table: orders, sql: round(shipping_fee / 5)}]"), 0o600); err != nil {
+	const config = "terms: [{name: postage band, table: orders, sql: round(shipping_fee / 5)}]"
+	if err := os.WriteFile(dir+".yaml", []byte(config), 0o600); err != nil {
 		return nil, err
 	}
 	_, v, err := viewOf(dir)

@@ -151,8 +151,10 @@ func (m *matcher) likelyKey() []string {
 // each reads a version's rows, with their cells as comparable text.
 func (m *matcher) each(ctx context.Context, v version, use func(cells []string)) error {
 	var names []string
+	var isTime []bool
 	for _, column := range m.shared {
-		names = append(names, v.table.Column(column.Name).Name)
+		own := v.table.Column(column.Name)
+		names, isTime = append(names, own.Name), append(isTime, own.Kind.IsTime())
 	}
 	sql := "SELECT " + columnList(v.view, names) + " FROM " + v.view.Dialect.Table(v.table)
 	if v.file != "" {
@@ -162,7 +164,7 @@ func (m *matcher) each(ctx context.Context, v version, use func(cells []string))
 	cells := make([]string, len(names))
 	return stream(ctx, v.view, sql, func(row []any) error {
 		for i, cell := range row {
-			cells[i] = comparableText(cell, m.shared[i].Kind.IsTime() || v.table.Column(names[i]).Kind.IsTime())
+			cells[i] = comparableText(cell, isTime[i])
 		}
 		use(cells)
 		return nil

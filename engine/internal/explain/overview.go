@@ -124,7 +124,7 @@ func likelyMetrics(g *kg.Graph) (names []string) {
 		return names
 	}
 	largest := slices.MaxFunc(dated, func(a, b *kg.Table) int { return cmp.Compare(a.Rows, b.Rows) })
-	names = append(names, "COUNT("+short.Name(largest.Name)+")")
+	names = append(names, largest.Name)
 	for _, column := range largest.Columns {
 		if column.Role == kg.Measure {
 			names = append(names, "AVG("+short.Name(largest.Name, column.Name)+")")

@@ -37,7 +37,9 @@ func TestOverviewFindsOrphansGapsAndDuplicates(t *testing.T) {
 			lines = append(lines, fmt.Sprintf("%d,%d,%s,%d\n", 2000+i, 1+i%20, day.Format(time.DateOnly), 10+i%9))
 		}
 	}
-	o, err := Survey(t.Context(), folder(t, "customers.csv", customers, "orders.csv", orders+strings.Join(lines, "")+lines[3]), OverviewRequest{})
+	// One order comes long after the rest, and must not decide the period.
+	orders += strings.Join(lines, "") + lines[3] + "9000,1,2024-08-15,5\n"
+	o, err := Survey(t.Context(), folder(t, "customers.csv", customers, "orders.csv", orders), OverviewRequest{})
 	must(t, err)
 	wantIn(t, o.Text, "May 2024, against", "refer to no row of customers", "no rows from 2024-02-01 to 2024-02-10", "is empty in 1 row",
 		"orders has 1 row with the same values as another")

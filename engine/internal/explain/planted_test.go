@@ -93,7 +93,8 @@ func generate(random *rand.Rand, causes []plantedCause) (star, flat []string) {
 	}
 	return []string{
 		"shops.csv", "shop_id,name,region,format\n" + shops.String(), "products.csv", "product_id,name,category\n" + products.String(),
-		"orders.csv", "order_id,shop_id,order_date,channel\n" + orders.String(), "order_lines.csv", "order_id,product_id,amount\n" + lines.String(),
+		"orders.csv", "order_id,shop_id,order_date,channel\n" + orders.String(),
+		"order_lines.csv", "order_id,product_id,amount\n" + lines.String(),
 	}, []string{"sales.csv", "order_id,order_date,region,format,channel,category,amount\n" + sales.String()}
 }
 

@@ -10,7 +10,6 @@ import (
 	"joinery/engine/internal/display"
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/period"
-	"joinery/engine/internal/short"
 	"joinery/engine/internal/workspace"
 	"joinery/engine/source"
 	"joinery/engine/source/files"
@@ -30,6 +29,9 @@ func findProblems(ctx context.Context, subjects []*subject) ([]finding.Finding, 
 		}
 	}
 	problems, err := subjects[0].findHoles(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, table := range tables {
 		for _, r := range v.Graph.Touching(table.Name) {
 			if r.Table == table.Name && r.Matched < 1 && table.Rows > 0 {
@@ -37,14 +39,13 @@ func findProblems(ctx context.Context, subjects []*subject) ([]finding.Finding, 
 					share(1-r.Matched), table.Name, strings.Join(r.Columns, " and "), r.RefTable))
 			}
 		}
+		repeats, err := findDuplicates(ctx, v, table)
 		if err != nil {
 			return nil, err
 		}
-		var repeats []finding.Finding
-		repeats, err = findDuplicates(ctx, v, table)
 		problems = append(problems, repeats...)
 	}
-	return workspace.OrEmpty(problems), err
+	return workspace.OrEmpty(problems), nil
 }
 
 func share(fraction float64) string {
@@ -64,10 +65,7 @@ func (s *subject) findHoles(ctx context.Context) (holes []finding.Finding, err e
 	if span.Days() <= 0 {
 		return holes, nil
 	}
-	days, err := s.countDays(ctx, func(q *short.Query) *short.Query {
-		q.Where = []string{span.Condition()}
-		return q
-	})
+	days, err := s.daysIn(ctx, span)
 	if isMonthly(days) && len(days) > 2 {
 		for month := period.MonthOf(days[0].date); month.End <= span.End; month = period.MonthOf(month.To()) {
 			if rowsIn(days, month) == 0 && days[0].rows >= gapRows {

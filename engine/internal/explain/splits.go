@@ -92,6 +92,9 @@ func (r *records) unexplainedBy(g int) float64 {
 		off := record.Value - record.Weight*quotient(p.value[0]+p.value[1], p.weight[0]+p.weight[1])
 		squares, rows = squares+record.Copies*off*off, rows+record.Copies
 	}
+	if rows < 2*float64(len(parts)) {
+		return math.Inf(1)
+	}
 	return squares * math.Exp(4*float64(len(parts))/rows)
 }
 
@@ -109,11 +112,17 @@ func (in *inquiry) splitByParty(ctx context.Context) ([]Split, error) {
 	split.Query = "SELECT " + kind + " AS kind, COUNT(*) AS parties, SUM(COALESCE(after, 0) - COALESCE(before, 0)) AS change FROM (" +
 		in.inPeriods(q).String() + ") AS each_party GROUP BY " + kind
 	rows, err := fetch(ctx, in.view, split.Query)
+	const unknown = 3
+	anyKnown := false
 	for _, row := range rows {
-		split.Steps[int(approximate(row[0]))].Change = approximate(row[2])
+		kind := int(approximate(row[0]))
+		split.Steps[kind].Change, anyKnown = approximate(row[2]), anyKnown || kind != unknown
 	}
-	if split.Steps[3].Change == 0 {
-		split.Steps = split.Steps[:3]
+	if !anyKnown {
+		return nil, err
 	}
-	return []Split{split}, err
+	if split.Steps[unknown].Change == 0 {
+		split.Steps = split.Steps[:unknown]
+	}
+	return []Split{split}, nil
 }

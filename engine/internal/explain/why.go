@@ -48,9 +48,13 @@ func (s *subject) choosePeriods(ctx context.Context, wanted, versus string) erro
 	if err != nil {
 		return err
 	}
-	if parser.Latest = s.latestDay(); strings.TrimSpace(wanted) == "" {
-		s.after = s.lastWholeMonth()
-	} else if s.after, err = parser.Parse(wanted); err != nil {
+	parser.Latest = s.latestDay()
+	if strings.TrimSpace(wanted) == "" {
+		s.after, err = s.lastWholeMonth(ctx)
+	} else {
+		s.after, err = parser.Parse(wanted)
+	}
+	if err != nil {
 		return err
 	}
 	if s.before = s.after.Back(1); strings.TrimSpace(versus) != "" {
@@ -287,7 +291,8 @@ func (in *inquiry) addSteps(steps []*Mover, weightsBefore, weightsAfter []any) {
 			change.SetFloat64(pull(step.After, weightsAfter[i], 1) - pull(step.Before, weightsBefore[i], 0))
 		}
 		left = new(big.Rat).Sub(left, change)
-		in.Steps, table = append(in.Steps, Step{step.Label, approximate(decimal(change))}), append(table, append([]any{step.Label}, step.cells()...))
+		in.Steps = append(in.Steps, Step{step.Label, approximate(decimal(change))})
+		table = append(table, append([]any{step.Label}, step.cells()...))
 	}
 	in.Rows.Rows, in.rest = append(table, in.Rows.Rows...), rest.Movement
 	for i := range in.Causes {

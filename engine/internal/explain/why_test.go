@@ -18,7 +18,8 @@ func TestTheShopsDipIsFound(t *testing.T) {
 		}
 	}
 	e := why(t, shop(t), WhyRequest{Metric: "sales", Period: "2025-05", Where: "country = 'Germany'"})
-	wantIn(t, e.Text, "revenue where country = 'Germany' fell by", "- orders.channel = web fell by 10,058.50 (89.5%)", "By products.name: price")
+	wantIn(t, e.Text, "revenue where country = 'Germany' fell by", "- orders.channel = web fell by 10,058.50 (89.5%)",
+		"By products.name: price")
 	wantIn(t, e.Causes[0].Segment, "[{orders channel web}]")
 	wantIn(t, e.Breakdowns, "postage_band", "categories.name")
 }
@@ -116,7 +117,8 @@ func daily(wanted func(day time.Time) bool, regions ...string) string {
 	text := "sold_on,weekday,month_name,region,amount\n"
 	for day := time.Date(2024, 4, 1, 0, 0, 0, 0, time.UTC); day.Month() < time.June; day = day.AddDate(0, 0, 1) {
 		for i := 0; i < 20*len(regions) && wanted(day) && day.Weekday() != time.Sunday; i++ {
-			text += fmt.Sprintf("%s,%s,%s,%s,%d\n", day.Format(time.DateOnly), day.Weekday(), day.Month(), regions[i%len(regions)], 10+(i+day.Day())%7)
+			text += fmt.Sprintf("%s,%s,%s,%s,%d\n",
+				day.Format(time.DateOnly), day.Weekday(), day.Month(), regions[i%len(regions)], 10+(i+day.Day())%7)
 		}
 	}
 	return text
@@ -144,6 +146,26 @@ func TestDullCausesComeFirst(t *testing.T) {
 	e = why(t, folder(t, "sales_2024-04-01.csv", daily(in(time.April), "North"), "sales_2024-04-02.csv", daily(in(time.April), "South"),
 		"sales_2024-05-01.csv", daily(in(time.May), "North")), request)
 	wantIn(t, e.Text, "come from 2 of the files", "check that its data is not missing")
+}
+
+func TestABalanceIsComparedAtEachPeriodsEnd(t *testing.T) {
+	text := "snapshot_date,warehouse,sku,on_hand\n"
+	for day := range 61 {
+		for item := range 80 {
+			level := 50 + item + day/20 + (day*item)%3
+			if item%4 == 1 && day > 50 {
+				level /= 2
+			}
+			date := time.Date(2024, 4, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+			text += fmt.Sprintf("%s,Depot %c,SKU%d,%d\n", date, 'A'+item%4, item/4, level)
+		}
+	}
+	v := folder(t, "inventory.csv", text)
+	e := why(t, v, WhyRequest{Metric: "on_hand"})
+	last := rowsOf(t, v, "SELECT sum(on_hand) FROM inventory WHERE snapshot_date = '2024-05-31'")[0][0]
+	if !slices.Equal(labels(e.Causes), []string{"inventory.warehouse = Depot B"}) || approximate(e.After) != approximate(last) {
+		t.Error(e.Text)
+	}
 }
 
 func TestLargeDataIsSampledAndItsFiguresStayExact(t *testing.T) {

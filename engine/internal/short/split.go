@@ -61,10 +61,10 @@ func (it item) splittable(byRows bool) (shown Item, isRunning bool) {
 		return Item{Expression: "change(" + arguments, Alias: "change"}, false
 	}
 	splits := func(a *node) bool {
-		return !slices.Contains([]string{"running", "rank_in"}, a.op) && !(byRows && a.op == "moving_average")
+		return !slices.Contains([]string{"running", "rank_in"}, a.op) && (!byRows || a.op != "moving_average")
 	}
 	if !n.has(aggregateNode) || n.has(windowNode) || !every(find(analysisNode, n), splits) {
 		fail(Unclear, "%s is worked out from other totals: select those, and look behind each", it.name)
 	}
-	return Item{Expression: it.given, Alias: it.name}, false
+	return Item{Expression: it.given, Alias: when(it.name != it.given, it.name)}, false
 }

@@ -139,7 +139,7 @@ func (s *search) simplify(ctx context.Context, chosen []segment) []segment {
 			}
 			n, others := s.leastNoise(s.fit(chosen)), without(without(chosen, i), j)
 			best, _ := s.likeliest(s.fit(others), n, []segment{a, b})
-			merged := append(others, best.segment)
+			merged := slices.Concat(others, []segment{best.segment})
 			if m := s.fit(merged); min(s.test(m, n, a).chance, s.test(m, n, b).chance) > alarmRate {
 				return s.simplify(ctx, merged)
 			}

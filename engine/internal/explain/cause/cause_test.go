@@ -114,10 +114,11 @@ func TestSearchStopsWhenCancelled(t *testing.T) {
 
 func TestScalingAllOfAPeriodIsAnEvenChange(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		data := &Data{Groups: make([][]uint16, 2), IsRatio: rapid.Bool().Draw(t, "ratio")}
+		data := &Data{Groups: make([][]uint16, 2)}
 		factor := rapid.SampledFrom([]float64{0.1, 0.7, 1, 3}).Draw(t, "factor")
 		for range rapid.IntRange(1, 60).Draw(t, "rows") {
-			r := Record{Value: float64(rapid.IntRange(0, 1000).Draw(t, "value")), Weight: 1, Copies: float64(rapid.IntRange(1, 50).Draw(t, "copies"))}
+			r := Record{Value: float64(rapid.IntRange(0, 1000).Draw(t, "value")), Weight: 1}
+			r.Copies = float64(rapid.IntRange(1, 50).Draw(t, "copies"))
 			for group := range data.Groups {
 				value := rapid.Uint16Range(0, 3).Draw(t, "group")
 				data.Groups[group] = append(data.Groups[group], value, value)
@@ -128,7 +129,7 @@ func TestScalingAllOfAPeriodIsAnEvenChange(t *testing.T) {
 			data.Records = append(data.Records, r, later)
 		}
 		result, err := Search(context.Background(), data)
-		if err != nil || math.IsNaN(result.Noise) || !data.IsRatio && len(result.Causes) > 0 {
+		if err != nil || math.IsNaN(result.Noise) || len(result.Causes) > 0 {
 			t.Fatalf("got %+v, %v", result, err)
 		}
 	})
