@@ -61,7 +61,7 @@ type Result struct {
 
 const (
 	// alarmRate is the most that noise alone may get a cause. The tests overlap, so it does so less often.
-	alarmRate = 0.04
+	alarmRate = 0.02
 	// plausible is the chance below which a segment is kept for now: it may stand out once other causes are known.
 	plausible = 0.5
 	maxCauses = 6
