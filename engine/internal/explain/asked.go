@@ -23,11 +23,12 @@ type Reply struct {
 }
 
 var (
-	asksWhy = regexp.MustCompile(
-		`^(why|how come|explain( why)?|what (caused|drove|explains|happened to|(is|was|'s) (behind|driving)))\b`)
+	asksWhy = regexp.MustCompile(`^(why|how come|explain( why)?|` +
+		`what (caused|drove|explains|happened to|(is|was|'s) (behind|driving)))\b`)
 	asksHow = regexp.MustCompile(`^(how (are|did|have) we (been )?(doing|do|done)|how('s| is| was) (the )?business( doing| going)?|` +
 		`how are things( going)?|((give|show) me )?(an |the )?overview)\b`)
-	fallWords   = words.Set("drop dropped drops dropping fall fell fallen falling dip dipped decline declined decrease decreased down lower low")
+	fallWords = words.Set(`drop dropped drops dropping fall fell fallen falling dip dipped decline declined decrease decreased
+		down lower low`)
 	riseWords   = words.Set("rise rose risen rising grow grew grown growth increase increased jump jumped spike spiked up higher high")
 	versusWords = words.Set("vs versus compared than against")
 	// plainWords add nothing to either question.

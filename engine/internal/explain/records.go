@@ -33,14 +33,14 @@ type records struct {
 }
 
 // weight is what the metric is an amount for: its denominator, or else the quantity sold, or else the rows.
-func (s *subject) weight() (expression string, isQuantity bool) {
+func (s *subject) weight() string {
 	if s.Denominator != "" {
-		return s.Denominator, false
+		return s.Denominator
 	}
 	if quantity := s.quantity(); quantity != "" {
-		return "SUM(" + quantity + ")", true
+		return "SUM(" + quantity + ")"
 	}
-	return s.rowCount(), false
+	return s.rowCount()
 }
 
 // read fetches a record for each unit and combination of values. Rows that stand alone are merged if they are just alike.
@@ -49,7 +49,6 @@ func (s *subject) read(ctx context.Context, groups []group, rows float64) (*reco
 	r.Data = cause.Data{
 		Groups: make([][]uint16, len(groups)), IsRatio: s.Denominator != "", Lengths: float64(s.after.Days()) / float64(s.before.Days()),
 	}
-	weight, _ := s.weight()
 	standsAlone := len(s.Unit) == 0 && len(s.Tables) == 1 && !s.Balance
 	copies, apart := "1", expressions(s.Unit)
 	if standsAlone {
@@ -58,7 +57,7 @@ func (s *subject) read(ctx context.Context, groups []group, rows float64) (*reco
 		apart = []string{"date"}
 	}
 	// Floats are the quickest numbers to read, and every figure that is shown is fetched again exactly.
-	q := s.query(s.side(), "CAST("+s.Numerator+" AS DOUBLE)", "CAST("+weight+" AS DOUBLE)", copies)
+	q := s.query(s.side(), "CAST("+s.Numerator+" AS DOUBLE)", "CAST("+s.weight()+" AS DOUBLE)", copies)
 	for _, g := range groups {
 		q.Select, r.numbers = append(q.Select, short.Item{Expression: g.expression}), append(r.numbers, map[any]uint16{})
 	}
@@ -191,24 +190,26 @@ func (r *records) contribution(p, whole part) float64 {
 	return quotient(p.value[1]-was*p.weight[1], whole.weight[1]) - quotient(p.value[0]-was*p.weight[0], whole.weight[0])
 }
 
-// largestMovers gives the values of a group that contributed most, and how telling the first is. It tells less if it is
-// most of the rows, if it is the largest of very many, or if the group is a detail.
-func (r *records) largestMovers(g, count int) (cells []any, prominence float64) {
-	parts := r.parts(g)
+// largestFirst sorts parts by the size of their contribution.
+func (r *records) largestFirst(parts []part) []part {
 	whole := sumOf(parts)
 	size := func(p part) float64 { return math.Abs(r.contribution(p, whole)) }
 	slices.SortFunc(parts, func(a, b part) int {
 		return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(source.Text(a.cell), source.Text(b.cell)))
 	})
-	for _, p := range parts[:min(count, len(parts))] {
-		cells = append(cells, p.cell)
-	}
+	return parts
+}
+
+// prominence is how telling the first of a group's parts is. It tells less if it is most of the rows,
+// if it is the largest of very many, or if the group is a detail.
+func (r *records) prominence(g int, parts []part) float64 {
+	whole := sumOf(parts)
 	share := quotient(parts[0].weight[0]+parts[0].weight[1], whole.weight[0]+whole.weight[1])
-	prominence = size(parts[0]) * (1 - share) / math.Log(float64(1+len(parts)))
+	prominence := math.Abs(r.contribution(parts[0], whole)) * (1 - share) / math.Log(float64(1+len(parts)))
 	if r.groups[g].isDetail {
-		prominence /= 2
+		return prominence / 2
 	}
-	return cells, prominence
+	return prominence
 }
 
 func quotient(a, b float64) float64 {

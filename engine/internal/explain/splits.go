@@ -36,41 +36,28 @@ func (s *subject) quantity() string {
 }
 
 // splitByMix divides an amount into price, volume and mix, or a ratio into rate and mix, over the group whose values differ most in it.
-func (in *inquiry) splitByMix(ctx context.Context, r *records, searched []int) ([]Split, error) {
+func (in *inquiry) splitByMix(ctx context.Context, r *records, searched []int) error {
 	if len(searched) == 0 || !r.IsRatio && !in.isAmount() {
-		return nil, nil
+		return nil
 	}
 	unexplained := map[int]float64{}
 	for _, g := range searched {
 		unexplained[g] = r.unexplainedBy(g)
 	}
 	by := r.groups[slices.MinFunc(searched, func(a, b int) int { return cmp.Compare(unexplained[a], unexplained[b]) })]
-	weight, isQuantity := in.weight()
-	q := in.query(by.expression)
-	q.Select = slices.Concat(q.Select, in.inEach(in.Numerator, ""), in.inEach(weight, "weight_"))
-	split := Split{Kind: RateMix, By: by.name, Query: in.inPeriods(q).String()}
-	rows, err := fetch(ctx, in.view, split.Query)
-	if err != nil {
-		return nil, err
-	}
-	var parts []part
-	for _, row := range rows {
-		parts = append(parts, part{
-			value: [2]float64{approximate(row[1]), approximate(row[2])}, weight: [2]float64{approximate(row[3]), approximate(row[4])},
-		})
-	}
+	parts, query, err := in.fetchParts(ctx, by)
 	whole, change, priced := sumOf(parts), approximate(in.Change), priceEffect(parts)
-	if r.IsRatio {
-		rate := quotient(priced, whole.weight[1])
-		split.Steps = []Step{{"Rate", rate}, {"Mix", change - rate}}
-		return []Split{split}, nil
+	rate := quotient(priced, whole.weight[1])
+	split := Split{Kind: RateMix, By: by.name, Query: query, Steps: []Step{{"Rate", rate}, {"Mix", change - rate}}}
+	if !r.IsRatio {
+		volume, price := quotient(whole.value[0], whole.weight[0])*(whole.weight[1]-whole.weight[0]), "Average amount"
+		if in.quantity() != "" {
+			price = "Price"
+		}
+		split.Kind, split.Steps = PriceVolumeMix, []Step{{price, priced}, {"Volume", volume}, {"Mix", change - priced - volume}}
 	}
-	volume, price := quotient(whole.value[0], whole.weight[0])*(whole.weight[1]-whole.weight[0]), "Average amount"
-	if isQuantity {
-		price = "Price"
-	}
-	split.Kind, split.Steps = PriceVolumeMix, []Step{{price, priced}, {"Volume", volume}, {"Mix", change - priced - volume}}
-	return []Split{split}, nil
+	in.Splits = append(in.Splits, split)
+	return err
 }
 
 // priceEffect is the change in each part's price, times its later weight. A part that either period lacks has no such change.
@@ -99,10 +86,10 @@ func (r *records) unexplainedBy(g int) float64 {
 }
 
 // splitByParty divides a change among customers who have rows only in the later period, only in the earlier, and in both.
-func (in *inquiry) splitByParty(ctx context.Context) ([]Split, error) {
+func (in *inquiry) splitByParty(ctx context.Context) error {
 	key, plural := in.party()
 	if key == "" || !in.Additive && !in.Distinct {
-		return nil, nil
+		return nil
 	}
 	q := in.comparison(key)
 	q.Select[0].Alias = "party"
@@ -119,10 +106,11 @@ func (in *inquiry) splitByParty(ctx context.Context) ([]Split, error) {
 		split.Steps[kind].Change, anyKnown = approximate(row[2]), anyKnown || kind != unknown
 	}
 	if !anyKnown {
-		return nil, err
+		return err
 	}
 	if split.Steps[unknown].Change == 0 {
 		split.Steps = split.Steps[:unknown]
 	}
-	return []Split{split}, nil
+	in.Splits = append(in.Splits, split)
+	return nil
 }

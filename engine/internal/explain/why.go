@@ -1,11 +1,8 @@
 package explain
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"math"
-	"math/big"
 	"slices"
 	"strings"
 
@@ -16,7 +13,6 @@ import (
 	"joinery/engine/internal/failure"
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/period"
-	"joinery/engine/internal/short"
 	"joinery/engine/internal/workspace"
 )
 
@@ -165,7 +161,7 @@ func (in *inquiry) search(ctx context.Context, groups []group) error {
 			"The search read one row in %d, so it may miss a small segment. Every figure is of all the rows.", r.oneIn))
 	}
 	in.Chance = new(in.chanceOf(approximate(in.Change)))
-	in.nameMovers(r, found)
+	in.nameCauses(r, found.Causes)
 	switch {
 	case len(in.Causes) > 0:
 		in.Verdict = Concentrated
@@ -176,12 +172,17 @@ func (in *inquiry) search(ctx context.Context, groups []group) error {
 	default:
 		in.Verdict = Chance
 	}
-	var byGroup, byParty []Split
-	err = together(ctx, in.measureMovers,
-		func(ctx context.Context) (err error) { byGroup, err = in.splitByMix(ctx, r, found.Groups); return err },
-		func(ctx context.Context) (err error) { byParty, err = in.splitByParty(ctx); return err })
-	in.Splits = append(in.Splits, append(byGroup, byParty...)...)
-	return err
+	// These run one after another, since on large data each takes a good part of the memory.
+	if err := in.nameMovers(ctx, r, found.Groups); err != nil {
+		return err
+	}
+	if err := in.splitByMix(ctx, r, found.Groups); err != nil {
+		return err
+	}
+	if err := in.splitByParty(ctx); err != nil {
+		return err
+	}
+	return in.measureMovers(ctx)
 }
 
 func (in *inquiry) chanceOf(change float64) float64 {
@@ -189,113 +190,4 @@ func (in *inquiry) chanceOf(change float64) float64 {
 		return 1
 	}
 	return math.Erfc(math.Abs(change) / in.noise / math.Sqrt2)
-}
-
-// moversShown is how many values of each group get their figures.
-const moversShown = 3
-
-// nameMovers fills in the causes and each group's largest movers, less their figures.
-func (in *inquiry) nameMovers(r *records, found cause.Result) {
-	for _, c := range found.Causes {
-		var groups []group
-		var values []any
-		for _, term := range c.Terms {
-			groups, values = append(groups, r.groups[term.Group]), append(values, r.values[term.Group][term.Value])
-		}
-		in.Causes = append(in.Causes, Cause{Mover: moverOf(groups, values), Chance: c.Chance})
-	}
-	prominence := map[string]float64{}
-	for _, g := range found.Groups {
-		breakdown := Breakdown{Group: r.groups[g].expression, Query: in.inPeriods(in.comparison(r.groups[g].expression)).String()}
-		var cells []any
-		cells, prominence[breakdown.Group] = r.largestMovers(g, moversShown)
-		for _, cell := range cells {
-			breakdown.Movers = append(breakdown.Movers, moverOf(r.groups[g:g+1], []any{cell}))
-		}
-		in.Breakdowns = append(in.Breakdowns, breakdown)
-	}
-	slices.SortStableFunc(in.Breakdowns, func(a, b Breakdown) int { return cmp.Compare(prominence[b.Group], prominence[a.Group]) })
-}
-
-// measureMovers fetches the exact figures of every named segment in one query, and makes the steps from them.
-func (in *inquiry) measureMovers(ctx context.Context) error {
-	var movers []*Mover
-	for i := range in.Causes {
-		movers = append(movers, &in.Causes[i].Mover)
-	}
-	for _, breakdown := range in.Breakdowns {
-		for i := range breakdown.Movers {
-			movers = append(movers, &breakdown.Movers[i])
-		}
-	}
-	if len(movers) == 0 {
-		in.Steps = []Step{{"All", approximate(in.Change)}}
-		return nil
-	}
-	steps := stepsOf(movers[:cmp.Or(len(in.Causes), len(in.Breakdowns[0].Movers))])
-	all := slices.Concat(movers, steps)
-	q := in.query(in.side())
-	for i, mover := range all {
-		q.Select = append(q.Select, short.Item{Expression: filtered(in.metric, mover.Condition), Alias: fmt.Sprint("m", i)})
-	}
-	for i, step := range steps {
-		if in.Denominator != "" {
-			q.Select = append(q.Select, short.Item{Expression: filtered(in.Denominator, step.Condition), Alias: fmt.Sprint("w", i)})
-		}
-	}
-	rows, err := fetch(ctx, in.view, in.inPeriods(q).String())
-	if err != nil {
-		return err
-	}
-	if len(rows) != 2 {
-		return fmt.Errorf("the data of %s changed while it was being read: try again", in.title)
-	}
-	slices.SortFunc(rows, func(a, b []any) int { return cmp.Compare(approximate(a[0]), approximate(b[0])) })
-	for i, mover := range all {
-		own := in.comparison()
-		own.Where = append(own.Where, mover.Condition)
-		mover.Movement = newMovement(in.figure(rows[0][1+i]), in.figure(rows[1][1+i]), own.String())
-	}
-	in.addSteps(steps, rows[0][1+len(all):], rows[1][1+len(all):])
-	return nil
-}
-
-const restLabel = "Everything else"
-
-// stepsOf divides the rows among segments that may overlap: a row goes to the first that has it, or else to the rest.
-func stepsOf(leading []*Mover) (steps []*Mover) {
-	var taken []string
-	for _, mover := range leading {
-		steps = append(steps, &Mover{Label: mover.Label, Condition: strings.Join(append([]string{mover.Condition}, taken...), " AND ")})
-		taken = append(taken, "CASE WHEN "+mover.Condition+" THEN 1 ELSE 0 END = 0")
-	}
-	return append(steps, &Mover{Label: restLabel, Condition: strings.Join(taken, " AND ")})
-}
-
-// addSteps makes the waterfall and the table. A ratio's steps need their weights before and after.
-func (in *inquiry) addSteps(steps []*Mover, weightsBefore, weightsAfter []any) {
-	rest, left := steps[len(steps)-1], rational(in.Change)
-	var whole [2]float64
-	for i := range weightsBefore {
-		whole = [2]float64{whole[0] + approximate(weightsBefore[i]), whole[1] + approximate(weightsAfter[i])}
-	}
-	pull := func(figure, weight any, side int) float64 {
-		return (approximate(figure) - approximate(in.Before)) * quotient(approximate(weight), whole[side])
-	}
-	var table [][]any
-	for i, step := range steps {
-		change := rational(step.Change)
-		if step == rest {
-			change.Set(left)
-		} else if in.Denominator != "" {
-			change.SetFloat64(pull(step.After, weightsAfter[i], 1) - pull(step.Before, weightsBefore[i], 0))
-		}
-		left = new(big.Rat).Sub(left, change)
-		in.Steps = append(in.Steps, Step{step.Label, approximate(decimal(change))})
-		table = append(table, append([]any{step.Label}, step.cells()...))
-	}
-	in.Rows.Rows, in.rest = append(table, in.Rows.Rows...), rest.Movement
-	for i := range in.Causes {
-		in.Causes[i].Expected = approximate(in.Causes[i].Before) * (1 + approximate(rest.Change)/cmp.Or(approximate(rest.Before), math.Inf(1)))
-	}
 }

@@ -176,6 +176,14 @@ func TestLargeDataIsSampledAndItsFiguresStayExact(t *testing.T) {
 	if codes(sampled.Findings) != "sampled" || fmt.Sprint(sampled.Rows.Rows) != fmt.Sprint(whole.Rows.Rows) {
 		t.Errorf("got %v, %s", sampled.Findings, sampled.Text)
 	}
+	for _, breakdown := range sampled.Breakdowns {
+		at := slices.IndexFunc(whole.Breakdowns, func(other Breakdown) bool { return other.Group == breakdown.Group })
+		for i, mover := range breakdown.Movers {
+			if want := whole.Breakdowns[at].Movers[i]; mover.Label != want.Label || *mover.Change != *want.Change {
+				t.Errorf("the sample's mover is %s, and not %s", mover.Label, want.Label)
+			}
+		}
+	}
 	maxCells = 8000
 	byDays := why(t, folder(t, "sales.csv", daily(func(time.Time) bool { return true }, "North", "South")), WhyRequest{Metric: "sum(amount)"})
 	wantIn(t, codes(byDays.Findings), "sampled")
