@@ -17,6 +17,9 @@ type (
 // TableOf decides how a result is shown to people: 36,362.80, 12.4% and Mar 2024. Only its Rows are needed.
 func TableOf(result Result) Table { return display.Of(result.Rows, result.SQL, result.Compiled) }
 
+// TableOfSummary is TableOf, for the summary of an explanation or an overview.
+func TableOfSummary(summary Summary) Table { return display.OfSummary(summary.Rows) }
+
 // ChartsOf gives the charts that suit a table, best first. There may be none.
 func ChartsOf(table Table) []Chart { return chart.Choose(table) }
 

@@ -133,9 +133,9 @@ func TestLabelsStayText(t *testing.T) {
 	}
 }
 
-func TestAWaterfallIsLabelledInOrder(t *testing.T) {
+func TestAWaterfallIsLabelledFromTheBottomUp(t *testing.T) {
 	c := NewWaterfall("revenue", "May", "June", 100, []Step{{"Tea", -130}, {"Rest", 10}}, false)
-	if texts := strings.Join(svgTexts(t, c), "|"); !strings.HasSuffix(texts, "|100|-130|+10|-20") {
+	if texts := strings.Join(svgTexts(t, c), "|"); !strings.HasSuffix(texts, "|-20|+10|-130|100") {
 		t.Error(texts)
 	}
 }

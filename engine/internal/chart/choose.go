@@ -145,7 +145,7 @@ func (c chooser) title(measures, splits []int) string {
 	list := func(columns []int) string {
 		var names []string
 		for _, column := range columns {
-			names = append(names, display.Words(c.Name(column)))
+			names = append(names, c.Heading(column))
 		}
 		return strings.Join(names, " and ")
 	}
@@ -163,7 +163,7 @@ func (c chooser) mark(row, column int) *Mark {
 
 // series has a mark for each of the first rows.
 func (c chooser) series(measure, rows int) Series {
-	s := Series{Name: display.Words(c.Name(measure)), Format: c.Formats[measure], Marks: make([]*Mark, rows)}
+	s := Series{Name: c.Heading(measure), Format: c.Formats[measure], Marks: make([]*Mark, rows)}
 	for row := range rows {
 		s.Marks[row] = c.mark(row, measure)
 	}

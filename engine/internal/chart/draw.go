@@ -48,13 +48,30 @@ func (c Chart) Draw(format string) ([]byte, error) {
 		err = p.LineChart(c.lineOptions())
 	case Scatter:
 		err = p.ScatterChart(c.scatterOptions())
-	default:
+	case Columns:
 		err = p.BarChart(c.barOptions())
+	default:
+		err = p.BarChart(c.reversed().barOptions())
 	}
 	if err != nil {
 		return nil, err
 	}
 	return p.Bytes()
+}
+
+// reversed puts the first label last, since the library lays bars from the bottom up.
+func (c Chart) reversed() Chart {
+	c.Labels, c.Series = backwards(c.Labels), slices.Clone(c.Series)
+	for i, s := range c.Series {
+		c.Series[i].Marks = backwards(s.Marks)
+	}
+	return c
+}
+
+func backwards[T any](items []T) []T {
+	items = slices.Clone(items)
+	slices.Reverse(items)
+	return items
 }
 
 func (c Chart) height() int {
@@ -105,7 +122,7 @@ func (c Chart) legend() charts.LegendOption {
 	}
 	for _, s := range c.Series {
 		if *legend.Show {
-			legend.SeriesNames = append(legend.SeriesNames, snip(s.Name, longestLabel/2))
+			legend.SeriesNames = append(legend.SeriesNames, snip(s.Name, longestLabel))
 		}
 	}
 	return legend
@@ -114,9 +131,19 @@ func (c Chart) legend() charts.LegendOption {
 func (c Chart) labelAxis() charts.CategoryAxisOption {
 	axis := charts.CategoryAxisOption{LabelFontStyle: font(10, muted)}
 	for _, label := range c.Labels {
-		axis.Labels = append(axis.Labels, snip(label, longestLabel))
+		axis.Labels = append(axis.Labels, snip(label, longestLabel*3/2))
 	}
 	if c.Kind == Bars || c.Kind == Waterfall {
+		axis.LabelCount = len(c.Labels)
+	} else if len(c.Labels) <= mostStacks {
+		// Left to itself, the library skips labels unevenly. These count back from the latest period.
+		const characterWidth, gap = 8, 3
+		stride := 1 + len(c.Labels)*(len(c.Labels[0])+gap)*characterWidth/width
+		for i := range axis.Labels {
+			if (len(c.Labels)-1-i)%stride != 0 {
+				axis.Labels[i] = ""
+			}
+		}
 		axis.LabelCount = len(c.Labels)
 	}
 	return axis

@@ -48,14 +48,14 @@ func (c chooser) overTime(measure int) (Chart, bool) {
 		measures = c.peers(measure)
 		for _, peer := range measures {
 			c.spread(&chart, peer, nil, places)
-			chart.Series[len(chart.Series)-1].Name = display.Words(c.Name(peer))
+			chart.Series[len(chart.Series)-1].Name = c.Heading(peer)
 		}
 	}
 	if chart.Stacked || isAdditive && len(labels) <= fewPeriods {
 		chart.Kind = Columns
 	}
 	if slices.Contains(places, -1) {
-		chart.addNote("Rows with no %s are left out.", display.Words(c.Name(along)))
+		chart.addNote("Rows with no %s are left out.", c.Heading(along))
 	}
 	chart.Title = c.title(measures, append([]int{along}, c.named(others)...))
 	return chart, true

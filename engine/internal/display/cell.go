@@ -75,6 +75,9 @@ func (f Format) round(digits string) string {
 	size, _ := strconv.ParseFloat(digits, 64)
 	size = math.Abs(size)
 	places := f.Decimals
+	if f.isMixed && !strings.ContainsAny(digits, ".eE") {
+		places = 0
+	}
 	// What is not zero is never shown as zero.
 	if size > 0 && size < 0.5*math.Pow10(-places) {
 		places = placesFor(size, 1)

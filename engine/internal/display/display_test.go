@@ -96,3 +96,13 @@ func TestFiguresInSentences(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestASummaryHasPercentsAndWholeCounts(t *testing.T) {
+	rows := source.Rows{
+		Columns: []source.Column{{Name: "value"}, {Name: "growth"}},
+		Rows:    [][]any{{json.Number("1200.5"), json.Number("5")}, {json.Number("1355"), nil}},
+	}
+	if got := OfSummary(rows).Markdown(); !strings.HasSuffix(got, "| 1,200.50 | 5.0% |\n| 1,355 | NULL |\n") {
+		t.Error(got)
+	}
+}

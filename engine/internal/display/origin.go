@@ -17,6 +17,8 @@ type origin struct {
 	// stored is the name of the table's column that it shows unchanged, if it does.
 	stored string
 	grain  string
+	// subject is as in Format.
+	subject string
 	// isGroup says that the totals beside it are split by it.
 	isGroup bool
 	// isPlace says that it is a rank or a row's number, and isDatePart that it is a part of a date.
@@ -93,6 +95,9 @@ func originsInShort(compiled *short.Result) []origin {
 			isDatePart: slices.Contains(dateParts, function) || slices.Contains(pickers, function) && isCallOf(argument, dateParts),
 		}
 		o.isQuantity = isMetric && !o.isPlace && !o.isDatePart && !slices.Contains(pickers, function)
+		if table, isQualified := strings.CutSuffix(expression, ".name"); isQualified && column.Name == "name" {
+			o.subject = words.Noun(table)
+		}
 		origins[i] = o
 	}
 	return origins

@@ -3,6 +3,7 @@
 package display
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,6 +43,10 @@ type Format struct {
 	Ranks bool `json:"ranks,omitempty"`
 
 	isTimestamp bool
+	// isMixed says that the rows are of different metrics, so that a count among amounts stays whole.
+	isMixed bool
+	// subject is what a column that is only called "name" names, if the query says.
+	subject string
 }
 
 // Table is rows, with a format for each column.
@@ -58,9 +63,27 @@ func Of(rows source.Rows, sql string, compiled *short.Result) Table {
 	} else {
 		origins = originsInSQL(sql, rows.Columns)
 	}
+	return tableOf(rows, origins)
+}
+
+// OfSummary is Of, for the table of an explanation or an overview. All its numbers were worked out, and a growth is in percent.
+func OfSummary(rows source.Rows) Table {
+	origins := make([]origin, len(rows.Columns))
+	for i, column := range rows.Columns {
+		origins[i] = origin{isQuantity: true, isMetric: true, isTotal: true, isPercent: strings.HasPrefix(column.Name, "growth")}
+	}
+	t := tableOf(rows, origins)
+	for i := range t.Formats {
+		t.Formats[i].isMixed = !t.Formats[i].Percent
+	}
+	return t
+}
+
+func tableOf(rows source.Rows, origins []origin) Table {
 	t := Table{Rows: rows, Formats: make([]Format, len(rows.Columns))}
 	for i, column := range rows.Columns {
 		t.Formats[i] = origins[i].format(column, t.values(i))
+		t.Formats[i].subject = origins[i].subject
 	}
 	return t
 }
@@ -79,6 +102,11 @@ func (t Table) values(column int) []any {
 // Name is a column's name. DuckDB's own for a count puzzles people.
 func (t Table) Name(column int) string {
 	return strings.ReplaceAll(t.Columns[column].Name, "count_star()", "count(*)")
+}
+
+// Heading is a column's name in words, for a title or a legend.
+func (t Table) Heading(column int) string {
+	return cmp.Or(t.Formats[column].subject, Words(t.Name(column)))
 }
 
 // Names lists the names of the columns.

@@ -26,14 +26,12 @@ const (
 func WriteWorkbook(ctx context.Context, from source.Streamer, request source.Request, path string) (rows int64, err error) {
 	book := excelize.NewFile()
 	defer func() { err = errors.Join(err, book.Close()) }()
-	sink := &sheetSink{styles: map[string]int{}}
+	sink := &sheetSink{}
 	if sink.sheet, err = book.NewStreamWriter(book.GetSheetName(0)); err != nil {
 		return 0, err
 	}
-	for sqlType, format := range map[string]string{"DATE": "yyyy-mm-dd", "TIMESTAMP": "yyyy-mm-dd hh:mm:ss"} {
-		if sink.styles[sqlType], err = book.NewStyle(&excelize.Style{CustomNumFmt: &format}); err != nil {
-			return 0, err
-		}
+	if sink.styles, err = MomentStyles(book); err != nil {
+		return 0, err
 	}
 	if request.MaxRows <= 0 || request.MaxRows > maxSheetRows {
 		request.MaxRows = maxSheetRows + 1 // one more shows that the result does not fit
@@ -46,6 +44,17 @@ func WriteWorkbook(ctx context.Context, from source.Streamer, request source.Req
 		return 0, err
 	}
 	return sink.rows, errors.Join(sink.sheet.Flush(), book.Write(file), file.Close())
+}
+
+// MomentStyles adds to a workbook the styles that SheetCell needs.
+func MomentStyles(book *excelize.File) (styles map[string]int, err error) {
+	styles = map[string]int{}
+	for sqlType, format := range map[string]string{"DATE": "yyyy-mm-dd", "TIMESTAMP": "yyyy-mm-dd hh:mm:ss"} {
+		if styles[sqlType], err = book.NewStyle(&excelize.Style{CustomNumFmt: &format}); err != nil {
+			return nil, err
+		}
+	}
+	return styles, nil
 }
 
 type sheetSink struct {
@@ -70,8 +79,8 @@ func (s *sheetSink) Add(row []any) error {
 		return fmt.Errorf("a sheet holds %d rows, and the result has more: write it as .csv or .parquet", maxSheetRows)
 	}
 	for i, column := range s.columns {
-		row[i] = sheetCell(row[i], column.Type, s.styles)
-		if text, _ := row[i].(string); overflowsCell(text) {
+		row[i] = SheetCell(row[i], column.Type, s.styles)
+		if text, _ := row[i].(string); OverflowsCell(text) {
 			return fmt.Errorf("a cell holds %d characters, and %s has more in row %d: write it as .csv or .parquet",
 				excelize.TotalCellChars, column.Name, s.rows)
 		}
@@ -79,11 +88,13 @@ func (s *sheetSink) Add(row []any) error {
 	return s.sheet.SetRow(fmt.Sprintf("A%d", s.rows+1), row)
 }
 
-func overflowsCell(text string) bool {
+// OverflowsCell reports whether a text is longer than a cell can hold.
+func OverflowsCell(text string) bool {
 	return len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars
 }
 
-func sheetCell(value any, declared string, styles map[string]int) any {
+// SheetCell is what a sheet holds for a cell of a result: a float, a date with its style, a truth value or text.
+func SheetCell(value any, declared string, styles map[string]int) any {
 	switch value.(type) {
 	case nil, bool:
 		return value

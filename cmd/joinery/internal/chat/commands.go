@@ -40,7 +40,8 @@ func (s *Session) commands() []command {
 		{"/drill", "[ROW]", "list the rows behind a figure of the last result; add COLUMN or by GROUP", s.drill},
 		{"/diff", "OLD NEW", "compare two tables; add the key's columns", s.diff},
 		{"/edit", "", "edit the last query and run it again", s.edit},
-		{"/export", "FILE", "write the whole last result to a .csv, .parquet or .xlsx file", s.export},
+		{"/export", "FILE", "write the whole last result to a .csv, .parquet or .xlsx file, or its chart to .svg or .png", s.export},
+		{"/report", "FILE", "save the conversation as a report: .html, .xlsx or .md", s.report},
 		{"/verify", "[QUESTION]", "save the last SQL as the right answer to its question", s.verify},
 		{"/return", "MODE", "answer with auto, rows, text or both", s.setReturn},
 		{"/investigate", "", "let the model explore with tools, or stop doing so", toggle("Investigating", &s.Template.Investigate)},
@@ -124,7 +125,7 @@ func (s *Session) runSQL(ctx context.Context, question, sql string) error {
 		return err
 	}
 	s.last, s.lastIsOwn = &engine.Answer{Result: *result, Turn: turn}, question == sql
-	return errors.Join(render.Made(s.Err, *result), render.Rows(s.Out, result.Rows, s.Format), render.Remarks(s.Err, *result, false),
+	return errors.Join(render.Made(s.Err, *result), render.ResultRows(s.Out, *result, s.Format), render.Remarks(s.Err, *result, false),
 		s.Engine.AddTurn(ctx, s.Name, turn))
 }
 
@@ -148,9 +149,10 @@ func (s *Session) export(ctx context.Context, path string) error {
 	if s.last == nil {
 		return errNoSQL
 	}
-	rows, err := s.Engine.Export(ctx, s.last.SQL, strings.Trim(path, `"'`))
+	path = strings.Trim(path, `"'`)
+	saved, err := s.Engine.Save(ctx, engine.QueryRequest{SQL: render.QueryFor(path, s.last.Result), Output: path, Unchecked: true})
 	if err == nil {
-		s.say("%s", render.Written(path, rows, rows))
+		s.say("%s", render.Written(path, saved.Written, saved.Written))
 	}
 	return err
 }

@@ -70,7 +70,7 @@ func (a *app) askCommand() *cobra.Command {
 		}, formatCSV, formatMarkdown),
 	}
 	asked.register(command)
-	output.register(command)
+	output.register(command, "the whole result, or its chart,", engine.RowFormats, engine.PictureFormats)
 	return command
 }
 

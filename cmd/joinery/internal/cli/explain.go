@@ -17,6 +17,7 @@ const whereUsage = `a condition of a short query, such as "customers.country = '
 
 func (a *app) whyCommand() *cobra.Command {
 	var request engine.WhyRequest
+	var output outputFlag
 	command := &cobra.Command{
 		Use:   "why METRIC [PERIOD]",
 		Short: "Explain why a metric changed, with no model",
@@ -27,14 +28,21 @@ such as "last month". With none, it is the data's last whole month.`,
   joinery why -d shop "sum(returns.refund)" 2025-Q2 --versus 2024-Q2 --where "customers.country = 'France'"`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			if err := output.check(e); err != nil {
+				return err
+			}
 			request.Metric, request.Period = args[0], strings.Join(args[1:], " ")
 			explanation, err := e.Why(ctx, request)
 			if err != nil {
 				return err
 			}
+			if err := output.saveReport(a, e, func() (*engine.Document, error) { return e.ReportOfWhy(ctx, explanation) }); err != nil {
+				return err
+			}
 			return a.print(explanation, func() error { return render.Explanation(a.stdout, a.stderr, explanation, a.flags.format) })
 		}, formatCSV, formatMarkdown),
 	}
+	output.register(command, "a report, or the waterfall,", engine.ReportFormats, engine.PictureFormats)
 	command.Flags().StringVar(&request.Versus, "versus", "", "the period to compare with (default: the one before)")
 	command.Flags().StringVar(&request.Where, "where", "", whereUsage)
 	command.Flags().StringArrayVar(&request.By, "by", nil, "search only this group; repeatable (default: all that the graph reaches)")
@@ -43,6 +51,7 @@ such as "last month". With none, it is the data's last whole month.`,
 
 func (a *app) overviewCommand() *cobra.Command {
 	var request engine.OverviewRequest
+	var output outputFlag
 	command := &cobra.Command{
 		Use:   "overview [PERIOD]",
 		Short: "Show how the main metrics stand, and what is wrong with the data",
@@ -50,15 +59,22 @@ func (a *app) overviewCommand() *cobra.Command {
 orphans, gaps and duplicates. With no PERIOD, it is the data's last whole month.`,
 		Example: "  joinery overview -d shop\n  joinery overview -d shop 2025-Q2 --metric revenue --metric orders",
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			if err := output.check(e); err != nil {
+				return err
+			}
 			request.Period = strings.Join(args, " ")
 			overview, err := e.Overview(ctx, request)
 			if err != nil {
+				return err
+			}
+			if err := output.saveReport(a, e, func() (*engine.Document, error) { return e.ReportOfOverview(ctx, overview) }); err != nil {
 				return err
 			}
 			return a.print(overview, func() error { return render.Overview(a.stdout, a.stderr, overview, a.flags.format) })
 		}, formatCSV, formatMarkdown),
 	}
 	command.Flags().StringVar(&request.Where, "where", "", whereUsage)
+	output.register(command, "a report", engine.ReportFormats)
 	command.Flags().StringArrayVar(&request.Metrics, "metric", nil, "show this metric; repeatable (default: the main ones)")
 	return command
 }
@@ -89,7 +105,7 @@ func (a *app) drillCommand() *cobra.Command {
 			})
 		}, formatCSV, formatMarkdown),
 	}
-	output.register(command)
+	output.register(command, "all the rows", engine.RowFormats)
 	command.Flags().IntVar(&request.Row, "row", 0, "the figure's row in the result, from 1; needed if there are several")
 	command.Flags().StringVar(&request.Column, "column", "", "the figure's column, by name or from 1 (default: the first metric)")
 	command.Flags().StringArrayVar(&request.By, "by", nil, "split the figure by this group, in place of listing rows; repeatable")

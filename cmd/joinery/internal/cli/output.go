@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -9,12 +11,16 @@ import (
 	"joinery/engine"
 )
 
-// outputFlag is --output, which sql and ask share.
-type outputFlag struct{ path string }
+// outputFlag is --output, which the commands that write a file share.
+type outputFlag struct {
+	path    string
+	formats []string
+}
 
-func (o *outputFlag) register(command *cobra.Command) {
-	command.Flags().StringVarP(&o.path, "output", "o", "", "write the whole result to this .csv, .parquet or .xlsx file")
-	_ = command.MarkFlagFilename("output", "csv", "parquet", "xlsx")
+func (o *outputFlag) register(command *cobra.Command, what string, formats ...[]string) {
+	o.formats = slices.Concat(formats...)
+	command.Flags().StringVarP(&o.path, "output", "o", "", "write "+what+" to this file: ."+strings.Join(o.formats, ", ."))
+	_ = command.MarkFlagFilename("output", o.formats...)
 }
 
 // check refuses a bad path before the slow work.
@@ -22,7 +28,7 @@ func (o *outputFlag) check(e *engine.Engine) error {
 	if o.path == "" {
 		return nil
 	}
-	return e.CheckExportPath(o.path)
+	return e.CheckPath(o.path, o.formats)
 }
 
 // rowLimit is the limit to ask for. With a file, the engine's default gives a preview of an answer, and the file gets all rows.
@@ -38,7 +44,7 @@ func (o *outputFlag) write(ctx context.Context, a *app, e *engine.Engine, result
 	if o.path == "" || len(result.Columns) == 0 {
 		return nil
 	}
-	exported, err := e.Query(ctx, engine.QueryRequest{SQL: result.SQL, Limit: a.flags.limit, Unchecked: true, Output: o.path})
+	exported, err := e.Save(ctx, engine.QueryRequest{SQL: render.QueryFor(o.path, *result), Limit: a.flags.limit, Unchecked: true, Output: o.path})
 	if err != nil {
 		return err
 	}

@@ -82,6 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.overviewCommand(),
 		a.drillCommand(),
 		a.diffCommand(),
+		a.reportCommand(),
 		a.checkCommand(),
 		a.contextCommand(),
 		a.discoverCommand(),

@@ -12,7 +12,7 @@ import (
 	"joinery/engine"
 )
 
-// SQL on standard input is read up to just past the engine's limit, which then refuses it.
+// maxStdinSQL is past the engine's limit.
 const maxStdinSQL = 1 << 20
 
 func (a *app) sqlCommand() *cobra.Command {
@@ -26,6 +26,7 @@ A SELECT with no FROM is a short query: its joins and groups are written for you
 		Example: `  joinery sql -d exports/ "SELECT month, revenue, growth(revenue) WHERE year = 2024"
   joinery sql -d exports/ "SELECT country, count(*) FROM customers GROUP BY 1"
   joinery sql -d exports/ --output orders.xlsx "FROM orders"
+  joinery sql -d exports/ --output revenue.png "SELECT month, revenue"
   joinery sql -d exports/ --repair - < draft.sql`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
@@ -36,14 +37,14 @@ A SELECT with no FROM is a short query: its joins and groups are written for you
 				return err
 			}
 			request.Limit, request.Output = output.rowLimit(a), output.path
-			result, err := e.Query(ctx, request)
+			result, err := e.Save(ctx, request)
 			if result == nil {
 				return err
 			}
 			return a.printResult(result, err, request)
 		}, formatCSV, formatMarkdown),
 	}
-	output.register(command)
+	output.register(command, "the whole result, or its chart,", engine.RowFormats, engine.PictureFormats)
 	command.Flags().BoolVar(&request.Repair, "repair", false, "first mend joins, names, values and other dialects' habits from the graph")
 	command.Flags().StringVar(&request.Question, "question", "", "what the SQL should answer, to guide repairs and checks")
 	return command
@@ -59,7 +60,7 @@ func (a *app) printResult(result *engine.Result, failure error, request engine.Q
 		}
 		if request.Output != "" {
 			a.sayWritten(request.Output, result.Written, result.Written)
-		} else if err := render.Rows(a.stdout, result.Rows, a.flags.format); err != nil {
+		} else if err := render.ResultRows(a.stdout, *result, a.flags.format); err != nil {
 			return err
 		}
 		return render.Remarks(a.stderr, *result, len(result.Repairs) > 0)
@@ -101,6 +102,11 @@ func (a *app) readSQL(argument string) (string, error) {
 	if argument != "-" {
 		return argument, nil
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(a.stdin, unicode.BOMOverride(transform.Nop)), maxStdinSQL))
+	return readText(a.stdin, maxStdinSQL)
+}
+
+// readText reads up to just past a limit, so that the engine can refuse what is longer.
+func readText(r io.Reader, limit int64) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), limit+1))
 	return string(text), err
 }

@@ -97,7 +97,6 @@ type answer struct{ engine.Answer }
 
 func (a *answer) failed() bool { return a.Status == engine.Failed }
 
-
 func (a *answer) shorten() bool { return dropRows(&a.Rows) }
 
 func (t *tools) ask(ctx context.Context, in askInput, progress engine.Progress) (*answer, error) {

@@ -65,6 +65,7 @@ func NewServer(ctx context.Context, e *engine.Engine, options Options) (*sdk.Ser
 		add(t, "run_sql", "Run one SELECT read-only. A finding of severity error or warning means that the rows may be wrong.\n"+
 			shortForm, t.runSQL),
 		t.addExplaining(),
+		add(t, "run_report", aboutReports, t.runReport),
 		add(t, "ask", "Have the local model answer a question in plain language. It needs Ollama, and may take a minute.", t.ask),
 	)
 }

@@ -70,6 +70,7 @@ func TestTheClientCallsEveryTool(t *testing.T) {
 		"drill":          {`{"query": "SELECT COUNT(orders)", "by": ["status"]}`, `"figure":600`},
 		"diff":           {`{"old": "orders", "new": "orders"}`, `"same":600`},
 		"list_metrics":   {`{"search": "units_sold", "values": true}`, `"origin":"proposed","value":`},
+		"run_report":     {`{"text": "~~~sql\nSELECT COUNT(orders) * {n}\n~~~", "values": {"n": "2"}}`, `| 1,200 |`},
 		"ask":            {fmt.Sprintf(`{"question": %q}`, shoptest.Question), `"rows":[["Coffee",`},
 	}
 	withModel, without := connect(t, shoptest.Replying(shoptest.SQL), DefaultResultLimit), connect(t, shoptest.Absent, DefaultResultLimit)

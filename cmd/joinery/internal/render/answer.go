@@ -46,7 +46,7 @@ func Answer(out, diagnostics io.Writer, answer *engine.Answer, format string, mo
 	if mode == engine.ReturnText {
 		return errors.Join(Made(diagnostics, answer.Result), how.writeTo(diagnostics), doubt.writeTo(diagnostics))
 	}
-	return errors.Join(Made(beside, answer.Result), Rows(out, answer.Rows, format), how.writeTo(beside), doubt.writeTo(diagnostics))
+	return errors.Join(Made(beside, answer.Result), ResultRows(out, answer.Result, format), how.writeTo(beside), doubt.writeTo(diagnostics))
 }
 
 // Remarks writes what there is to say about the result of someone's own SQL.

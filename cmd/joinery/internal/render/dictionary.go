@@ -2,23 +2,20 @@ package render
 
 import (
 	"io"
-	"regexp"
 	"strings"
 
+	"joinery/engine"
 	"joinery/kg"
 )
-
-// An underscore within a word is no emphasis, and is left readable.
-var markdownSpecial = regexp.MustCompile("[\\\\`*\\[\\]<>|&~#$]|\\b_|_\\b|^[-+=]")
 
 // Dictionary writes a data dictionary in Markdown.
 func Dictionary(w io.Writer, g *kg.Graph) error {
 	var p page
 	p.line("# Data dictionary\n\n%s and %s.", count(len(g.Tables), "table"), count(len(g.Relationships), "relationship"))
 	for _, table := range g.Tables {
-		p.line("\n## %s\n\n%s. %s\n", markdownText(table.Name), count(table.Rows, "row"), markdownText(table.Credited()))
+		p.line("\n## %s\n\n%s. %s\n", engine.MarkdownText(table.Name), count(table.Rows, "row"), engine.MarkdownText(table.Credited()))
 		if facts := GrainFacts(table); len(facts) > 0 {
-			p.line("%s\n", markdownText(strings.Join(facts, " ")))
+			p.line("%s\n", engine.MarkdownText(strings.Join(facts, " ")))
 		}
 		p.markdownHeader("Column", "Type", "Refers to", "Contents", "Also called", "Role")
 		for _, column := range table.Columns {
@@ -60,9 +57,7 @@ func (p *page) markdownRow(cells ...string) {
 	var row strings.Builder
 	row.WriteString("|")
 	for _, cell := range cells {
-		row.WriteString(" " + markdownText(cell) + " |")
+		row.WriteString(" " + engine.MarkdownText(cell) + " |")
 	}
 	p.line("%s", row.String())
 }
-
-func markdownText(text string) string { return markdownSpecial.ReplaceAllString(Safe(text), `\$0`) }

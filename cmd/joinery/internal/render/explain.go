@@ -19,7 +19,7 @@ func Explanation(out, diagnostics io.Writer, e *engine.Explanation, format strin
 	if len(e.Causes) == 0 && len(e.Breakdowns) > 0 {
 		p.line("Split: %s", e.Breakdowns[0].Query)
 	}
-	return errors.Join(Summary(out, diagnostics, e.Summary, format), p.writeTo(diagnostics))
+	return errors.Join(summarise(out, diagnostics, e.Summary, engine.TableOfSummary(e.Summary), format), p.writeTo(diagnostics))
 }
 
 // Overview writes how the main metrics stand, and what each of them means.
@@ -28,11 +28,15 @@ func Overview(out, diagnostics io.Writer, o *engine.Overview, format string) err
 	for _, metric := range o.Metrics {
 		p.line("Reading: %s", metric.Reading)
 	}
-	return errors.Join(Summary(out, diagnostics, o.Summary, format), p.writeTo(diagnostics))
+	return errors.Join(summarise(out, diagnostics, o.Summary, engine.TableOfSummary(o.Summary), format), p.writeTo(diagnostics))
 }
 
 // Summary writes sentences, their table, and the findings that they do not already give. With CSV, only the table goes to out.
 func Summary(out, diagnostics io.Writer, summary engine.Summary, format string) error {
+	return summarise(out, diagnostics, summary, engine.TableOf(engine.Result{Rows: summary.Rows}), format)
+}
+
+func summarise(out, diagnostics io.Writer, summary engine.Summary, shown engine.Table, format string) error {
 	var text, remarks page
 	prose := out
 	if format != "table" {
@@ -51,7 +55,7 @@ func Summary(out, diagnostics io.Writer, summary engine.Summary, format string) 
 	}
 	err := text.writeTo(prose)
 	if len(summary.Rows.Rows) > 0 || format != "table" {
-		err = errors.Join(err, Rows(out, summary.Rows, format))
+		err = errors.Join(err, writeTable(out, shown, format))
 	}
 	return errors.Join(err, remarks.writeTo(diagnostics))
 }

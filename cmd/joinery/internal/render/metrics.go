@@ -1,10 +1,8 @@
 package render
 
 import (
-	"encoding/json"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -40,10 +38,10 @@ func Metrics(w io.Writer, metrics []engine.Metric, inFull bool) error {
 	var p page
 	nameWidth, valueWidth := 0, 0
 	for _, m := range metrics {
-		nameWidth, valueWidth = max(nameWidth, text.StringWidth(Safe(m.Name))), max(valueWidth, text.StringWidth(glanceAt(m)))
+		nameWidth, valueWidth = max(nameWidth, text.StringWidth(Safe(m.Name))), max(valueWidth, text.StringWidth(MetricValue(m)))
 	}
 	for _, m := range metrics {
-		name, value := text.AlignLeft.Apply(Safe(m.Name), nameWidth), text.AlignRight.Apply(glanceAt(m), valueWidth)
+		name, value := text.AlignLeft.Apply(Safe(m.Name), nameWidth), text.AlignRight.Apply(MetricValue(m), valueWidth)
 		p.line("%s  %s  %-8s  %s", name, value, m.Origin, Safe(Formula(m.Term)))
 		details := doubtsOf(m)
 		if inFull {
@@ -80,19 +78,13 @@ func labelled(label string, items []string) string {
 	return label + ": " + strings.Join(items, "; ")
 }
 
-// glanceAt rounds a long fraction, and marks that it has.
-func glanceAt(m engine.Metric) string {
+// MetricValue spells a metric's value for people, if it was computed.
+func MetricValue(m engine.Metric) string {
 	if !m.Computed {
 		return ""
 	}
-	const shownDecimals = 4
-	number, isNumber := m.Value.(json.Number)
-	_, fraction, _ := strings.Cut(string(number), ".")
-	value, err := number.Float64()
-	if !isNumber || err != nil || len(fraction) <= shownDecimals || value > -0.01 && value < 0.01 {
-		return shownCell(m.Value)
-	}
-	return "~" + strconv.FormatFloat(value, 'f', shownDecimals, 64)
+	rows := engine.Rows{Columns: []engine.Column{{Name: m.Name}}, Rows: [][]any{{m.Value}}}
+	return Safe(engine.TableOf(engine.Result{SQL: "SELECT " + m.SQL, Rows: rows}).Text(0, 0))
 }
 
 // GrainFacts says in sentences what a table's rows stand for, beyond its key.

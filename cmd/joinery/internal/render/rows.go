@@ -2,7 +2,6 @@ package render
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -16,23 +15,38 @@ import (
 	"joinery/engine"
 )
 
-// Rows writes a result as a table, csv or markdown. No value is rounded or cut.
+// Rows writes rows that no query gave, as ResultRows does.
 func Rows(w io.Writer, rows engine.Rows, format string) error {
+	return ResultRows(w, engine.Result{Rows: rows}, format)
+}
+
+// ResultRows writes a result as csv, which is exact, or as a table or markdown, which are for people.
+func ResultRows(w io.Writer, result engine.Result, format string) error {
+	if format == "csv" {
+		return writeTable(w, engine.Table{Rows: result.Rows}, format) // a long result is not read through for formats that it will not use
+	}
+	return writeTable(w, engine.TableOf(result), format)
+}
+
+func writeTable(w io.Writer, shown engine.Table, format string) error {
 	out := bufio.NewWriter(w)
 	switch format {
 	case "csv":
 		file, isFile := w.(*os.File)
-		writeCSV(out, rows, isFile && term.IsTerminal(int(file.Fd())))
+		writeCSV(out, shown.Rows, isFile && term.IsTerminal(int(file.Fd())))
 	case "markdown":
-		writeMarkdown(out, rows)
+		_, _ = out.WriteString(shown.Markdown())
 	default:
-		writeTable(out, rows)
+		_, _ = out.WriteString(grid(shown) + "\n")
 	}
 	return out.Flush()
 }
 
 // Written says what went into a file, and how much of it is shown.
 func Written(path string, rows, shown int64) string {
+	if engine.IsPicture(path) {
+		return fmt.Sprintf("Drew a chart of %s in %s.", count(rows, "row"), path)
+	}
 	message := fmt.Sprintf("Wrote %s to %s", count(rows, "row"), path)
 	if shown < rows {
 		return fmt.Sprintf("%s; the first %d are shown.", message, shown)
@@ -40,98 +54,55 @@ func Written(path string, rows, shown int64) string {
 	return message + "."
 }
 
-// eachLine spells the header and then every row.
-func eachLine(rows engine.Rows, spell func(cell any) string, write func(cells []string)) {
-	cells := make([]string, len(rows.Columns))
-	for i, column := range rows.Columns {
-		cells[i] = spell(column.Name)
+// QueryFor is what to run again to save a result in a file. A chart gains from what a short query says of its columns.
+func QueryFor(path string, result engine.Result) string {
+	if engine.IsPicture(path) && result.Query != "" {
+		return result.Query
 	}
-	write(cells)
-	for _, row := range rows.Rows {
-		for i, cell := range row {
-			cells[i] = spell(cell)
-		}
-		write(cells)
-	}
+	return result.SQL
 }
 
-func shownCell(cell any) string {
-	if cell == nil {
-		return "NULL"
-	}
-	return Safe(engine.CellText(cell))
-}
-
-func isNumber(cell any) bool {
-	_, whole := cell.(int64)
-	_, other := cell.(json.Number)
-	return whole || other
-}
-
-func holdsNumbers(rows engine.Rows, column int) bool {
-	return slices.ContainsFunc(rows.Rows, func(row []any) bool { return isNumber(row[column]) })
-}
-
-func writeTable(out *bufio.Writer, rows engine.Rows) {
+func grid(shown engine.Table) string {
 	grid := table.NewWriter()
 	grid.SetStyle(table.StyleLight)
 	grid.Style().Format.Header = text.FormatDefault
 	var numeric []table.ColumnConfig
-	for i := range rows.Columns {
-		if holdsNumbers(rows, i) {
+	for i, format := range shown.Formats {
+		if format.Numeric {
 			numeric = append(numeric, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
 		}
 	}
 	grid.SetColumnConfigs(numeric)
-	rows.Columns = slices.Clone(rows.Columns)
-	for i, column := range rows.Columns { // DuckDB's own name for it puzzles people
-		rows.Columns[i].Name = strings.ReplaceAll(column.Name, "count_star()", "count(*)")
+	grid.AppendHeader(safeRow(shown.Names()))
+	for _, cells := range shown.Cells() {
+		grid.AppendRow(safeRow(cells))
 	}
-	add := grid.AppendHeader
-	eachLine(rows, shownCell, func(cells []string) {
-		row := make(table.Row, len(cells))
-		for i, cell := range cells {
-			row[i] = cell
-		}
-		add(row)
-		add = grid.AppendRow
-	})
-	_, _ = out.WriteString(grid.Render() + "\n")
+	return grid.Render()
+}
+
+func safeRow(cells []string) table.Row {
+	row := make(table.Row, len(cells))
+	for i, cell := range cells {
+		row[i] = Safe(cell)
+	}
+	return row
 }
 
 // writeCSV quotes empty text, which encoding/csv cannot, so that it differs from NULL.
 func writeCSV(out *bufio.Writer, rows engine.Rows, toTerminal bool) {
-	eachLine(rows, func(cell any) string {
-		spelt := engine.CellText(cell)
-		if toTerminal {
-			spelt = Safe(spelt)
-		}
-		if cell == "" || strings.ContainsAny(spelt, ",\"\r\n") {
-			return `"` + strings.ReplaceAll(spelt, `"`, `""`) + `"`
-		}
-		return spelt
-	}, func(cells []string) { _, _ = out.WriteString(strings.Join(cells, ",") + "\n") })
-}
-
-func markdownCell(cell any) string {
-	if cell == nil || isNumber(cell) {
-		return shownCell(cell)
+	names, fields := make([]any, len(rows.Columns)), make([]string, len(rows.Columns))
+	for i, column := range rows.Columns {
+		names[i] = column.Name
 	}
-	return markdownText(engine.CellText(cell))
-}
-
-func writeMarkdown(out *bufio.Writer, rows engine.Rows) {
-	rule := "|"
-	for i := range rows.Columns {
-		if holdsNumbers(rows, i) {
-			rule += " ---: |"
-		} else {
-			rule += " --- |"
+	for _, row := range slices.Concat([][]any{names}, rows.Rows) {
+		for i, cell := range row {
+			if fields[i] = engine.CellText(cell); toTerminal {
+				fields[i] = Safe(fields[i])
+			}
+			if cell == "" || strings.ContainsAny(fields[i], ",\"\r\n") {
+				fields[i] = `"` + strings.ReplaceAll(fields[i], `"`, `""`) + `"`
+			}
 		}
+		_, _ = out.WriteString(strings.Join(fields, ",") + "\n")
 	}
-	rule += "\n"
-	eachLine(rows, markdownCell, func(cells []string) {
-		_, _ = out.WriteString("| " + strings.Join(cells, " | ") + " |\n" + rule)
-		rule = ""
-	})
 }

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"joinery/engine"
 )
 
 // JSON writes one JSON document.
@@ -31,26 +31,10 @@ func JSON(w io.Writer, document any) error {
 }
 
 // Safe spells out control characters, so that data cannot drive a terminal.
-func Safe(text string) string {
-	var safe strings.Builder
-	for _, r := range text {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
-}
+func Safe(text string) string { return engine.SafeText(text) }
 
 // Lines is Safe, but keeps line breaks.
-func Lines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = Safe(strings.ReplaceAll(line, "\t", "  "))
-	}
-	return strings.Join(lines, "\n")
-}
+func Lines(text string) string { return engine.SafeLines(text) }
 
 // page gathers text for a terminal, to be written at once.
 type page struct{ text strings.Builder }

@@ -11,7 +11,9 @@ func (s *server) endpoints() []endpoint {
 		post("/api/standings", "How the main metrics stand, and what is wrong with the data", s.standings),
 		post("/api/drill", "The rows behind one figure of a short query, or its split by a group", s.drill),
 		post("/api/diff", "Compare two tables by key", s.diff),
-		slow(post("/api/export", "Download all the rows of a query as a file", s.export)),
+		slow(post("/api/export", "Download all the rows of a query, or their chart, as a file", s.export)),
+		slow(post("/api/report", "Run a report, and get its figures", s.report)),
+		slow(post("/api/document", "Run a report, and download it as a page, a workbook or Markdown", s.document)),
 
 		get("/api/graph", "The tables, relationships and candidates", s.engine.Graph),
 		get("/api/metrics", "The metrics, with their formulas, origins and values", s.metrics),
@@ -29,6 +31,7 @@ func (s *server) endpoints() []endpoint {
 		post("/api/remove", "Remove a metric or other term", s.remove),
 		post("/api/remember", "Record a clarification's choice as the meaning of its word", s.remember),
 		post("/api/verify", "Record SQL as the right answer to a question", s.verify),
+		post("/api/unverify", "Remove a verified question", s.unverify),
 
 		get("/api/openapi.json", "This document", s.openAPI),
 	}

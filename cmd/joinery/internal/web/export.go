@@ -1,30 +1,41 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"joinery/engine"
 )
 
 type exportRequest struct {
 	SQL    string `json:"sql"`
-	Format string `json:"format" jsonschema:"csv, xlsx or parquet"`
+	Format string `json:"format" jsonschema:"csv, xlsx or parquet for the rows; svg or png for their chart"`
 }
 
-var exportTypes = map[string]string{
+var contentTypes = map[string]string{
 	"csv":     "text/csv; charset=utf-8",
 	"xlsx":    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 	"parquet": "application/vnd.apache.parquet",
+	"svg":     "image/svg+xml",
+	"png":     "image/png",
+	"html":    "text/html; charset=utf-8",
+	"md":      "text/markdown; charset=utf-8",
+}
+
+func requireFormat(format string, formats []string) error {
+	if !slices.Contains(formats, format) {
+		return fail(engine.CodeInvalid, "format is one of %s, not %q", strings.Join(formats, ", "), format)
+	}
+	return nil
 }
 
 func (s *server) export(ctx context.Context, request exportRequest, _ engine.Progress) (*file, error) {
-	contentType, known := exportTypes[request.Format]
-	if !known {
-		return nil, fail(engine.CodeInvalid, "format is csv, xlsx or parquet, not %q", request.Format)
-	}
-	if err := requireSQL(request.SQL); err != nil {
+	formats := slices.Concat(engine.RowFormats, engine.PictureFormats)
+	if err := cmp.Or(requireFormat(request.Format, formats), requireSQL(request.SQL)); err != nil {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "joinery-export-")
@@ -40,11 +51,11 @@ func (s *server) export(ctx context.Context, request exportRequest, _ engine.Pro
 		remove()
 		return nil, err
 	}
-	return &file{contentType: contentType, content: content, remove: remove}, nil
+	return &file{contentType: contentTypes[request.Format], content: content, remove: remove}, nil
 }
 
 func (s *server) exportTo(ctx context.Context, sql, path string) (*os.File, error) {
-	if _, err := s.engine.Export(ctx, sql, path); err != nil {
+	if _, err := s.engine.Save(ctx, engine.QueryRequest{SQL: sql, Output: path, Unchecked: true}); err != nil {
 		return nil, err
 	}
 	return os.Open(path)

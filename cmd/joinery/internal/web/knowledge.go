@@ -46,3 +46,7 @@ func (s *server) verify(ctx context.Context, request kg.Verified, _ engine.Progr
 	}
 	return s.saved(s.engine.Verify(ctx, request.Question, request.SQL))
 }
+
+func (s *server) unverify(ctx context.Context, request questionRequest, _ engine.Progress) (*savedResponse, error) {
+	return s.saved(s.engine.Unverify(ctx, request.Question))
+}

@@ -35,7 +35,7 @@ func newLoad(t testing.TB) (*site, []loadCall) {
 	}
 	s := newSite(t, options, Options{})
 	s.Client().Transport.(*http.Transport).MaxIdleConnsPerHost = soakClients
-	question, _ := json.Marshal(contextRequest{*loadQuestion})
+	question, _ := json.Marshal(questionRequest{*loadQuestion})
 	sql, _ := json.Marshal(checkRequest{SQL: *loadSQL})
 	calls := []loadCall{{"context", string(question), `"prompt"`}, {"check", string(sql), `"findings"`}, {"sql", string(sql), `"rows":[[`}}
 	for _, call := range calls {

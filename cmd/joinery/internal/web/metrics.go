@@ -3,12 +3,14 @@ package web
 import (
 	"context"
 
+	"joinery/cmd/joinery/internal/render"
 	"joinery/engine"
 	"joinery/kg"
 )
 
 type metricsResponse struct {
-	Metrics []engine.Metric `json:"metrics" jsonschema:"the first 200 have their values"`
+	Metrics []engine.Metric   `json:"metrics" jsonschema:"the first 200 have their values"`
+	Shown   map[string]string `json:"shown" jsonschema:"each metric's value as people read it, by its name"`
 }
 
 func (s *server) metrics(ctx context.Context) (*metricsResponse, error) {
@@ -16,7 +18,11 @@ func (s *server) metrics(ctx context.Context) (*metricsResponse, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &metricsResponse{metrics}, nil
+	shown := map[string]string{}
+	for _, metric := range metrics {
+		shown[metric.Name] = render.MetricValue(metric)
+	}
+	return &metricsResponse{metrics, shown}, nil
 }
 
 type nameRequest struct {

@@ -32,9 +32,15 @@ type askRequest struct {
 	Return      engine.Return `json:"return,omitempty" jsonschema:"auto (the default), rows, text or both"`
 	Limit       int           `json:"limit,omitempty" jsonschema:"the most rows returned"`
 	Investigate bool          `json:"investigate,omitempty" jsonschema:"let the model explore with tools first"`
+	Display     bool          `json:"display,omitempty" jsonschema:"also give the cells as people read them, and charts"`
 }
 
-func (s *server) ask(ctx context.Context, request askRequest, progress engine.Progress) (*engine.Answer, error) {
+type askResponse struct {
+	engine.Answer
+	Display *display `json:"display,omitempty"`
+}
+
+func (s *server) ask(ctx context.Context, request askRequest, progress engine.Progress) (*askResponse, error) {
 	limit, err := s.rowLimit(request.Limit)
 	if err != nil {
 		return nil, err
@@ -46,7 +52,11 @@ func (s *server) ask(ctx context.Context, request askRequest, progress engine.Pr
 	if err != nil && engine.FailureOf(err).Code == engine.CodeInvalid {
 		return nil, err
 	}
-	return answer, nil // every other outcome is a status of the answer
+	response := &askResponse{Answer: *answer}
+	if request.Display {
+		response.Display = displayOfAnswer(answer)
+	}
+	return response, nil // every other outcome is a status of the answer
 }
 
 func (s *server) warm(ctx context.Context, _ none, _ engine.Progress) (*none, error) {
@@ -56,11 +66,11 @@ func (s *server) warm(ctx context.Context, _ none, _ engine.Progress) (*none, er
 	return &none{}, nil
 }
 
-type contextRequest struct {
+type questionRequest struct {
 	Question string `json:"question"`
 }
 
-func (s *server) context(ctx context.Context, request contextRequest, _ engine.Progress) (*engine.Context, error) {
+func (s *server) context(ctx context.Context, request questionRequest, _ engine.Progress) (*engine.Context, error) {
 	return s.engine.Context(ctx, request.Question)
 }
 
@@ -86,14 +96,16 @@ func (s *server) check(ctx context.Context, request checkRequest, _ engine.Progr
 
 type sqlRequest struct {
 	checkRequest
-	Limit  int  `json:"limit,omitempty" jsonschema:"the most rows returned"`
-	Repair bool `json:"repair,omitempty" jsonschema:"first mend what the graph can mend"`
-	Turn   bool `json:"turn,omitempty" jsonschema:"also give a turn, so that a follow-up can build on this SQL"`
+	Limit   int  `json:"limit,omitempty" jsonschema:"the most rows returned"`
+	Repair  bool `json:"repair,omitempty" jsonschema:"first mend what the graph can mend"`
+	Turn    bool `json:"turn,omitempty" jsonschema:"also give a turn, so that a follow-up can build on this SQL"`
+	Display bool `json:"display,omitempty" jsonschema:"also give the cells as people read them, and charts"`
 }
 
 type sqlResponse struct {
 	render.Outcome
-	Turn *engine.Turn `json:"turn,omitempty"`
+	Turn    *engine.Turn `json:"turn,omitempty"`
+	Display *display     `json:"display,omitempty"`
 }
 
 func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress) (*sqlResponse, error) {
@@ -106,6 +118,9 @@ func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress)
 		return nil, err
 	}
 	response := &sqlResponse{Outcome: *render.OutcomeOf(result, err)}
+	if request.Display {
+		response.Display = displayOf(*result)
+	}
 	if err != nil || !request.Turn {
 		return response, err
 	}

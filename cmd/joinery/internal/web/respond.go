@@ -56,6 +56,8 @@ type failed struct {
 type file struct {
 	contentType string
 	content     io.Reader
+	// status, if set, is that of a report, since a download has no other place for it.
+	status string
 	// remove, if set, is called once the content has been sent.
 	remove func()
 }
@@ -69,6 +71,9 @@ func respond(w http.ResponseWriter, response any, err error) {
 			defer f.remove()
 		}
 		w.Header().Set("Content-Type", f.contentType)
+		if f.status != "" {
+			w.Header().Set("Joinery-Status", f.status)
+		}
 		_, _ = io.Copy(w, f.content)
 		return
 	}
