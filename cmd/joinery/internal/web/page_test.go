@@ -93,7 +93,7 @@ func TestPageOffersAndRemembersAChoice(t *testing.T) {
 	s.addTable("trips", "SELECT i + 100 AS trip_id, 1 + i % 8 AS origin_port_id, 1 + i % 7 AS destination_port_id FROM range(90) r(i)")
 	b := openTab(t, s)
 	b.ask("How many trips are there for each port?")
-	b.see(".entry .starters button", "origin_port_id")
+	b.see(".entry .starters button", "origin_port.city")
 	b.click(".entry input[type=checkbox]")
 	b.click(".entry .starters button")
 	b.see(".grid td", "Town 1")
@@ -103,9 +103,9 @@ func TestPageOffersAndRemembersAChoice(t *testing.T) {
 func TestPageShowsStagesAndStops(t *testing.T) {
 	model := newHeldModel()
 	b := openTab(t, newShop(t, model.chat))
-	b.click(".starters button")
-	<-model.called
+	b.ask(shoptest.Question)
 	b.see(".stages", "Writing")
+	<-model.called
 	b.click("#stop")
 	b.see(".entry", "Stopped.")
 	<-model.cancelled
@@ -118,7 +118,8 @@ func TestPageKeepsNumbersExactAndDataAsText(t *testing.T) {
 	b := openTab(t, s)
 	b.click("#write-sql")
 	b.run("SELECT * FROM (VALUES (9007199254740993, 0.12345678901234567891), (9007199254740992, 2)) v(a, b), odd")
-	b.see(".grid td", "9007199254740993|0.12345678901234567891|"+markup)
+	b.see(".grid td", "9007199254740993|0.12|"+markup)
+	b.see(".grid td[title='0.12345678901234567891']", "0.12")
 	b.click(".grid th button")
 	b.see(".grid td:first-child", "9007199254740992|9007199254740993")
 	b.click("nav a[href='#/schema']")
@@ -180,28 +181,27 @@ func TestPageAsksForTheToken(t *testing.T) {
 	b.see(".welcome", "6 tables")
 }
 
-func TestPageChoosesAChartThatFits(t *testing.T) {
+func TestPageDrawsTheChartThatTheServerChose(t *testing.T) {
 	b := openTab(t, newShop(t, shoptest.Absent))
-	for sql, want := range map[string]string{
-		"SELECT status, count(*) FROM orders GROUP BY 1":                                   "bar of 1 by 0",
-		"SELECT date_trunc('month', ordered_at), sum(shipping_fee) FROM orders GROUP BY 1": "line of 1 by 0",
-		"SELECT year(ordered_at), count(*) FROM orders GROUP BY 1":                         "line of 1 by 0",
-		"SELECT status, strftime(ordered_at, '%Y-%m'), count(*) FROM orders GROUP BY 1, 2": "line of 2 by 1 and 0",
-		"SELECT country, is_active, count(*) FROM customers GROUP BY 1, 2":                 "bar of 2 by 0 and 1",
-		"SELECT sum(quantity), avg(unit_price) FROM order_items GROUP BY product_id":       "scatter of 1 by 0",
-		"SELECT quantity, count(*) FROM order_items GROUP BY 1":                            "bar of 1 by 0",
-		"SELECT count(*) FROM orders":                                                      "none",
-		"SELECT name, product_id FROM products":                                            "none",
-		"SELECT status, shipping_fee FROM orders":                                          "none",
+	b.click("#write-sql")
+	for _, c := range []struct{ sql, cell, drawn string }{
+		{"SELECT month, AVG(orders.shipping_fee) WHERE year = 2024 AND month <= 3 AND month <> 2", "Mar 2024", "line Jan 2024,Feb 2024,Mar 2024 gap"},
+		{"SELECT year, orders.status, COUNT(orders)", "2024", "bar 2024,2025 stacked"},
+		{"SELECT categories.name, share(COUNT(products)) ORDER BY 1", "25.0%", "bar Coffee,Equipment,Snacks,Tea"},
+		{"SELECT sum(quantity), avg(unit_price) FROM order_items GROUP BY product_id", ".00", "scatter"},
 	} {
-		got := evaluate[string](b, fmt.Sprintf(`(async () => {
-			const [{ call }, { chooseShape }] = await Promise.all([import('./js/api.js'), import('./js/result/shape.js')]);
-			const shape = chooseShape(await call('sql', { sql: %q }));
-			const series = shape?.series === undefined ? [] : ['and', shape.series];
-			return shape ? [shape.kind, 'of', shape.measures, 'by', shape.x, ...series].join(' ') : 'none';
-		})()`, sql))
-		if got != want {
-			t.Errorf("%s: got %s, want %s", sql, got, want)
-		}
+		b.run(c.sql)
+		b.see(".grid td", c.cell)
+		b.await(c.sql, c.drawn, func() string {
+			return evaluate[string](b, `(({ config, data, options } = {}) => !data ? '' : [config.type, data.labels,
+				data.datasets[0].data.includes(NaN) ? 'gap' : options.scales.y.stacked ? 'stacked' : ''].join(' ')
+			)(Chart.getChart(document.querySelector('canvas')))`)
+		})
 	}
+	b.click("[data-format=png]")
+	b.downloaded("result.png", "PNG")
+	b.run("SELECT count(*) * 10 AS things FROM orders")
+	b.see(".figures dd", "6,000")
+	b.ask("Why did revenue change in June 2024?")
+	b.see(".chart:has([data-kind=waterfall]) figcaption", "from May 2024 to June 2024")
 }

@@ -7,7 +7,22 @@ export interface ResultColumn { name: string; type: string }
 export interface Rows { columns: ResultColumn[]; rows: Cell[][]; truncated: boolean }
 export interface Failure { code: string; message: string }
 export interface Finding { code: string; severity: 'error' | 'warning' | 'note'; message: string; fix?: string }
+export interface Format { role: string; numeric?: boolean; percent?: boolean; decimals?: number }
+/** One figure of a chart. Its row is -1 if it is no single cell of the result. */
+export interface Mark { value: number | ExactNumber; base?: number | ExactNumber; text: string; row: number; column: number }
+export interface Series { name: string; colour: string; format: Format; marks: (Mark | null)[] }
+export interface Drawing {
+  kind: 'headline' | 'line' | 'columns' | 'bars' | 'waterfall' | 'scatter';
+  title: string;
+  note?: string;
+  labels: string[];
+  series: Series[];
+  stacked?: boolean;
+}
+/** How a result is shown, as the server decides it. The first chart is the best. */
+export interface Display { names: string[]; formats: Format[]; cells: string[][]; charts: Drawing[] }
 export interface Result extends Rows {
+  display: Display;
   sql: string;
   /** The short query that the SQL was made from, and its meaning in words. */
   query?: string;

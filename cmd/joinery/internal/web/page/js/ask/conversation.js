@@ -41,7 +41,7 @@ export function useConversation() {
     const id = add({ question, stages: [] });
     try {
       /** @type {Answer} */
-      const answer = await stream('ask', { question, history, ...settings }, signal,
+      const answer = await stream('ask', { question, history, display: true, ...settings }, signal,
         (event) => update(id, ({ stages = [] }) => ({ stages: [...stages, event] })));
       update(id, () => ({ stages: undefined, answer, failure: answer.error, turn: answer.sql || answer.status === 'clarify' ? answer.turn : undefined }));
     } catch (error) {

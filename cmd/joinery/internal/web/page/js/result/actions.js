@@ -6,6 +6,7 @@ import { baseName, count, Problem, saveFile, submitting } from '../widgets.js';
 import { queryOf } from './editor.js';
 
 const FORMATS = { csv: 'CSV', xlsx: 'Excel', parquet: 'Parquet' };
+const PICTURES = { png: 'Chart' };
 const MOST_SHOWN = 5000;
 
 /** @param {string} question */
@@ -49,7 +50,7 @@ export function Actions({ question, result, workspace, onMore }) {
       <span class="spacer" />
       ${action.busy && html`<span class="spinner" /><button class="quiet" onClick=${action.stop}>Stop</button>`}
       <span class="muted">Download${truncated && ' all'}</span>
-      <div class="choice">${Object.entries(FORMATS).map(([format, label]) => html`
+      <div class="choice">${Object.entries({ ...FORMATS, ...(result.display.charts.length > 0 && PICTURES) }).map(([format, label]) => html`
         <button data-format=${format} disabled=${action.busy} onClick=${() => download(format)}>${label}</button>`)}</div>
       ${verified ? html`<span class="badge good">✓ Verified</span>` : html`<button class="start-verify" onClick=${() => setVerifying(true)}>Save as verified</button>`}
     </div>

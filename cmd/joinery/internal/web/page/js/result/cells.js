@@ -1,31 +1,13 @@
-/** @import { Cell, ResultColumn } from '../types.js' */
+/** @import { Cell } from '../types.js' */
 
 /** @param {Cell} cell */
-export const isNumber = (cell) => typeof cell === 'number' || JSON.isRawJSON(cell);
+const isNumber = (cell) => typeof cell === 'number' || JSON.isRawJSON(cell);
 
 /** Spells a cell exactly. @param {Cell} cell */
 export const cellText = (cell) => (cell === null ? 'NULL' : typeof cell === 'string' ? cell : JSON.stringify(cell));
 
 /** The nearest float, which is good enough to draw. @param {Cell} cell */
 export const approximate = (cell) => (isNumber(cell) ? Number(cellText(cell)) : NaN);
-
-/** Whether a column holds numbers. NaN and the infinities come as text. @param {Cell[][]} rows @param {number} at */
-export const isNumeric = (rows, at) =>
-  rows.some((row) => isNumber(row[at])) && rows.every((row) => row[at] === null || isNumber(row[at]) || /^[+-]?(NaN|Inf)/i.test(cellText(row[at])));
-
-/**
- * Spells a cell for reading, with no digit lost: amounts get separators and their type's decimal places.
- * Plain integers are left alone, since they are often years or codes.
- * @param {Cell} cell @param {ResultColumn} column
- */
-export function display(cell, { type }) {
-  const text = cellText(cell);
-  if (/timestamp|datetime/i.test(type)) return text.replace(/^([\d-]+)T/, '$1 ');
-  if (!isNumber(cell) || /e/i.test(text) || !/decimal|numeric|double|float|real|hugeint/i.test(type)) return text;
-  const [whole, digits = ''] = text.split('.');
-  const fraction = digits.padEnd(Number(/,\s*(\d+)\)/.exec(type)?.[1] ?? 0), '0');
-  return whole.replace(/\B(?=(\d{3})+$)/g, ',') + (fraction && `.${fraction}`);
-}
 
 /** @param {string} a @param {string} b */
 function compareDigits(a, b) {

@@ -1,42 +1,34 @@
-/** @import { Rows } from '../types.js' */
+/** @import { Result } from '../types.js' */
 import { html, useMemo, useState } from '../../third_party/htm-preact.js';
 import { count } from '../widgets.js';
-import { compareCells, display, isNumeric } from './cells.js';
+import { cellText, compareCells } from './cells.js';
 
-const MOST_FIGURES = 4;
-
-/** A lone row of a few short cells, as large figures. @param {{rows: Rows}} props */
-function Figures({ rows: { columns, rows } }) {
-  return html`<dl class="figures">
-    ${columns.map((column, i) => html`<div><dt>${column.name}</dt><dd>${display(rows[0][i], column)}</dd></div>`)}
-  </dl>`;
-}
-
-/** @param {{rows: Rows}} props */
-export function Grid({ rows: result }) {
-  const { columns, rows, truncated } = result;
+/** The rows as people read them. A cell that is shown otherwise than it is stored has its exact value as a tip. @param {{result: Result}} props */
+export function Grid({ result }) {
+  const { columns, rows, truncated, display: { names, formats, cells } } = result;
   const [sort, setSort] = useState({ at: -1, direction: 0 });
-  const numeric = useMemo(() => columns.map((_, at) => isNumeric(rows, at)), [result]);
+  const alignment = formats.map((format) => (format.numeric ? 'number' : ''));
   const body = useMemo(() => {
     const { at, direction } = sort;
-    const sorted = direction === 0 ? rows : rows.toSorted((a, b) =>
-      a[at] === null || b[at] === null ? Number(a[at] === null) - Number(b[at] === null) : direction * compareCells(a[at], b[at]));
-    return html`<tbody>${sorted.map((row) => html`<tr>
-      ${row.map((cell, i) => html`<td class=${`${numeric[i] ? 'number' : ''} ${cell === null ? 'null' : ''}`}>${display(cell, columns[i])}</td>`)}
+    const lines = rows.map((row, i) => ({ row, texts: cells[i] }));
+    if (direction !== 0) {
+      lines.sort(({ row: a }, { row: b }) =>
+        a[at] === null || b[at] === null ? Number(a[at] === null) - Number(b[at] === null) : direction * compareCells(a[at], b[at]));
+    }
+    return html`<tbody>${lines.map(({ row, texts }) => html`<tr>
+      ${row.map((cell, i) => html`<td class=${`${alignment[i]} ${cell === null ? 'null' : ''}`}
+        title=${cellText(cell) === texts[i] ? undefined : cellText(cell)}>${texts[i]}</td>`)}
     </tr>`)}</tbody>`;
   }, [result, sort]);
 
-  if (rows.length === 1 && !truncated && columns.length <= MOST_FIGURES && rows[0].every((cell, i) => display(cell, columns[i]).length < 48)) {
-    return html`<${Figures} rows=${result} />`;
-  }
   /** Ascending, then descending, then as the query gave them. @param {number} at */
   const cycle = (at) => setSort({ at, direction: sort.at !== at || sort.direction === 0 ? 1 : sort.direction === 1 ? -1 : 0 });
   const order = (/** @type {number} */ at) => ['descending', 'none', 'ascending'][sort.at === at ? sort.direction + 1 : 1];
   return html`<div>
     <div class="grid" tabindex="0" role="region" aria-label="Rows">
       <table>
-        <thead><tr>${columns.map((column, at) => html`<th class=${numeric[at] ? 'number' : ''} aria-sort=${order(at)}>
-          <button title=${`${column.type}. Click to sort.`} onClick=${() => cycle(at)}>${column.name}</button>
+        <thead><tr>${columns.map((column, at) => html`<th class=${alignment[at]} aria-sort=${order(at)}>
+          <button title=${`${column.type}. Click to sort.`} onClick=${() => cycle(at)}>${names[at]}</button>
         </th>`)}</tr></thead>
         ${body}
       </table>

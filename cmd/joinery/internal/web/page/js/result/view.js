@@ -1,20 +1,19 @@
 /** @import { Entry, Finding, Result, Workspace } from '../types.js' */
-import { html, useEffect, useMemo, useRef } from '../../third_party/htm-preact.js';
+import { html, useEffect, useRef } from '../../third_party/htm-preact.js';
 import { call, CallError } from '../api.js';
 import { useAction, useText } from '../hooks.js';
 import { Problem } from '../widgets.js';
 import { Actions } from './actions.js';
-import { ResultChart } from './chart.js';
+import { Figures, ResultChart } from './chart.js';
 import { Editor, Highlighted, queryOf } from './editor.js';
 import { Grid } from './grid.js';
 import { JoinPath } from './joins.js';
-import { chooseShape } from './shape.js';
 
 /** Runs SQL. SQL that is at fault still gives a result, with its error and findings.
  * @param {object} request @param {AbortSignal} signal @returns {Promise<Result>} */
 async function query(request, signal) {
   try {
-    return await call('sql', request, signal);
+    return await call('sql', { ...request, display: true }, signal);
   } catch (error) {
     if (error instanceof CallError && error.body && 'findings' in error.body) return /** @type {Result} */ (error.body);
     throw error;
@@ -37,10 +36,11 @@ function FindingNotice({ finding: { severity, code, message, fix }, onFix }) {
 
 /** @param {{result: Result}} props */
 function RowsAndChart({ result }) {
-  const shape = useMemo(() => chooseShape(result), [result]);
-  return html`<div class=${shape && result.columns.length <= 4 ? 'rows with-chart' : 'rows'}>
-    <${Grid} rows=${result} />
-    ${shape && html`<${ResultChart} rows=${result} shape=${shape} />`}
+  const { charts } = result.display;
+  if (charts[0]?.kind === 'headline') return html`<div class="rows"><${Figures} chart=${charts[0]} /></div>`;
+  return html`<div class=${charts.length > 0 && result.columns.length <= 4 ? 'rows with-chart' : 'rows'}>
+    <${Grid} result=${result} />
+    ${charts.length > 0 && html`<${ResultChart} charts=${charts} />`}
   </div>`;
 }
 

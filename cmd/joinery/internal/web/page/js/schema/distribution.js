@@ -2,8 +2,7 @@
 import { html } from '../../third_party/htm-preact.js';
 import { call } from '../api.js';
 import { useLoaded } from '../hooks.js';
-import { cellText, display } from '../result/cells.js';
-import { position } from '../result/shape.js';
+import { approximate, cellText } from '../result/cells.js';
 import { count, percent, Problem } from '../widgets.js';
 
 const LISTED = 12;
@@ -11,6 +10,9 @@ const BINS = 24;
 /** A column with more distinct values than this shows its commonest, and no histogram. */
 const MOST_BINNED = 50_000;
 const ORDERED = ['integer', 'decimal', 'date', 'timestamp'];
+
+/** Where a number or a date lies on an axis. @param {Cell} cell */
+const position = (cell) => (typeof cell === 'string' ? Date.parse(cell) : approximate(cell));
 
 /** @param {{counts: Cell[][], total: number}} props */
 function Bars({ counts, total }) {
@@ -22,9 +24,9 @@ function Bars({ counts, total }) {
   </tr>`)}</table>`;
 }
 
-/** @param {{counts: Cell[][], column: Column}} props */
-function Histogram({ counts, column }) {
-  const points = counts.map(([value, rows]) => ({ at: position(value), text: display(value, column), rows: Number(rows) }))
+/** @param {{counts: Cell[][]}} props */
+function Histogram({ counts }) {
+  const points = counts.map(([value, rows]) => ({ at: position(value), text: cellText(value), rows: Number(rows) }))
     .filter((point) => Number.isFinite(point.at)).sort((a, b) => a.at - b.at);
   const [low, high] = [points[0], points.at(-1)];
   if (!high) return null;
@@ -51,7 +53,7 @@ export function Distribution({ table, column }) {
   const { value: result, failure } = useLoaded((signal) =>
     /** @type {Promise<Rows>} */ (call('values', { table: table.name, column: column.name, limit }, signal)), [table.rows]);
   if (!result) return failure ? html`<${Problem} failure=${failure} />` : html`<span class="spinner" />`;
-  if (binned && !result.truncated && result.rows.length > LISTED) return html`<${Histogram} counts=${result.rows} column=${column} />`;
+  if (binned && !result.truncated && result.rows.length > LISTED) return html`<${Histogram} counts=${result.rows} />`;
   return html`
     ${result.truncated && html`<small class="muted">The commonest values</small>`}
     <${Bars} counts=${result.truncated ? result.rows.slice(0, LISTED) : result.rows} total=${table.rows} />`;

@@ -2,7 +2,6 @@
 import { html, useState } from '../../third_party/htm-preact.js';
 import { call } from '../api.js';
 import { useAction, useLoaded, useText } from '../hooks.js';
-import { display } from '../result/cells.js';
 import { baseName, Problem, submitting } from '../widgets.js';
 
 /** @param {Workspace} workspace */
@@ -35,8 +34,8 @@ function MetricForm({ metric, workspace, onClose }) {
   </form>`;
 }
 
-/** @param {{metric: Metric, workspace: Workspace}} props */
-function MetricRow({ metric, workspace }) {
+/** @param {{metric: Metric, figure: string, workspace: Workspace}} props */
+function MetricRow({ metric, figure, workspace }) {
   const { edit, busy, failure } = useEdit(workspace);
   const [changing, setChanging] = useState(false);
   const { name, origin } = metric;
@@ -45,7 +44,7 @@ function MetricRow({ metric, workspace }) {
   return html`<div class="relationship metric">
     <div class="spacer">
       <strong>${name}</strong> <span class=${`badge ${origin === 'proposed' ? 'warning' : 'good'}`}>${origin === 'user' ? 'yours' : origin}</span>
-      ${metric.computed && html` <span class="value">${display(metric.value ?? null, { name, type: 'DOUBLE' })}</span>`}
+      ${metric.computed && html` <span class="value">${figure}</span>`}
       ${changing ? html`<${MetricForm} metric=${metric} workspace=${workspace} onClose=${() => setChanging(false)} />`
         : html`<p><code>${metric.sql}</code> ${metric.table && html`<span class="muted">in ${metric.table}</span>`}</p>`}
       <p class="muted">${remarks.filter(Boolean).join(' · ')}</p>
@@ -63,7 +62,7 @@ function MetricRow({ metric, workspace }) {
 /** @param {{workspace: Workspace}} props */
 export function MetricsView({ workspace }) {
   const filter = useText('');
-  const load = (/** @type {AbortSignal} */ signal) => /** @type {Promise<{metrics: Metric[]}>} */ (call('metrics', undefined, signal));
+  const load = (/** @type {AbortSignal} */ signal) => /** @type {Promise<{metrics: Metric[], shown: Record<string, string>}>} */ (call('metrics', undefined, signal));
   const { value, failure } = useLoaded(load, [workspace.graph]);
   const sought = filter.text.trim().toLowerCase();
   const shown = value?.metrics.filter(({ name, synonyms = [], table = '' }) => [name, table, ...synonyms].join(' ').toLowerCase().includes(sought));
@@ -78,7 +77,7 @@ export function MetricsView({ workspace }) {
     ${!shown && !failure && html`<p role="status"><span class="spinner" /> Computing…</p>`}
     ${shown?.length === 0 && html`<p class="empty">${sought ? 'Nothing matches.' : 'No metric was found in these tables.'}</p>`}
     ${shown && shown.length > 0 && html`<div class="card">
-      ${shown.map((metric) => html`<${MetricRow} key=${metric.name} metric=${metric} workspace=${workspace} />`)}
+      ${shown.map((metric) => html`<${MetricRow} key=${metric.name} metric=${metric} figure=${value?.shown[metric.name]} workspace=${workspace} />`)}
     </div>`}
     <h3>Add one</h3>
     <${MetricForm} workspace=${workspace} />
