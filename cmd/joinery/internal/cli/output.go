@@ -44,7 +44,8 @@ func (o *outputFlag) write(ctx context.Context, a *app, e *engine.Engine, result
 	if o.path == "" || len(result.Columns) == 0 {
 		return nil
 	}
-	exported, err := e.Save(ctx, engine.QueryRequest{SQL: render.QueryFor(o.path, *result), Limit: a.flags.limit, Unchecked: true, Output: o.path})
+	request := engine.QueryRequest{SQL: render.QueryFor(o.path, *result), Limit: a.flags.limit, Unchecked: true, Output: o.path}
+	exported, err := e.Save(ctx, request)
 	if err != nil {
 		return err
 	}

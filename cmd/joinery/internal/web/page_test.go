@@ -97,7 +97,7 @@ func TestPageOffersAndRemembersAChoice(t *testing.T) {
 	b.click(".entry input[type=checkbox]")
 	b.click(".entry .starters button")
 	b.see(".grid td", "Town 1")
-	b.await("the knowledge file", "synonyms", b.knowledge)
+	b.await("the knowledge file", "sql: origin_port.city", b.knowledge)
 }
 
 func TestPageShowsStagesAndStops(t *testing.T) {
@@ -185,7 +185,7 @@ func TestPageDrawsTheChartThatTheServerChose(t *testing.T) {
 	b := openTab(t, newShop(t, shoptest.Absent))
 	b.click("#write-sql")
 	for _, c := range []struct{ sql, cell, drawn string }{
-		{"SELECT month, AVG(orders.shipping_fee) WHERE year = 2024 AND month <= 3 AND month <> 2", "Mar 2024", "line Jan 2024,Feb 2024,Mar 2024 gap"},
+		{"SELECT month, AVG(orders.shipping_fee) WHERE month IN ('2024-01', '2024-03')", "Mar 2024", "line Jan 2024,Feb 2024,Mar 2024 gap"},
 		{"SELECT year, orders.status, COUNT(orders)", "2024", "bar 2024,2025 stacked"},
 		{"SELECT categories.name, share(COUNT(products)) ORDER BY 1", "25.0%", "bar Coffee,Equipment,Snacks,Tea"},
 		{"SELECT sum(quantity), avg(unit_price) FROM order_items GROUP BY product_id", ".00", "scatter"},
