@@ -21,7 +21,8 @@ SUM(orders.shipping_fee)
 func TestAReportReadsTheSameEverywhere(t *testing.T) {
 	var want string
 	eachBackend(t, func(t *testing.T, b *backend) {
-		request := engine.ReportRequest{Text: monthEnd, Period: "2024-Q2", Values: map[string]string{"name": "x' OR 'a", "least": "10"}}
+		values := map[string]string{"name": "x' OR 'a", "least": "10"}
+		request := engine.ReportRequest{Text: monthEnd, Period: "2024-04..2024-06", Values: values}
 		report, err := openForShortQueries(t, b).Report(t.Context(), request)
 		must(t, err)
 		var got string
