@@ -19,7 +19,7 @@ const (
 	// Up to fewPeriods are columns and not a line, and up to mostStacks are stacked.
 	fewPeriods, mostStacks = 6, 36
 	// Measures share an axis if none is this many times another.
-	comparable  = 10
+	mostTimes   = 10
 	mostGrouped = 3
 	mostPoints  = 5000
 )
@@ -180,7 +180,7 @@ func (c chooser) peers(measure int) []int {
 	peers := slices.DeleteFunc(slices.Clone(c.measures), func(other int) bool {
 		format := c.Formats[other]
 		isAlike := format.Percent == own.Percent && (format.Decimals == 0) == (own.Decimals == 0)
-		return other != measure && (!isAlike || size(other) > comparable*ownSize || ownSize > comparable*size(other))
+		return other != measure && (!isAlike || size(other) > mostTimes*ownSize || ownSize > mostTimes*size(other))
 	})
 	if len(peers) > mostSeries {
 		return []int{measure}
@@ -289,7 +289,7 @@ func (c *Chart) keepLargest() {
 			}
 		}
 	}
-	c.Series = append(all[:mostSeries-1], rest)
+	c.Series = slices.Concat(all[:mostSeries-1], []Series{rest})
 }
 
 func (c chooser) scatter() Chart {

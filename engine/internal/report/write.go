@@ -21,7 +21,10 @@ const (
 )
 
 // Formats are those of a report, and PictureFormats those of a chart.
-var Formats, PictureFormats = []string{HTML, Workbook, Markdown}, []string{chart.SVG, chart.PNG}
+var (
+	Formats        = []string{HTML, Workbook, Markdown}
+	PictureFormats = []string{chart.SVG, chart.PNG}
+)
 
 // Write writes the report as html, xlsx or md.
 func (r *Report) Write(w io.Writer, format string) error {
