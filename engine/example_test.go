@@ -47,7 +47,7 @@ func ExampleEngine_Ask() {
 		return llm.Reply{Text: "SELECT count(*) FROM orders"}, nil
 	}))
 	defer remove()
-	answer, err := e.Ask(context.Background(), engine.Question{Text: "How many orders are there?"})
+	answer, err := e.Ask(context.Background(), engine.Question{Text: "How many orders have we had?"})
 	fmt.Println(answer.Status, answer.Rows.Rows, err)
 	// Output: answered [[14544]] <nil>
 }
