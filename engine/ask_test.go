@@ -66,7 +66,8 @@ func TestAFindingIsShownToTheModelOnceAndNeverAppliedForIt(t *testing.T) {
 func TestQuestionsThatOnlySoundLikeOrdersOrNonsenseAreAnswered(t *testing.T) {
 	f := shopAnd(t, "")
 	const monthly = "SELECT month(ordered_at), count(*), sum(quantity * unit_price) FROM orders JOIN order_items USING (order_id) GROUP BY 1"
-	for _, question := range []string{"Change in orders by month", "Increase in orders from spring to summer", "What are the takings per month of orders?"} {
+	for _, question := range []string{"Change in orders by month", "Increase in orders from spring to summer",
+		"What are the takings per month of orders?"} {
 		if answer := f.askText(question, monthly); answer.Status != engine.Answered {
 			t.Errorf("%q: %s %s %v", question, answer.Status, answer.Text, answer.Findings)
 		}

@@ -38,7 +38,8 @@ func TestAnAmbiguousFileWarnsEveryQueryUntilItIsSettled(t *testing.T) {
 		}
 	}
 	for order, want := range map[string]string{"dmy": "2024-04-03", "mdy": "2024-03-04", "d/m": "line 4: write dmy, mdy or ymd"} {
-		writeFiles(t, dir, map[string]string{"joinery.yaml": "sources: [data]\nfiles:\n  - match: visits.csv\n    dates: " + order + "\n# " + want})
+		writeFiles(t, dir, map[string]string{"joinery.yaml": "sources: [data]\nfiles:\n  - match: visits.csv\n    dates: " + order + "\n# " +
+			want})
 		if value, warned := run("SELECT max(seen) FROM visits"); !strings.HasSuffix(value, want) || warned {
 			t.Errorf("%s: got %s, warned %t", order, value, warned)
 		}

@@ -32,7 +32,8 @@ func (e *Engine) Context(ctx context.Context, question string) (*Context, error)
 		return nil, err
 	}
 	p := v.Prompts().Build(prompt.Input{Question: linked})
-	result := &Context{Joins: workspace.OrEmpty(p.Joins), Values: workspace.OrEmpty(p.Values), Prompt: p.String(), Tokens: prompt.Tokens(p.String())}
+	result := &Context{Joins: workspace.OrEmpty(p.Joins), Values: workspace.OrEmpty(p.Values), Prompt: p.String(),
+		Tokens: prompt.Tokens(p.String())}
 	for _, table := range p.Tables {
 		result.Tables = append(result.Tables, table.Name)
 	}

@@ -21,7 +21,8 @@ func openSampleShop(model llm.Model) (e *engine.Engine, remove func()) {
 	if err := sample.WriteShop(context.Background(), filepath.Join(dir, "shop")); err != nil {
 		log.Fatal(err)
 	}
-	if e, err = engine.Open(engine.Options{Sources: []string{filepath.Join(dir, "shop")}, Store: filepath.Join(dir, "store"), Model: model}); err != nil {
+	if e, err = engine.Open(engine.Options{Sources: []string{filepath.Join(dir, "shop")}, Store: filepath.Join(dir, "store"),
+		Model: model}); err != nil {
 		log.Fatal(err)
 	}
 	return e, func() {

@@ -40,7 +40,8 @@ func TestExportIsWholeOrAbsentAndNeverOverASource(t *testing.T) {
 	if err := os.Symlink(filepath.Join(dir, "data"), filepath.Join(dir, "link")); err != nil {
 		t.Skip("no symbolic links here")
 	}
-	for path, code := range map[string]string{"data/t.csv": engine.CodeRefused, "link/t.csv": engine.CodeRefused, "data/broken.csv": engine.CodeRefused, "out/a.txt": engine.CodeInvalid, "out/old.csv": engine.CodeSQL} {
+	for path, code := range map[string]string{"data/t.csv": engine.CodeRefused, "link/t.csv": engine.CodeRefused,
+		"data/broken.csv": engine.CodeRefused, "out/a.txt": engine.CodeInvalid, "out/old.csv": engine.CodeSQL} {
 		before, _ := os.ReadFile(filepath.Join(dir, path))
 		_, err := e.Export(t.Context(), "SELECT if(i < 5000, i, error('late')) FROM range(6000) r(i)", filepath.Join(dir, path))
 		if after, _ := os.ReadFile(filepath.Join(dir, path)); err == nil || engine.FailureOf(err).Code != code || !slices.Equal(before, after) {
@@ -48,8 +49,10 @@ func TestExportIsWholeOrAbsentAndNeverOverASource(t *testing.T) {
 		}
 	}
 	for limit, want := range map[int]int64{0: 1000, 7: 7} {
-		result, err := e.Query(t.Context(), engine.QueryRequest{SQL: "FROM t, range(1000); -- all", Output: filepath.Join(dir, "out/old.csv"), Limit: limit})
-		if text, _ := os.ReadFile(filepath.Join(dir, "out/old.csv")); err != nil || result.Written != want || len(result.Rows.Rows) > 0 || strings.Count(string(text), "\n") != int(want)+1 {
+		result, err := e.Query(t.Context(), engine.QueryRequest{SQL: "FROM t, range(1000); -- all",
+			Output: filepath.Join(dir, "out/old.csv"), Limit: limit})
+		if text, _ := os.ReadFile(filepath.Join(dir, "out/old.csv")); err != nil || result.Written != want || len(result.Rows.Rows) > 0 ||
+			strings.Count(string(text), "\n") != int(want)+1 {
 			t.Errorf("limit %d: %+v, %v", limit, result, err)
 		}
 	}

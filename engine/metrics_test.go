@@ -121,7 +121,8 @@ func TestNarrowingAMetricWithdrawsTheProposalsBuiltOnIt(t *testing.T) {
 
 func TestAPersonChoosesATablesDate(t *testing.T) {
 	f := newFixture(t, `CREATE TABLE loans AS
-		SELECT n AS loan_id, DATE '2020-01-01' + n::INT AS created_at, DATE '2022-01-01' + n::INT AS repaid_at, n % 3 AS grade FROM range(9) r(n);`)
+		SELECT n AS loan_id, DATE '2020-01-01' + n::INT AS created_at, DATE '2022-01-01' + n::INT AS repaid_at,
+			n % 3 AS grade FROM range(9) r(n);`)
 	wantIn(t, f.rows("SELECT year, count(loans)"), "2020")
 	must(t, f.SetDate(t.Context(), kg.ColumnRef{Table: "loans", Column: "repaid_at"}))
 	wantIn(t, f.rows("SELECT year, count(loans)"), "2022")
@@ -167,7 +168,8 @@ semantic_models:
     model: ref('orders')
     defaults: {agg_time_dimension: ordered_at}
     entities: [{name: order, type: primary, expr: order_id}, {name: customer, type: foreign, expr: customer_id}]
-    dimensions: [{name: ordered_at, type: time}, {name: status, type: categorical}, {name: is_dear, type: categorical, expr: shipping_fee > 7}]
+    dimensions: [{name: ordered_at, type: time}, {name: status, type: categorical},
+      {name: is_dear, type: categorical, expr: shipping_fee > 7}]
     measures:
       - {name: shipping_fee, agg: sum, create_metric: true}
       - {name: orders, agg: sum, expr: 1, create_metric: true}

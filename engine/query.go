@@ -51,7 +51,8 @@ func OneLineSQL(sql string) string { return sqlast.OneLine(sql) }
 // InDoubt reports whether there is an error or warning among the findings.
 func InDoubt(findings []Finding) bool { return finding.InDoubt(findings) }
 
-// Query runs SQL, or a short query, read-only and checks it. If the SQL is at fault, the result comes with the error, and has findings but no rows.
+// Query runs SQL, or a short query, read-only and checks it. If the SQL is at fault, the result comes with the error, and has
+// findings but no rows.
 func (e *Engine) Query(ctx context.Context, request QueryRequest) (*Result, error) {
 	sqlast.Warm()
 	return e.workspace.With(ctx, func(v *workspace.View) (*Result, error) { return execute.Query(ctx, v, request) })

@@ -67,7 +67,8 @@ func TestNameGivenToACloudModelLaterIsRefused(t *testing.T) {
 func TestModelThatCannotServeIsNotPrompted(t *testing.T) {
 	withTools := Request{Messages: question.Messages, Tools: []Tool{{Name: "run"}}}
 	for shown, cause := range map[string]error{
-		`{"remote_host":"https://cloud.invalid"}`: ErrCloud, `{"capabilities":["embedding"]}`: ErrNoModel, `{"capabilities":["completion"]}`: ErrNoTools,
+		`{"remote_host":"https://cloud.invalid"}`: ErrCloud, `{"capabilities":["embedding"]}`: ErrNoModel,
+		`{"capabilities":["completion"]}`: ErrNoTools,
 	} {
 		client, server := serve(t, "", mock.Reply("x"))
 		server.Handle(mock.Show, ok(shown))

@@ -38,7 +38,8 @@ func TestLive(t *testing.T) {
 		t.Errorf("a reply that must be yes or no is %+v", shaped)
 	}
 
-	_, err := client.Chat(t.Context(), Request{Messages: []Message{{Role: User, Content: strings.Repeat("word ", 2*ContextTokens)}}, MaxTokens: 1})
+	_, err := client.Chat(t.Context(), Request{Messages: []Message{{Role: User, Content: strings.Repeat("word ", 2*ContextTokens)}},
+		MaxTokens: 1})
 	expectFailure(t, err, ErrPromptTooLong, "")
 	_, err = NewOllama(OllamaOptions{Model: "absent:1b"}).Chat(t.Context(), question)
 	expectFailure(t, err, ErrNoModel, name)

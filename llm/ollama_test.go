@@ -48,7 +48,8 @@ func TestRequestLeavesNothingToTheServersDefaults(t *testing.T) {
 	for _, part := range []string{
 		`"truncate":false`, `"shift":false`, `"think":false`, `"num_ctx":8192`, `"num_predict":1024`, `"temperature":0`, `"repeat_penalty":1`,
 		`"presence_penalty":0`, `"frequency_penalty":0`, `"keep_alive":"30m0s"`,
-		`"stop":[";"]`, `"format":{"type":"object"}`, `"required":["sql"]`, `"arguments":{"sql":"SELECT 1"}`, `{"role":"assistant","content":"SELECT"}]`,
+		`"stop":[";"]`, `"format":{"type":"object"}`, `"required":["sql"]`, `"arguments":{"sql":"SELECT 1"}`,
+		`{"role":"assistant","content":"SELECT"}]`,
 	} {
 		if !strings.Contains(sent, part) {
 			t.Errorf("the request lacks %s: %s", part, sent)
@@ -131,12 +132,13 @@ func TestFailures(t *testing.T) {
 		cause   error
 		message string
 	}{
-		"error in mid-stream":     {ok(mock.Piece("SELECT 1"), `{"error":"runner stopped"}`), nil, "runner stopped"},
-		"death in mid-stream":     {mock.Die, nil, "broke off"},
-		"model removed":           {mock.Lines(404, `{"error":"not found"}`), ErrNoModel, "`ollama pull " + mock.Model + "`"},
-		"no tools":                {mock.Lines(400, `{"error":"m does not support tools"}`), ErrNoTools, ""},
-		"another capability":      {mock.Lines(400, `{"error":"m does not support chat"}`), nil, "does not support chat"},
-		"overflow":                {mock.Lines(400, `{"error":"the input length exceeds the context length"}`), ErrPromptTooLong, "--prompt-budget"},
+		"error in mid-stream": {ok(mock.Piece("SELECT 1"), `{"error":"runner stopped"}`), nil, "runner stopped"},
+		"death in mid-stream": {mock.Die, nil, "broke off"},
+		"model removed":       {mock.Lines(404, `{"error":"not found"}`), ErrNoModel, "`ollama pull " + mock.Model + "`"},
+		"no tools":            {mock.Lines(400, `{"error":"m does not support tools"}`), ErrNoTools, ""},
+		"another capability":  {mock.Lines(400, `{"error":"m does not support chat"}`), nil, "does not support chat"},
+		"overflow": {mock.Lines(400, `{"error":"the input length exceeds the context length"}`), ErrPromptTooLong,
+			"--prompt-budget"},
 		"overflow in other words": {ok(`{"error":"request (9000 tokens) exceeds the available context size"}`), ErrPromptTooLong, ""},
 		"overflow unreported":     {ok(mock.Piece("x"), `{"done":true,"prompt_eval_count":8192}`), ErrPromptTooLong, ""},
 		"the server's deadline":   {mock.Lines(500, `{"error":"context deadline exceeded"}`), nil, "deadline exceeded"},
@@ -229,7 +231,8 @@ func TestNoServer(t *testing.T) {
 // Nothing is dialled here: the address and the advice are all that is looked at.
 func TestHostFromTheEnvironment(t *testing.T) {
 	for host, want := range map[string]string{
-		"": "http://127.0.0.1:11434:", "box.invalid": "http://box.invalid:11434:", "http://box.invalid": "http://box.invalid:80 (an OLLAMA_HOST with http://",
+		"": "http://127.0.0.1:11434:", "box.invalid": "http://box.invalid:11434:",
+		"http://box.invalid": "http://box.invalid:80 (an OLLAMA_HOST with http://",
 	} {
 		t.Setenv("OLLAMA_HOST", host)
 		expectFailure(t, NewOllama(OllamaOptions{}).noServer(), ErrNoServer, want)

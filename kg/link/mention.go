@@ -118,7 +118,8 @@ func (l *Linker) mentionAt(rest []word, typos bool) (Mention, int) {
 	return Mention{}, 0
 }
 
-// describes reports whether a category that shares a word with some column's name is meant as the category: "shipped orders", beside shipped_date.
+// describes reports whether a category that shares a word with some column's name is meant as the category: "shipped orders",
+// beside shipped_date.
 func (l *Linker) describes(mention Mention, phrase, following []word) bool {
 	value := mention.Values[0]
 	column := l.graph.Column(value.ColumnRef)
@@ -164,7 +165,12 @@ func (l *Linker) exact(phrase []word) Mention {
 	single := !slices.ContainsFunc(values, func(v kg.Value) bool { return v.Value != values[0].Value })
 	sure := (marked || len(phrase) > 1 && !words.IsFiller(phrase[0].folded) || category) && !ordinary && !numeric
 	chance := !marked && !category && len(phrase) == 1 && (!whole || len(values) > 0 && !l.isLabel(values[0]))
-	return Mention{Values: values, Ordinary: ordinary && !phrase[0].quoted || numeric && !marked || chance || !whole && !marked && len(phrase) == 1 || words.IsFiller(folded) && !whole, Sure: sure && (whole || single && values[0].Kind == kg.ValueInitials && !words.IsFiller(folded))}
+	fragment := !whole && (!marked && len(phrase) == 1 || words.IsFiller(folded))
+	return Mention{
+		Values:   values,
+		Ordinary: ordinary && !phrase[0].quoted || numeric && !marked || chance || fragment,
+		Sure:     sure && (whole || single && values[0].Kind == kg.ValueInitials && !words.IsFiller(folded)),
+	}
 }
 
 func (l *Linker) isLabel(value kg.Value) bool {
@@ -204,7 +210,8 @@ func (l *Linker) misspelt(phrase []word) Mention {
 	}
 	values = slices.DeleteFunc(values, func(v kg.Value) bool {
 		stored := words.Fold(v.Value)
-		return words.HasDigit(stored) || !phrase[0].marked && len(phrase) == 1 && (stored[0] != folded[0] || words.Stem(stored) == words.Stem(folded))
+		return words.HasDigit(stored) || !phrase[0].marked && len(phrase) == 1 &&
+			(stored[0] != folded[0] || words.Stem(stored) == words.Stem(folded))
 	})
 	if len(values) == 0 {
 		return Mention{}
@@ -212,7 +219,8 @@ func (l *Linker) misspelt(phrase []word) Mention {
 	// One changed letter more often makes another word than a typo.
 	stored := words.Fold(values[0].Value)
 	sameLetters := slices.Equal(slices.Sorted(slices.Values([]rune(stored))), slices.Sorted(slices.Values([]rune(folded))))
-	return Mention{Values: values, Ordinary: !phrase[0].marked && len(phrase) == 1 && len(stored) == len(folded) && !sameLetters && letters < 8}
+	return Mention{Values: values, Ordinary: !phrase[0].marked && len(phrase) == 1 && len(stored) == len(folded) && !sameLetters &&
+		letters < 8}
 }
 
 // narrow prefers the values written just as in the question: "A+" folds like "A-".

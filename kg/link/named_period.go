@@ -16,16 +16,20 @@ const (
 )
 
 var (
-	namedPeriod = regexp.MustCompile(`(?i)\b(\d\w* (?:of )?)?((` + words.MonthPattern + `|` + quarterPattern + `),? (?:of )?((?:19|20)\d\d))\b`)
+	namedPeriod = regexp.MustCompile(`(?i)\b(\d\w* (?:of )?)?((` + words.MonthPattern + `|` + quarterPattern +
+		`),? (?:of )?((?:19|20)\d\d))\b`)
 	// periodWord is a sign of a second period, as in "from March to May 2024" or "the first and second quarter of 2024".
-	periodWord = regexp.MustCompile(`(?i)\b(?:` + words.MonthPattern + `|q[1-4]|(?:1st|2nd|3rd|first|second|third) (?:and|or|to|quarter)|(?:19|20)\d\d)\b`)
-	quarters   = []string{"q1 1st first", "q2 2nd second", "q3 3rd third", "q4 4th fourth"}
+	periodWord = regexp.MustCompile(`(?i)\b(?:` + words.MonthPattern +
+		`|q[1-4]|(?:1st|2nd|3rd|first|second|third) (?:and|or|to|quarter)|(?:19|20)\d\d)\b`)
+	quarters = []string{"q1 1st first", "q2 2nd second", "q3 3rd third", "q4 4th fourth"}
 )
 
-// namedPeriod resolves the one month or quarter that a text names with its year, if the data has dates and does not hold the phrase as a label.
+// namedPeriod resolves the one month or quarter that a text names with its year, if the data has dates and does not hold the
+// phrase as a label.
 func (l *Linker) namedPeriod(text string) []Period {
 	match := namedPeriod.FindStringSubmatch(text)
-	if match == nil || match[1] != "" || periodWord.MatchString(strings.Replace(text, match[2], "", 1)) || len(l.values.Find(words.Fold(match[2]))) > 0 || !l.hasDates() {
+	if match == nil || match[1] != "" || periodWord.MatchString(strings.Replace(text, match[2], "", 1)) ||
+		len(l.values.Find(words.Fold(match[2]))) > 0 || !l.hasDates() {
 		return nil
 	}
 	name, _, _ := strings.Cut(strings.ToLower(match[3]), " ")

@@ -48,7 +48,8 @@ func (p Period) Predicate(calendar kg.Calendar) string {
 const unitPattern = `(day|week|month|quarter|year|fiscal year|financial year|fiscal quarter)`
 
 var periodPattern = regexp.MustCompile(`(?i)\b(?:(today|yesterday)|(ytd|qtd|mtd)|` + unitPattern + `[ -]to[ -]date|` +
-	`(the )?(this|current|last|previous|past|next) (?:(\d{1,4}|` + strings.Join(NumberWords[2:], "|") + `) )?(?:calendar |full )?` + unitPattern + `s?\b( of| in which| that)?)\b`)
+	`(the )?(this|current|last|previous|past|next) (?:(\d{1,4}|` + strings.Join(NumberWords[2:], "|") + `) )?(?:calendar |full )?` +
+	unitPattern + `s?\b( of| in which| that)?)\b`)
 
 // Periods resolves the phrases of an English text that count from today.
 //
@@ -62,7 +63,8 @@ func Periods(text string, today time.Time, calendar kg.Calendar) []Period {
 		for i := range match {
 			match[i] = strings.ToLower(match[i])
 		}
-		day, initials, toDate, article, which, howMany, unit, ofSomething := match[1], match[2], match[3], match[4], match[5], match[6], match[7], match[8]
+		day, initials, toDate, article, which, howMany, unit, ofSomething := match[1], match[2], match[3], match[4], match[5], match[6],
+			match[7], match[8]
 		count, err := strconv.Atoi(howMany)
 		if err != nil {
 			count = max(1, slices.Index(NumberWords, howMany))
@@ -85,7 +87,8 @@ func Periods(text string, today time.Time, calendar kg.Calendar) []Period {
 		case which == "next":
 			start = shift(startOf(unit, today, calendar), unit, 1)
 			end = shift(start, unit, 1)
-		case which == "past" || which == "last" && howMany != "" && !strings.Contains(match[0], "calendar") && !strings.Contains(match[0], "full"):
+		case which == "past" || which == "last" && howMany != "" && !strings.Contains(match[0], "calendar") &&
+			!strings.Contains(match[0], "full"):
 			start, end = shift(today, unit, -count).AddDate(0, 0, 1), tomorrow
 		default:
 			end = startOf(unit, today, calendar)

@@ -41,7 +41,8 @@ func TestLastThisAndNextMeetAndHoldToday(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		today := time.Date(2020, 1, rapid.IntRange(1, 3000).Draw(t, "day"), 0, 0, 0, 0, time.UTC)
 		unit := rapid.SampledFrom([]string{"week", "month", "quarter", "year", "fiscal year"}).Draw(t, "unit")
-		calendar := kg.Calendar{WeekStart: rapid.IntRange(0, 6).Draw(t, "week"), FiscalYearStart: time.Month(rapid.IntRange(0, 12).Draw(t, "year"))}
+		calendar := kg.Calendar{WeekStart: rapid.IntRange(0, 6).Draw(t, "week"),
+			FiscalYearStart: time.Month(rapid.IntRange(0, 12).Draw(t, "year"))}
 		p := link.Periods("last "+unit+", this "+unit+", next "+unit, today, calendar)
 		if day := today.Format(time.DateOnly); p[0].End != p[1].Start || p[1].End != p[2].Start || day < p[1].Start || day >= p[1].End {
 			t.Fatalf("on %s: %v", day, p)

@@ -99,6 +99,7 @@ func (q *Question) Prefers(r *kg.Relationship) float64 {
 // Role is what a relationship's column name adds to the names of its tables: "billing" in billing_address_id.
 func Role(r *kg.Relationship) string {
 	plain := words.Stems(r.Table + " " + r.RefTable + " " + strings.Join(r.RefColumns, " ") + " id key code")
-	role := slices.DeleteFunc(words.OfName(strings.Join(r.Columns, " ")), func(word string) bool { return slices.Contains(plain, words.Stem(word)) })
+	role := slices.DeleteFunc(words.OfName(strings.Join(r.Columns, " ")),
+		func(word string) bool { return slices.Contains(plain, words.Stem(word)) })
 	return strings.Join(role, " ")
 }

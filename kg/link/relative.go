@@ -15,7 +15,8 @@ import (
 var placeholder = regexp.MustCompile(`\{(start|end|last_day)(\d?)(?:([+-]\d+)([md]))?(?::(month|quarter|year|month_number))?\}`)
 
 // datePart is a day, a month or a quarter at the start of a string, or a number that a year or a month is set equal to.
-var datePart = regexp.MustCompile(`(?i)(')(\d{4}-(?:\d\d-\d\d|\d\d|Q[1-4]))|(\b(?:year|month)\b(?:\s*\(?[^()=,]*\))?\s*(?:=|<=?|>=?)\s*)(\d+)\b`)
+var datePart = regexp.MustCompile(`(?i)(')(\d{4}-(?:\d\d-\d\d|\d\d|Q[1-4]))|(\b(?:year|month)\b(?:\s*\(?[^()=,]*\))?\s*(?:=|<=?|` +
+	`>=?)\s*)(\d+)\b`)
 
 // A date further than this from the period is one of the query's own, and stays.
 const reachInMonths, reachInDays = 25, 62

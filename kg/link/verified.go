@@ -108,7 +108,8 @@ func canStandFor(period, old Period, sql string, index int) bool {
 		}
 	}
 	hasFixedYear := loneYear.MatchString(sql)
-	return len(bounds) > 0 && !hasFixedYear && (period.months() > 0 && period.months() == old.months() || plain && bounds["start"] && len(bounds) > 1)
+	return len(bounds) > 0 && !hasFixedYear && (period.months() > 0 && period.months() == old.months() ||
+		plain && bounds["start"] && len(bounds) > 1)
 }
 
 // months is the length of a period of whole months, or 0.

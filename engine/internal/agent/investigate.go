@@ -62,9 +62,11 @@ func (v *Investigation) Run(parent context.Context, question string, tables []st
 		observation := v.use(ctx, call)
 		v.Observe(call, observation)
 		if v.inText {
-			dialogue = append(dialogue, llm.Message{Role: llm.Assistant, Content: reply.Text}, llm.Message{Role: llm.User, Content: prompt.Observation(observation)})
+			dialogue = append(dialogue, llm.Message{Role: llm.Assistant, Content: reply.Text},
+				llm.Message{Role: llm.User, Content: prompt.Observation(observation)})
 		} else {
-			dialogue = append(dialogue, llm.Message{Role: llm.Assistant, Calls: reply.Calls[:1]}, llm.Message{Role: llm.ToolRole, Content: prompt.Observation(observation)})
+			dialogue = append(dialogue, llm.Message{Role: llm.Assistant, Calls: reply.Calls[:1]},
+				llm.Message{Role: llm.ToolRole, Content: prompt.Observation(observation)})
 		}
 	}
 	return "", parent.Err()
@@ -83,7 +85,8 @@ func (v *Investigation) next(ctx context.Context, question string, tables []stri
 		return v.next(ctx, question, tables, dialogue)
 	}
 	var call llm.ToolCall
-	if start := strings.Index(reply.Text, "{"); len(reply.Calls) == 0 && start >= 0 && json.NewDecoder(strings.NewReader(reply.Text[start:])).Decode(&call) == nil && call.Name != "" {
+	if start := strings.Index(reply.Text, "{"); len(reply.Calls) == 0 && start >= 0 &&
+		json.NewDecoder(strings.NewReader(reply.Text[start:])).Decode(&call) == nil && call.Name != "" {
 		reply.Calls = []llm.ToolCall{call}
 	}
 	return reply, err

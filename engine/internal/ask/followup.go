@@ -63,7 +63,8 @@ func (a *asking) inConversation(q *link.Question) prompt.Input {
 }
 
 // leaning words show that a question does not stand alone. They change no query: only how the answer is described and saved.
-var leaning = regexp.MustCompile(`(?i)^(?:and|but|now|only|just|also|what about|how about)\b|\b(?:they|them|their|those|these|it|that one|instead)\b`)
+var leaning = regexp.MustCompile(`(?i)^(?:and|but|now|only|just|also|what about|how about)\b|\b(?:they|them|their|those|these|it|that ` +
+	`one|instead)\b`)
 
 // followsOn reports whether the model's query builds on the last one: the question leans on it, or the query has its values.
 func (a *asking) followsOn(q *link.Question, answer attempt) bool {

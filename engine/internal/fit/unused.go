@@ -157,12 +157,12 @@ func UnusedTerms(a *analysis) {
 			continue
 		}
 		definition := defined.Root.Select[0]
-		unused := slices.ContainsFunc(defined.Refs(definition), func(ref *query.Ref) bool { return ref.Column != nil && !a.UsesColumn(ref.Column) })
+		isUnused := func(ref *query.Ref) bool { return ref.Column != nil && !a.UsesColumn(ref.Column) }
 		var fix rule.Edits
-		if predicate := defined.ByTableNames(defined.Root, definition); !definition.Contains((*expr).IsAggregate) && !definition.Is("+", "-", "*", "/") {
-			fix = addPredicate(a, table, predicate)
+		if !definition.Contains((*expr).IsAggregate) && !definition.Is("+", "-", "*", "/") {
+			fix = addPredicate(a, table, defined.ByTableNames(defined.Root, definition))
 		}
-		if unused || !hasLiteralsOf(a, term.SQL) {
+		if slices.ContainsFunc(defined.Refs(definition), isUnused) || !hasLiteralsOf(a, term.SQL) {
 			a.Warn(fix, "%q is defined as %s, which the SQL does not use.", term.Name, term.SQL)
 		}
 	}

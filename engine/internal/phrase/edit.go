@@ -40,7 +40,8 @@ func (r Reader) edit(w *request, last *short.Result) *short.Query {
 		query.Where = slices.DeleteFunc(query.Where, timePredicate.MatchString)
 	}
 	// A share of one group is all of it, and a year that is still there was meant in some other way.
-	if len(w.values) > 0 && strings.Contains(strings.ToLower(query.String()), "share(") || w.period != "" && anyYear.MatchString(query.String()) {
+	if len(w.values) > 0 && strings.Contains(strings.ToLower(query.String()), "share(") ||
+		w.period != "" && anyYear.MatchString(query.String()) {
 		return nil
 	}
 	return r.restrict(query, w)

@@ -98,7 +98,8 @@ func (w *request) connect(before, role string) (next string, ok bool) {
 		w.ascending = true
 		return top, before == ""
 	}
-	return role, before == "" || before == by && (role == by || role == without || role == count && w.limit != "") || before == total && role == count
+	return role, before == "" || before == by && (role == by || role == without || role == count && w.limit != "") ||
+		before == total && role == count
 }
 
 func (r Reader) takeTable(w *request, role string, t token) (next string, ok bool) {

@@ -34,7 +34,8 @@ func (b *Builder) casts() []cast {
 	shared.addMeasure(events, fact)
 	shared.addDates(events)
 	shared.addList(b)
-	things := slices.DeleteFunc(slices.Concat(b.parents(events), b.parents(fact), reached[:1]), func(t *kg.Table) bool { return len(t.Label) == 0 })
+	things := slices.DeleteFunc(slices.Concat(b.parents(events), b.parents(fact), reached[:1]),
+		func(t *kg.Table) bool { return len(t.Label) == 0 })
 	slices.SortStableFunc(things, func(x, y *kg.Table) int { return cmp.Or(cmp.Compare(y.Rows, x.Rows), cmp.Compare(x.Name, y.Name)) })
 	things, groups := slices.Compact(things), b.groups(reached)
 	casts := make([]cast, max(1, min(maxCasts, max(len(things), len(groups)))))
@@ -181,7 +182,8 @@ func (b *Builder) groups(tables []*kg.Table) (groups []kg.ColumnRef) {
 			// The name of a small table that is only a list of kinds is a group too.
 			isKind := c == b.graph.Label(table) && table.Date == "" && len(b.parents(table)) == 0 && len(tables) > 1
 			repeats := c.Role == kg.Group && 3*c.Distinct <= table.Rows
-			return !isKind && !repeats || c.Kind != kg.Text || c.Form != "" || c.Distinct < 2 || c.Distinct > few || c.Nulls > 0 || plainValue(c) == ""
+			return !isKind && !repeats || c.Kind != kg.Text || c.Form != "" || c.Distinct < 2 || c.Distinct > few || c.Nulls > 0 ||
+				plainValue(c) == ""
 		})
 		if len(columns) > 0 {
 			best := slices.MaxFunc(columns, func(x, y *kg.Column) int { return cmp.Compare(x.Distinct, y.Distinct) })

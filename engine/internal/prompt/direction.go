@@ -11,8 +11,10 @@ import (
 )
 
 var (
-	rising  = regexp.MustCompile(`(?i)\b(?:r[io]s(?:e[ns]?|ing)|gr[eo]w(?:s|n|ing)?|increas\w+|climb\w*|improv\w+|went up|(?:is|was|are|were) up)\b`)
-	falling = regexp.MustCompile(`(?i)\b(?:f[ae]ll(?:s|en|ing)?|drop\w*|de(?:creas|clin)\w+|shr[aiu]nk\w*|went down|(?:is|was|are|were) down)\b`)
+	rising = regexp.MustCompile(`(?i)\b(?:r[io]s(?:e[ns]?|ing)|gr[eo]w(?:s|n|ing)?|increas\w+|climb\w*|improv\w+|went up|(?:is|was|are|` +
+		`were) up)\b`)
+	falling = regexp.MustCompile(`(?i)\b(?:f[ae]ll(?:s|en|ing)?|drop\w*|de(?:creas|clin)\w+|shr[aiu]nk\w*|went down|(?:is|was|are|were) ` +
+		`down)\b`)
 	greater = regexp.MustCompile(`(?i)\b(?:more|most|(?:high|larg|great|bigg)e(?:r|st)|best|top|leads|exceed\w*)\b`)
 	lesser  = regexp.MustCompile(`(?i)\b(?:less|least|(?:low|small|few)e(?:r|st)|worst)\b`)
 	clause  = regexp.MustCompile(`(?i)[.;!]\s|,? (?:while|whereas|but|and) `)

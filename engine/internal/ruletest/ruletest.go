@@ -35,7 +35,8 @@ const knowledge = `calendar: {time_zone: UTC}
 terms: [{name: loyal customer, table: customers, sql: "is_active AND signed_up < '2023-04-01'"}]`
 
 var tables = slices.Concat(testshop.ShopTables,
-	strings.Fields("depots shipments tariffs member_history visits posts invoice_export account_balances line_notes refunds stock_north stock_south"))
+	strings.Fields("depots shipments tariffs member_history visits posts invoice_export account_balances line_notes refunds stock_north "+
+		"stock_south"))
 
 func must(t testing.TB, err error) {
 	t.Helper()

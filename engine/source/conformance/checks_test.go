@@ -39,7 +39,8 @@ func TestTheCheckerProbesEveryEngine(t *testing.T) {
 		assertFindings(t, e, "SELECT count(*) FROM orders WHERE ordered_at <= '2024-03-01'", "timestamp_vs_day")
 		assertFindings(t, e, "SELECT count(*) FROM orders WHERE EXTRACT(YEAR FROM ordered_at) = 1999", "date_out_of_range")
 		assertFindings(t, e, joins[0])
-		assertFindings(t, e, "WITH j AS (SELECT o.shipping_fee * 2 AS fee "+fanOut[strings.Index(fanOut, "FROM"):]+") SELECT sum(fee) FROM j", "fan_out")
+		_, joined, _ := strings.Cut(fanOut, "FROM")
+		assertFindings(t, e, "WITH j AS (SELECT o.shipping_fee * 2 AS fee FROM"+joined+") SELECT sum(fee) FROM j", "fan_out")
 		assertFindings(t, e, "SELECT sum(t.units) FROM (SELECT product_id, sum(quantity) AS units FROM order_items GROUP BY product_id) t "+
 			"JOIN order_items i ON i.product_id = t.product_id", "fan_out")
 		assertFindings(t, e, "SELECT sum(o.shipping_fee) FROM orders o JOIN (SELECT DISTINCT customer_id FROM carts) c "+

@@ -60,7 +60,8 @@ With no folder, ask the model the verified questions of joinery.yaml; the exit s
 func (a *app) printScores(scores *eval.Scores) error {
 	keys := headed("keys of", "names", "found", "missed", "false", "precision", "recall", "F1")
 	for _, s := range scores.Keys {
-		keys.Rows = append(keys.Rows, cells("%s|%s|%d|%d|%d|%.3f|%.3f|%.3f", s.Set, s.Arm, s.Found, s.Missed, s.False, s.Precision, s.Recall, s.F1))
+		keys.Rows = append(keys.Rows, cells("%s|%s|%d|%d|%d|%.3f|%.3f|%.3f", s.Set, s.Arm, s.Found, s.Missed, s.False, s.Precision,
+			s.Recall, s.F1))
 	}
 	answers := headed("suite", "arm", "of", "right", "right, flagged", "wrong, flagged", "silently wrong",
 		"declined", "failed", "silent share", "median s", "calls")

@@ -56,26 +56,29 @@ func TestARunCountsOutcomesResumesAndCompares(t *testing.T) {
 	}
 	const joined = "SELECT SUM(quantity) FROM order_items AS i JOIN orders AS o ON i.order_id = o.order_id WHERE o.status = 'returned'"
 	for name, text := range map[string]string{
-		"keys.json": `{"foreign_keys": [{"table": "customers", "columns": ["customer_id"], "ref_table": "orders", "ref_columns": ["customer_id"], "holds": true},
+		"keys.json": `{"foreign_keys": [{"table": "customers", "columns": ["customer_id"],
+			"ref_table": "orders", "ref_columns": ["customer_id"], "holds": true},
 			{"table": "orders", "columns": ["status"], "ref_table": "products", "ref_columns": ["name"], "holds": true}]}`,
 		"questions.jsonl": `{"id": "1", "question": "How many orders are there?", "sql": "SELECT count(*) FROM orders", "tables": ["orders"]}
 			{"id": "2", "question": "How many orders are large?", "sql": "SELECT 5"}
 			{"id": "3", "question": "What is the total quantity of returned orders?", "sql": "` + joined + `"}`,
-		"drafts.jsonl":    `{"id": "1", "sql": "SELECT count(*) FROM ` + "`order`" + `", "outcome": "error"}`,
-		"dialogues.jsonl": `{"id": "d", "turns": [{"question": "Count the orders", "sql": "SELECT 600"}, {"question": "Count them again", "sql": "SELECT 600"}]}`,
+		"drafts.jsonl": `{"id": "1", "sql": "SELECT count(*) FROM ` + "`order`" + `", "outcome": "error"}`,
+		"dialogues.jsonl": `{"id": "d", "turns": [{"question": "Count the orders", "sql": "SELECT 600"}, ` +
+			`{"question": "Count them again", "sql": "SELECT 600"}]}`,
 	} {
 		if err := os.WriteFile(filepath.Join(dir, "set", "shop", name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 	calls := 0
-	options := Options{Dirs: []string{filepath.Join(dir, "set")}, Suites: Suites, Baseline: true, Run: filepath.Join(dir, "run.jsonl"), Engine: engine.Options{
-		Store: filepath.Join(dir, "store"),
-		Model: llm.Func(func(context.Context, llm.Request) (llm.Reply, error) {
-			calls++
-			return llm.Reply{Text: "SELECT count(*) FROM orders"}, nil
-		}),
-	}}
+	options := Options{Dirs: []string{filepath.Join(dir, "set")}, Suites: Suites, Baseline: true, Run: filepath.Join(dir, "run.jsonl"),
+		Engine: engine.Options{
+			Store: filepath.Join(dir, "store"),
+			Model: llm.Func(func(context.Context, llm.Request) (llm.Reply, error) {
+				calls++
+				return llm.Reply{Text: "SELECT count(*) FROM orders"}, nil
+			}),
+		}}
 	scores, err := Run(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
@@ -85,7 +88,8 @@ func TestARunCountsOutcomesResumesAndCompares(t *testing.T) {
 		got += fmt.Sprintf("%s, %s: %d %d %d\n", s.Suite, s.Arm, s.Right, s.WrongFlagged, s.SilentlyWrong)
 	}
 	for _, want := range []string{
-		"keys 1 1 4", "linking, own schema: 1 0 0", "drafts, was error: 1 0 0", "faults, lost join condition: 0 1 0", "faults, misspelt value: 0 1 0",
+		"keys 1 1 4", "linking, own schema: 1 0 0", "drafts, was error: 1 0 0", "faults, lost join condition: 0 1 0",
+		"faults, misspelt value: 0 1 0",
 		"questions, joinery: 1 1 1", "questions, baseline: 1 0 2", "dialogues, no history: 1 0 0",
 	} {
 		if !strings.Contains(got, want+"\n") {
@@ -94,7 +98,8 @@ func TestARunCountsOutcomesResumesAndCompares(t *testing.T) {
 	}
 	calls, options.Compare = 0, options.Run
 	again, err := Run(t.Context(), options)
-	if err != nil || calls > 0 || fmt.Sprint(again.Answers) != fmt.Sprint(scores.Answers) || again.Comparison.Shared == 0 || len(again.Comparison.Lost) > 0 {
+	if err != nil || calls > 0 || fmt.Sprint(again.Answers) != fmt.Sprint(scores.Answers) || again.Comparison.Shared == 0 ||
+		len(again.Comparison.Lost) > 0 {
 		t.Errorf("resuming made %d calls and gave %+v, %v", calls, again, err)
 	}
 }

@@ -15,7 +15,8 @@ import (
 // Question is answered by SQL, which joins two tables and gives four rows, Coffee first.
 const (
 	Question = "How many products are in each category?"
-	SQL      = "SELECT c.name, count(*) AS products FROM products p JOIN categories c ON c.category_id = p.category_id GROUP BY c.name ORDER BY c.name"
+	SQL      = "SELECT c.name, count(*) AS products FROM products p JOIN categories c ON c.category_id = p.category_id GROUP BY c.name " +
+		"ORDER BY c.name"
 )
 
 // Must ends the test on an error.
@@ -39,7 +40,8 @@ func Absent(context.Context, llm.Request) (llm.Reply, error) { return llm.Reply{
 // Options name a new copy of the shop, with a store and an empty knowledge file of its own.
 func Options(t testing.TB, model llm.Func) engine.Options {
 	dir := t.TempDir()
-	options := engine.Options{Sources: []string{filepath.Join(dir, "shop")}, Store: filepath.Join(dir, "store"), Config: filepath.Join(dir, "joinery.yaml"), Model: model}
+	options := engine.Options{Sources: []string{filepath.Join(dir, "shop")}, Store: filepath.Join(dir, "store"),
+		Config: filepath.Join(dir, "joinery.yaml"), Model: model}
 	Must(t, testshop.WriteShop(t.Context(), options.Sources[0]))
 	Must(t, os.WriteFile(options.Config, nil, 0o600))
 	return options
