@@ -19,8 +19,8 @@ type part struct{ words, sql string }
 // cast is the parts that go together in one example, by their placeholders.
 type cast map[string]part
 
-// Examples are about this many things of the main table.
-const maxCasts, maxAncestors = 3, 20
+// Examples are about the few things that are nearest to the main table.
+const maxCasts, maxThings, maxAncestors = 5, 3, 20
 
 // casts describes the graph's main table of events, once for each of the largest things that its rows refer to.
 func (b *Builder) casts() []cast {
@@ -34,15 +34,20 @@ func (b *Builder) casts() []cast {
 	shared.addMeasure(events, fact)
 	shared.addDates(events)
 	shared.addList(b)
-	things := slices.DeleteFunc(slices.Concat(b.parents(events), b.parents(fact), reached[:1]),
-		func(t *kg.Table) bool { return len(t.Label) == 0 })
-	slices.SortStableFunc(things, func(x, y *kg.Table) int { return cmp.Or(cmp.Compare(y.Rows, x.Rows), cmp.Compare(x.Name, y.Name)) })
-	things, groups := slices.Compact(things), b.groups(reached)
+	things := slices.DeleteFunc(slices.Clone(reached), func(t *kg.Table) bool { return len(t.Label) == 0 })
+	things, groups := things[:min(len(things), maxThings)], b.groups(reached)
+	slices.SortStableFunc(things, func(x, y *kg.Table) int { return cmp.Compare(y.Rows, x.Rows) })
+	// A group of two is a poor example where there are others.
+	isPair := func(ref kg.ColumnRef) bool { return b.graph.Column(ref).Distinct == 2 }
+	if richer := slices.DeleteFunc(slices.Clone(groups), isPair); len(richer) > 0 {
+		groups = richer
+	}
 	casts := make([]cast, max(1, min(maxCasts, max(len(things), len(groups)))))
 	for i := range casts {
 		casts[i] = maps.Clone(shared)
 		if len(things) > 0 {
 			casts[i].addThing(b, things[i%len(things)])
+			casts[i].addReference(b, events, things[i%len(things)])
 		}
 		if len(groups) > 0 {
 			casts[i].addGroup(b, "group", "value", groups[i%len(groups)])
@@ -141,7 +146,10 @@ func (c cast) addDates(events *kg.Table) {
 		c["year"] = part{strconv.Itoa(year), strconv.Itoa(year)}
 		c["year_before"] = part{strconv.Itoa(year - 1), strconv.Itoa(year - 1)}
 	}
-	if later := find(events.Columns, func(other *kg.Column) bool { return other != date && other.Kind.IsTime() }); later != nil {
+	// A date that some rows lack is of something that happens later.
+	isOther := func(other *kg.Column) bool { return other != date && other.Kind.IsTime() }
+	isAwaited := func(other *kg.Column) bool { return isOther(other) && other.Nulls > 0 }
+	if later := cmp.Or(find(events.Columns, isAwaited), find(events.Columns, isOther)); later != nil {
 		c["start"], c["end"] = named(events, date), named(events, later)
 	}
 }
@@ -174,13 +182,21 @@ func (c cast) addThing(b *Builder, thing *kg.Table) {
 	}
 }
 
+// addReference counts the things that events refer to, which dates them by those events.
+func (c cast) addReference(b *Builder, events, thing *kg.Table) {
+	if between := b.graph.Between(events.Name, thing.Name); len(between) == 1 && between[0].Table == events.Name {
+		c["things_seen"] = part{sql: "COUNT(DISTINCT " + columnName(events, between[0].Columns[0]) + ")"}
+	}
+}
+
 // groups lists for each table the text column that best splits a total: of those with a few values, the one with the most.
 func (b *Builder) groups(tables []*kg.Table) (groups []kg.ColumnRef) {
-	const few = 30
+	const few, maxKindColumns = 30, 6
 	for _, table := range tables {
 		columns := slices.DeleteFunc(slices.Clone(table.Columns), func(c *kg.Column) bool {
 			// The name of a small table that is only a list of kinds is a group too.
-			isKind := c == b.graph.Label(table) && table.Date == "" && len(b.parents(table)) == 0 && len(tables) > 1
+			isKind := c == b.graph.Label(table) && table.Date == "" && len(b.parents(table)) == 0 && len(tables) > 1 &&
+				len(table.Columns) <= maxKindColumns
 			repeats := c.Role == kg.Group && 3*c.Distinct <= table.Rows
 			return !isKind && !repeats || c.Kind != kg.Text || c.Form != "" || c.Distinct < 2 || c.Distinct > few || c.Nulls > 0 ||
 				plainValue(c) == ""

@@ -8,6 +8,7 @@ import (
 	"joinery/engine/source"
 	"joinery/kg"
 	"joinery/kg/link"
+	"joinery/kg/words"
 )
 
 const (
@@ -47,13 +48,24 @@ func (b *Builder) question(q *link.Question, shown []*kg.Table, withNames bool) 
 			hints = append(hints, term.Name+" means "+oneLine(term.Meaning, maxDescriptionRunes))
 		}
 	}
-	if names := b.names(q, shown); withNames && len(names) > 0 {
+	if names := slices.Concat(b.metricNames(q), b.names(q, shown)); withNames && len(names) > 0 {
 		hints = append(hints, "see "+strings.Join(names, ", "))
 	}
 	if len(hints) == 0 {
 		return q.Text
 	}
 	return q.Text + "\n(" + strings.Join(hints, "; ") + ")"
+}
+
+// metricNames are those of the metrics that the question calls by another name.
+func (b *Builder) metricNames(q *link.Question) (names []string) {
+	for _, term := range b.graph.Terms {
+		isSaid := func(name string) bool { return strings.Contains(" "+words.Fold(q.Text)+" ", " "+words.Fold(name)+" ") }
+		if term.SQL != "" && !isSaid(term.Name) && slices.ContainsFunc(term.Synonyms, isSaid) {
+			names = append(names, termName(term))
+		}
+	}
+	return names
 }
 
 // names spells the columns that the question's words stand for.

@@ -24,6 +24,8 @@ const (
 	maxFailedRunes   = 1500
 	maxFocusedTables = 4
 	retryTemperature = 0.7
+	// turnTokens is what a chat template adds around a question and its reply.
+	turnTokens = 12
 	// One part in so many of the budget is kept for examples, and one in so many goes to a schema that is chosen for the question.
 	exampleShare, partialShare = 4, 2
 )
@@ -125,6 +127,9 @@ func (b *Builder) Build(input Input) Prompt {
 		p.add(llm.Assistant, example.SQL)
 	}
 	ask := input.Preface + b.question(q, schema.tables, retry.Number == 0 || retry.Failed != "")
+	if b.whole.tables == nil {
+		ask = "Tables:\n" + schema.text + "\n\n" + ask // what depends on the question comes last, so that the rest is read once
+	}
 	switch {
 	case retry.Failed != "":
 		p.add(llm.User, ask)
@@ -139,18 +144,20 @@ func (b *Builder) Build(input Input) Prompt {
 	return p
 }
 
-// start is the system message. A schema that depends on the question comes last in it, so that the rest is read once.
+// start is the system message and the examples. A small model follows those far better as turns of the chat than as a list.
 func (b *Builder) start(schema schemaText, said []kg.Term) Prompt {
 	p, terms := Prompt{Tables: schema.tables}, b.termLines(said)
 	left := b.budget - Tokens(terms) - cmp.Or(Tokens(b.whole.text), b.budget/partialShare)
-	examples := slices.DeleteFunc(slices.Clone(b.taught()), func(example kg.Verified) bool {
-		left -= Tokens(example.Question + "\n" + example.SQL + "\n")
-		return left < 0
-	})
 	p.add(llm.System, render("system.txt", map[string]any{
 		"Dialect": b.dialect.Name, "Hints": b.dialect.Hints, "Context": b.graph.Knowledge.Context,
-		"Schema": schema.text, "Whole": b.whole.tables != nil, "Terms": terms, "Examples": examples,
+		"Schema": b.whole.text, "Terms": terms,
 	}))
+	for _, example := range b.taught() {
+		if left -= Tokens(example.Question+example.SQL) + turnTokens; left >= 0 {
+			p.add(llm.User, example.Question)
+			p.add(llm.Assistant, example.SQL)
+		}
+	}
 	return p
 }
 
