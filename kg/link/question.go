@@ -84,6 +84,15 @@ func (q *Question) Names(name string) bool {
 	})
 }
 
+// Metrics are the metrics and other terms, proposed ones too, whose name or synonym the question has word for word.
+func (q *Question) Metrics() []kg.Term {
+	text := " " + words.Fold(q.Text) + " "
+	isSaid := func(name string) bool { return strings.Contains(text, " "+words.Fold(name)+" ") }
+	return slices.DeleteFunc(slices.Clone(q.graph.Terms), func(term kg.Term) bool {
+		return term.SQL == "" || !isSaid(term.Name) && !slices.ContainsFunc(term.Synonyms, isSaid)
+	})
+}
+
 // SaysTable rates from 0 to 1 how much of a table's name the question has.
 func (q *Question) SaysTable(table *kg.Table) float64 {
 	_, noun := table.SplitName()

@@ -129,9 +129,12 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 	case sql == "":
 		current.err = &source.QueryError{Message: "the model's reply had no SQL query"}
 	default:
-		request := execute.Request{SQL: sql, Limit: a.question.Limit, Repair: true}
+		request := execute.Request{SQL: a.withLabels(ctx, sql), Limit: a.question.Limit, Repair: true}
 		var ambiguity *rule.Ambiguity
 		current.Result, ambiguity, current.err = execute.Run(ctx, a.view, reviewer, request)
+		if current.err == nil {
+			current.Findings = append(current.Findings, coverage{a.view.Graph, reviewer.Question, current.Compiled}.gaps()...)
+		}
 		for _, column := range cmp.Or(ambiguity, &rule.Ambiguity{}).Choices {
 			current.choices = append(current.choices, Choice{Word: words.Noun(ambiguity.Word), Column: column})
 		}

@@ -22,8 +22,8 @@ type cast map[string]part
 // Examples are about the few things that are nearest to the main table.
 const maxCasts, maxThings, maxAncestors = 5, 3, 20
 
-// casts describes the graph's main table of events, once for each of the largest things that its rows refer to.
-func (b *Builder) casts() []cast {
+// makeCasts describes the graph's main table of events, once for each of the largest things that its rows refer to.
+func (b *Builder) makeCasts() []cast {
 	fact, metric := b.mainFact()
 	if fact == nil {
 		return nil
@@ -199,7 +199,7 @@ func (b *Builder) groups(tables []*kg.Table) (groups []kg.ColumnRef) {
 				len(table.Columns) <= maxKindColumns
 			repeats := c.Role == kg.Group && 3*c.Distinct <= table.Rows
 			return !isKind && !repeats || c.Kind != kg.Text || c.Form != "" || c.Distinct < 2 || c.Distinct > few || c.Nulls > 0 ||
-				plainValue(c) == ""
+				len(plainValues(c)) == 0
 		})
 		if len(columns) > 0 {
 			best := slices.MaxFunc(columns, func(x, y *kg.Column) int { return cmp.Compare(x.Distinct, y.Distinct) })
@@ -218,12 +218,15 @@ func (c cast) addGroup(b *Builder, group, value string, ref kg.ColumnRef) {
 		called = table.Noun() + " " + called // several tables may have a country
 	}
 	c[group], c[group+"s"] = part{called, columnName(table, column.Name)}, part{words: words.Plural(called)}
-	c[value] = part{plainValue(column), source.SingleQuote(plainValue(column))}
+	for i, plain := range plainValues(column) {
+		c[[]string{value, "other_" + value}[i]] = part{plain, source.SingleQuote(plain)}
+	}
 }
 
-// plainValue is a value of the column that reads well in a question, or "".
-func plainValue(column *kg.Column) string {
-	return find(column.Samples(), func(value string) bool {
-		return len(words.Fold(value)) > 0 && value == oneLine(value, 30) && !strings.ContainsAny(value, "{}")
+// plainValues are up to two values of the column that read well in a question.
+func plainValues(column *kg.Column) []string {
+	values := slices.DeleteFunc(slices.Clone(column.Samples()), func(value string) bool {
+		return words.Fold(value) == "" || value != oneLine(value, 30) || strings.ContainsAny(value, "{}")
 	})
+	return values[:min(len(values), 2)]
 }

@@ -50,19 +50,24 @@ var patterns = []kg.Verified{
 
 var placeholder = regexp.MustCompile(`\{\w+\}`)
 
-// examples fills each pattern from the first cast that has all its parts, starting one further on each time for variety.
-func (b *Builder) examples() []kg.Verified {
-	casts := b.casts()
-	var made []kg.Verified
+// examples fills each pattern, starting one cast further on each time for variety.
+func (b *Builder) examples() (made []kg.Verified) {
 	for offset, pattern := range patterns {
-		for i := range casts {
-			if example, ok := casts[(i+offset)%len(casts)].fill(pattern); ok {
-				made = append(made, example)
-				break
-			}
+		if example, ok := fillFrom(b.casts(), offset, pattern); ok {
+			made = append(made, example)
 		}
 	}
 	return made
+}
+
+// fillFrom fills a pattern from the first cast that has all its parts.
+func fillFrom(casts []cast, offset int, pattern kg.Verified) (kg.Verified, bool) {
+	for i := range casts {
+		if example, ok := casts[(i+offset)%len(casts)].fill(pattern); ok {
+			return example, true
+		}
+	}
+	return kg.Verified{}, false
 }
 
 // fill makes an example of a pattern. It fails if the cast lacks a part.

@@ -48,7 +48,7 @@ func (b *Builder) question(q *link.Question, shown []*kg.Table, withNames bool) 
 			hints = append(hints, term.Name+" means "+oneLine(term.Meaning, maxDescriptionRunes))
 		}
 	}
-	if names := slices.Concat(b.metricNames(q), b.names(q, shown)); withNames && len(names) > 0 {
+	if names := slices.Concat(metricNames(q), b.names(q, shown)); withNames && len(names) > 0 {
 		hints = append(hints, "see "+strings.Join(names, ", "))
 	}
 	if len(hints) == 0 {
@@ -57,11 +57,11 @@ func (b *Builder) question(q *link.Question, shown []*kg.Table, withNames bool) 
 	return q.Text + "\n(" + strings.Join(hints, "; ") + ")"
 }
 
+
 // metricNames are those of the metrics that the question calls by another name.
-func (b *Builder) metricNames(q *link.Question) (names []string) {
-	for _, term := range b.graph.Terms {
-		isSaid := func(name string) bool { return strings.Contains(" "+words.Fold(q.Text)+" ", " "+words.Fold(name)+" ") }
-		if term.SQL != "" && !isSaid(term.Name) && slices.ContainsFunc(term.Synonyms, isSaid) {
+func metricNames(q *link.Question) (names []string) {
+	for _, term := range q.Metrics() {
+		if !strings.Contains(words.Fold(q.Text), words.Fold(term.Name)) {
 			names = append(names, termName(term))
 		}
 	}

@@ -50,13 +50,15 @@ type Builder struct {
 	budget  int
 	// whole is the schema shown for every question. It has no tables if the schema does not fit.
 	whole  schemaText
+	casts  func() []cast
 	taught func() []kg.Verified
 }
 
 // NewBuilder prepares for prompts whose schema and examples take at most budget tokens.
 func NewBuilder(g *kg.Graph, dialect *source.Dialect, budget int) *Builder {
 	b := &Builder{graph: g, dialect: dialect, budget: budget}
-	b.whole, b.taught = b.wholeSchema(budget-budget/exampleShare), sync.OnceValue(b.examples)
+	b.whole = b.wholeSchema(budget - budget/exampleShare)
+	b.casts, b.taught = sync.OnceValue(b.makeCasts), sync.OnceValue(b.examples)
 	return b
 }
 
@@ -122,7 +124,7 @@ func (b *Builder) Build(input Input) Prompt {
 	}
 	p := b.start(schema, q.Terms)
 	p.Joins, p.Values = b.joins(q, schema.tables), b.values(q, schema.tables)
-	for _, example := range slices.Concat(q.Examples, input.History) {
+	for _, example := range slices.Concat(b.remindersFor(q), q.Examples, input.History) {
 		p.add(llm.User, example.Question)
 		p.add(llm.Assistant, example.SQL)
 	}

@@ -1,0 +1,112 @@
+package ask
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"joinery/engine/internal/finding"
+	"joinery/engine/internal/short"
+	"joinery/engine/internal/sqlast"
+	"joinery/kg"
+	"joinery/kg/link"
+	"joinery/kg/words"
+)
+
+// coverage compares what a question says with what the model's short query computes. The checker does that for values,
+// numbers and periods; here it is for groups, metrics and functions, which only a short query shows plainly.
+type coverage struct {
+	graph    *kg.Graph
+	question *link.Question
+	*short.Result
+}
+
+// gaps are warnings, and advice for the next draft. They never change the query.
+func (c coverage) gaps() (found []finding.Finding) {
+	if c.Result == nil || c.Nested || !c.question.English {
+		return nil
+	}
+	for _, message := range slices.Concat(c.grains(), c.groups(), c.metrics(), c.functions()) {
+		found = append(found, finding.Finding{Code: "mismatch", Rule: "mismatch", Severity: finding.Warning, Message: message})
+	}
+	return found
+}
+
+var grainAsked = regexp.MustCompile(`(?i)\b(?:(?:each|every|per|by) (day|week|month|quarter|year)\b|(dai|week|month|quarter|year)ly)`)
+
+func (c coverage) grains() (gaps []string) {
+	selects := func(column short.Column) bool { return column.Kind != short.Metric || strings.Contains(column.Expression, "/") }
+	if match := grainAsked.FindStringSubmatch(c.question.Text); match != nil {
+		grain := strings.NewReplacer("day", "date", "dai", "date").Replace(strings.ToLower(match[1] + match[2]))
+		isShown := func(column short.Column) bool { return selects(column) && strings.Contains(strings.ToLower(column.Expression), grain) }
+		// A column may hold a figure for the period, as monthly_rent does.
+		if !slices.ContainsFunc(c.Columns, isShown) && !strings.Contains(words.Fold(c.Query), words.Fold(match[0])) && c.hasMetric() {
+			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query does not select %s.", match[0], grain))
+		}
+	}
+	return gaps
+}
+
+func (c coverage) hasMetric() bool {
+	return slices.ContainsFunc(c.Columns, func(column short.Column) bool { return column.Kind == short.Metric })
+}
+
+// groups finds a thing that the question wants a figure for each of, and that the query has nothing of.
+func (c coverage) groups() (gaps []string) {
+	for _, name := range c.question.Named {
+		each := regexp.MustCompile(`(?i)\b(?:each|every|per|by|which) ` + regexp.QuoteMeta(name.Phrase))
+		spelt, isUsed := name.Table.Name, slices.Contains(c.Tables, name.Table)
+		if name.Column != nil {
+			spelt += "." + name.Column.Name
+			isUsed = strings.Contains(words.Fold(c.SQL), words.Stem(name.Phrase)) || !c.question.Names(name.Spelling())
+		}
+		if said := each.FindString(c.question.Text); said != "" && !isUsed {
+			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query has nothing of %s.", said, spelt))
+		}
+	}
+	return gaps
+}
+
+// metrics finds a metric that the question names, where the query lacks a column of its formula.
+func (c coverage) metrics() []string {
+	var lacking []string
+	for _, term := range c.question.Metrics() {
+		isMissing := func(token sqlast.Token) bool {
+			table := c.graph.Table(term.Table)
+			return table != nil && table.Column(token.Text) != nil && !strings.Contains(strings.ToLower(c.SQL), strings.ToLower(token.Text))
+		}
+		if !slices.ContainsFunc(sqlast.Tokenize(term.SQL), isMissing) {
+			return nil // "gross sales" names sales too
+		}
+		lacking = append(lacking, fmt.Sprintf("The question asks for %s, but the query does not use that metric.", term.Name))
+	}
+	return lacking[:min(len(lacking), 1)]
+}
+
+// functionWords pair the words that ask for a kind of figure with the ways of computing it.
+var functionWords = []struct {
+	function    string
+	asks, gives *regexp.Regexp
+}{
+	{"running", regexp.MustCompile(`(?i)cumulat|running|to.date|so far|\bytd\b`), regexp.MustCompile(`(?i)running\(`)},
+	{"moving_average", regexp.MustCompile(`(?i)moving|trailing|rolling|smooth`), regexp.MustCompile(`(?i)moving_average\(`)},
+	{"share", regexp.MustCompile(`(?i)%|percent|share|proportion|fraction|part|\bmix\b|\brat(?:e|io)`), regexp.MustCompile(`(?i)share\(`)},
+}
+
+var (
+	percentAsked = regexp.MustCompile(`(?i)\b(?:what|which|by what|as a|in) (?:percent|share|proportion|fraction)`)
+	ratioGiven   = regexp.MustCompile(`(?i)/|share|growth|avg\(|percent|pct`)
+)
+
+func (c coverage) functions() (gaps []string) {
+	for _, words := range functionWords {
+		if words.gives.MatchString(c.Query) && !words.asks.MatchString(c.question.Text+c.question.Given) {
+			gaps = append(gaps, fmt.Sprintf("The query uses %s(), which the question does not ask for.", words.function))
+		}
+	}
+	if said := percentAsked.FindString(c.question.Text); said != "" && !ratioGiven.MatchString(c.Query) {
+		gaps = append(gaps, fmt.Sprintf("The question says %q, but the query computes no share or growth.", said))
+	}
+	return gaps
+}
