@@ -209,7 +209,7 @@ func (l *Linker) Grounded(q *Question) bool {
 	named := slices.ContainsFunc(slices.Collect(maps.Keys(q.Stems)), func(stem string) bool {
 		return slices.ContainsFunc(l.names[stem], func(n *name) bool { return n.namesTable() || !words.IsRequest(stem) })
 	})
-	isMetric := slices.ContainsFunc(l.graph.Terms, func(term kg.Term) bool { return saysTerm(term, q.Stems) })
+	isMetric := slices.ContainsFunc(l.graph.Terms, func(term kg.Term) bool { return saysTerm(term, q.Stems) || abbreviates(q, term) })
 	return named || isMetric || slices.ContainsFunc(q.Values, func(m Mention) bool { return m.Sure })
 }
 
@@ -243,4 +243,14 @@ func share(phrase []string, set map[string]bool) float64 {
 		}
 	}
 	return float64(found) / float64(max(len(phrase), 1))
+}
+
+// abbreviates reports whether a word of the question starts a term's name, as "rev" does, or starts with it.
+func abbreviates(q *Question, term kg.Term) bool {
+	const shortest = 3
+	return slices.ContainsFunc(words.Split(words.Lower(q.Text)), func(word string) bool {
+		overlaps := func(name string) bool { return strings.HasPrefix(name, word) || strings.HasPrefix(word, name) }
+		return len(word) >= shortest && !words.IsFiller(word) && !words.IsRequest(words.Stem(word)) &&
+			(overlaps(term.Name) || slices.ContainsFunc(term.Synonyms, overlaps))
+	})
 }

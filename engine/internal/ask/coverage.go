@@ -27,7 +27,7 @@ func (c coverage) gaps() (found []finding.Finding) {
 	if c.Result == nil || c.Nested || !c.question.English {
 		return nil
 	}
-	for _, message := range slices.Concat(c.grains(), c.groups(), c.metrics(), c.functions()) {
+	for _, message := range slices.Concat(c.grains(), c.groups(), c.flags(), c.metrics(), c.functions()) {
 		found = append(found, finding.Finding{Code: "mismatch", Rule: "mismatch", Severity: finding.Warning, Message: message})
 	}
 	return found
@@ -36,10 +36,14 @@ func (c coverage) gaps() (found []finding.Finding) {
 var grainAsked = regexp.MustCompile(`(?i)\b(?:(?:each|every|per|by) (day|week|month|quarter|year)\b|(dai|week|month|quarter|year)ly)`)
 
 func (c coverage) grains() (gaps []string) {
-	selects := func(column short.Column) bool { return column.Kind != short.Metric || strings.Contains(column.Expression, "/") }
+	selects := func(column short.Column) bool {
+		return column.Kind != short.Metric || strings.Contains(column.Expression, "/")
+	}
 	if match := grainAsked.FindStringSubmatch(c.question.Text); match != nil {
 		grain := strings.NewReplacer("day", "date", "dai", "date").Replace(strings.ToLower(match[1] + match[2]))
-		isShown := func(column short.Column) bool { return selects(column) && strings.Contains(strings.ToLower(column.Expression), grain) }
+		isShown := func(column short.Column) bool {
+			return selects(column) && strings.Contains(strings.ToLower(column.Expression), grain)
+		}
 		// A column may hold a figure for the period, as monthly_rent does.
 		if !slices.ContainsFunc(c.Columns, isShown) && !strings.Contains(words.Fold(c.Query), words.Fold(match[0])) && c.hasMetric() {
 			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query does not select %s.", match[0], grain))
@@ -67,6 +71,21 @@ func (c coverage) groups() (gaps []string) {
 	}
 	return gaps
 }
+
+// flags finds a yes-or-no column that the question names, as in "leave out discontinued products", and the query ignores.
+func (c coverage) flags() (gaps []string) {
+	for _, name := range c.question.Named {
+		isFlag := name.Column != nil && (name.Column.Form == kg.Flag || name.Column.Kind == kg.Boolean)
+		isSaid := isFlag && slices.Contains(c.Tables, name.Table) && !includes.MatchString(c.question.Text)
+		if isSaid && !strings.Contains(strings.ToLower(c.SQL), strings.ToLower(name.Column.Name)) {
+			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query does not test %s.%s.",
+				name.Phrase, name.Table.Name, name.Column.Name))
+		}
+	}
+	return gaps
+}
+
+var includes = regexp.MustCompile(`(?i)\b(?:includ|regardless|whether)`)
 
 // metrics finds a metric that the question names, where the query lacks a column of its formula.
 func (c coverage) metrics() []string {

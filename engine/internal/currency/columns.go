@@ -101,7 +101,7 @@ func currencyColumns(table *kg.Table, amount *kg.Column) (named, general *kg.Col
 func holdsCurrencies(column *kg.Column) bool {
 	if column.Kind == kg.Integer {
 		parts := words.OfName(column.Name)
-		return says(column.Name, currencyWords) && (len(parts) == 1 || fillerWords[parts[len(parts)-1]])
+		return says(column.Name, currencyWords) && !says(column.Name, otherMeasures) && (len(parts) == 1 || fillerWords[parts[len(parts)-1]])
 	}
 	values := distinctValues(column)
 	allCurrencies := len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return !words.IsCurrency(value) })

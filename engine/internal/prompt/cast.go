@@ -35,7 +35,7 @@ func (b *Builder) makeCasts() []cast {
 	shared.addDates(events)
 	shared.addList(b)
 	things := slices.DeleteFunc(slices.Clone(reached), func(t *kg.Table) bool { return len(t.Label) == 0 })
-	things, groups := things[:min(len(things), maxThings)], b.groups(reached)
+	things, groups := things[:min(len(things), maxThings)], b.groups(slices.Concat(reached, b.acrossBridges(reached)))
 	slices.SortStableFunc(things, func(x, y *kg.Table) int { return cmp.Compare(y.Rows, x.Rows) })
 	// A group of two is a poor example where there are others.
 	isPair := func(ref kg.ColumnRef) bool { return b.graph.Column(ref).Distinct == 2 }
@@ -106,6 +106,22 @@ func (b *Builder) ancestors(table *kg.Table) []*kg.Table {
 		reached = append(reached, level...)
 	}
 	return reached
+}
+
+// acrossBridges are the tables that a table of pairs links to those reached, as it does tags to articles.
+func (b *Builder) acrossBridges(reached []*kg.Table) (across []*kg.Table) {
+	const maxBridgeColumns = 3
+	for _, table := range b.graph.Tables {
+		if len(table.Columns) > maxBridgeColumns {
+			continue
+		}
+		parents := b.parents(table)
+		others := slices.DeleteFunc(slices.Clone(parents), func(parent *kg.Table) bool { return slices.Contains(reached, parent) })
+		if len(parents) == 2 && len(others) == 1 {
+			across = append(across, others[0])
+		}
+	}
+	return across
 }
 
 func counted(table *kg.Table) part {

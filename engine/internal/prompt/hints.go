@@ -39,7 +39,7 @@ func (b *Builder) question(q *link.Question, shown []*kg.Table, withNames bool) 
 		hints = append(hints, fmt.Sprintf("%s is a %s", source.SingleQuote(value.Value), columnName(b.graph.Table(value.Table), value.Column)))
 	}
 	for _, period := range q.Periods {
-		if !period.Named {
+		if !period.Named && !period.Ahead {
 			hints = append(hints, period.Phrase+" is "+period.Predicate(b.graph.Knowledge.Calendar))
 		}
 	}
@@ -56,7 +56,6 @@ func (b *Builder) question(q *link.Question, shown []*kg.Table, withNames bool) 
 	}
 	return q.Text + "\n(" + strings.Join(hints, "; ") + ")"
 }
-
 
 // metricNames are those of the metrics that the question calls by another name.
 func metricNames(q *link.Question) (names []string) {

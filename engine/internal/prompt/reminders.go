@@ -32,6 +32,8 @@ const (
 
 // reminders come with the most particular shapes first.
 var reminders = []reminder{
+	remind(`\bincluding\b`,
+		"{metric} by {group}, including those that are closed", "SELECT {group}, {metric}"),
 	remind(`\b(?:moving|trailing|rolling)\b`,
 		"Trailing 6-month average of {metric}", "SELECT month, moving_average({metric}, 6)"),
 	remind(`\b(?:cumulative|running total|accumulat)`,

@@ -79,26 +79,15 @@ func ReadRefusal(reply string) string {
 	return ""
 }
 
-// Wavered reports whether the model thought some token of its query less likely than not. That does not depend on the
-// query's length, nor on a threshold that was fitted to one model. Spacing and the names made up after AS do not count.
+// sureEnough is the mean probability of a token below which a query gets a second draft. A mean does not grow stricter
+// with the query's length, and it only asks for that draft: what stays in doubt is decided by whether the two agree.
+const sureEnough = 0.9
+
+// Wavered reports whether the model was unsure of its reply. A model that gives no probabilities never is.
 func Wavered(reply llm.Reply) bool {
-	var written strings.Builder
+	total := 0.0
 	for _, token := range reply.Tokens {
-		written.WriteString(token.Text)
+		total += token.LogProb
 	}
-	sql := ReadSQL(reply.Text)
-	start := strings.Index(written.String(), sql)
-	var aliases []sqlast.Span
-	tokens := sqlast.Tokenize(sql)
-	for i, token := range tokens {
-		if token.Is("AS") && i+1 < len(tokens) {
-			aliases = append(aliases, sqlast.Span{Start: token.Start, End: tokens[i+1].End})
-		}
-	}
-	end := -start
-	return start >= 0 && slices.ContainsFunc(reply.Tokens, func(token llm.Token) bool {
-		end += len(token.Text)
-		named := slices.ContainsFunc(aliases, func(alias sqlast.Span) bool { return alias.Start < end && end <= alias.End })
-		return end > 0 && end <= len(sql) && !named && strings.TrimSpace(token.Text) != "" && token.LogProb < -math.Ln2
-	})
+	return total < float64(len(reply.Tokens))*math.Log(sureEnough)
 }

@@ -131,7 +131,7 @@ func (c Compiler) Compile(ctx context.Context, text string) (_ *Result, err erro
 func (c *compilation) parse(text string) *sqlast.Statement {
 	statement, err := sqlast.Parse(c.ctx, text)
 	if _, isSyntax := errors.AsType[*sqlast.SyntaxError](err); isSyntax {
-		if q, notShort := Parse(text); notShort == nil {
+		if q, notShort := Parse(asFilteredCalls(text)); notShort == nil {
 			statement, err = sqlast.Parse(c.ctx, q.String())
 		}
 	}

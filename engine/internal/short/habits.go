@@ -72,6 +72,24 @@ func asFiltered(n *node) *node {
 	return &node{kind: analysisNode, op: "filtered", args: []*node{n.args[1], n.args[0]}}
 }
 
+// asFilteredCalls respells COUNT(x WHERE condition) as filtered(COUNT(x), condition).
+func asFilteredCalls(text string) string {
+	tokens := sqlast.Tokenize(text)
+	var edits []sqlast.Edit
+	for i, token := range tokens[:max(0, len(tokens)-2)] {
+		if !token.Is("COUNT", "SUM", "AVG", "MIN", "MAX") || !tokens[i+1].Is("(") {
+			continue
+		}
+		inside := tokens[i+2:]
+		inside = inside[:max(0, slices.IndexFunc(inside, func(t sqlast.Token) bool { return t.Depth <= token.Depth }))]
+		at := slices.IndexFunc(inside, func(t sqlast.Token) bool { return t.Depth == token.Depth+1 && t.Is("WHERE", "SELECT") })
+		if at > 0 && inside[at].Is("WHERE") {
+			edits = append(edits, sqlast.Edit{Span: token.Span, Text: "filtered(" + token.Text}, sqlast.Edit{Span: inside[at].Span, Text: "),"})
+		}
+	}
+	return sqlast.Apply(text, edits...)
+}
+
 // likePeriod reads date LIKE '2024-03%' as that period. It is nil for any other pattern.
 func (c *compilation) likePeriod(n *node) *node {
 	subject, pattern := n.args[0], n.args[1]

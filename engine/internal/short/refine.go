@@ -266,6 +266,9 @@ func (c *compilation) rangeComparison(n *node) *node {
 		if !isPeriod {
 			return n
 		}
+		if u == yearNumber && value.kind == textNode && s.size().months < 12 && s.size().days == 0 {
+			u = days // year >= '2024-03' is from that March
+		}
 		spans = append(spans, s)
 	}
 	// A period is compared by its first day, so a bound inside one moves to the start of the next.
