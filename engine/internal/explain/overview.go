@@ -13,7 +13,6 @@ import (
 	"joinery/engine/internal/display"
 	"joinery/engine/internal/execute"
 	"joinery/engine/internal/failure"
-	"joinery/engine/internal/finding"
 	"joinery/engine/internal/period"
 	"joinery/engine/internal/short"
 	"joinery/engine/internal/workspace"
@@ -203,7 +202,7 @@ func (o *Overview) summarise(subjects []*subject) {
 				subjects[i].against(m.Movement, o.Versus), subjects[i].against(m.OnYear, o.YearEarlier), describeTrend(m.Trend)))
 		}
 	}
-	o.Findings = slices.Concat([]finding.Finding{}, o.Why.Findings, o.Problems)
+	o.Findings = workspace.OrEmpty(slices.Concat(o.Why.Findings, o.Problems))
 	lines = append(lines, "", o.Why.Text, "")
 	if len(o.Problems) == 0 {
 		lines = append(lines, "No orphans, gaps or duplicates were found in the tables that these metrics read.")

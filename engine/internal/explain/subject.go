@@ -228,7 +228,7 @@ func rounded(number *float64) any {
 	if number == nil {
 		return nil
 	}
-	return json.Number(strconv.FormatFloat(*number, 'f', 2, 64))
+	return json.Number(strconv.FormatFloat(*number, 'f', 6, 64))
 }
 
 func (m Movement) cells() []any {

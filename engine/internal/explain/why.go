@@ -89,7 +89,7 @@ func (s *subject) explain(ctx context.Context, by []string) (*Explanation, error
 	if err := together(ctx, in.measureWhole, in.ruleOutDullCauses); err != nil {
 		return nil, err
 	}
-	in.Findings = slices.Concat([]finding.Finding{}, in.doubts, in.Findings, remarks)
+	in.Findings = workspace.OrEmpty(slices.Concat(in.doubts, in.Findings, remarks))
 	if s.Numerator != "" && in.Change != nil {
 		if err := in.search(ctx, groups); err != nil {
 			return nil, err
