@@ -6,8 +6,11 @@ cd "$(dirname "$0")/.."
 . scripts/ollama.sh
 
 model=${JOINERY_MODEL:-qwen2.5-coder:7b}
-question="What are the top 3 products by total quantity sold?"
-plain_sql="SELECT name, sum(quantity) FROM products JOIN order_items USING (product_id) GROUP BY 1 ORDER BY 2 DESC LIMIT 3"
+question="What was the growth in revenue in each quarter of 2025?"
+plain_sql="SELECT printf('%.1f', 100 * (total / lag(total) OVER (ORDER BY start) - 1))
+FROM (SELECT date_trunc('quarter', ordered_at) AS start, sum(quantity * unit_price * (1 - discount))::DOUBLE AS total
+      FROM orders JOIN order_items USING (order_id) GROUP BY 1)
+QUALIFY row_number() OVER (ORDER BY start DESC) <= 4 ORDER BY start"
 multiplied_sql="SELECT sum(o.shipping_fee) FROM orders o JOIN order_items i ON i.order_id = o.order_id"
 
 find_ollama
@@ -42,12 +45,11 @@ show joinery sample shop
 show joinery discover -d shop
 show joinery ask -d shop "$question" --format markdown | tee answer.md
 
-# The heading, and any further columns, are the model's choice.
-rows() { grep '^|' | tail -n +3 | tr -s ' '; }
-paste <(joinery sql -d shop "$plain_sql" --format markdown | rows) <(rows <answer.md) |
-  awk -F '\t' '{ if (split($1, cell, "|") != 4 || !index($2, "|" cell[2] "|") || !index($2, "|" cell[3] "|")) wrong = 1 } END { exit wrong || !NR }' ||
+# Any further columns are the model's choice.
+paste <(joinery sql -d shop "$plain_sql" --format csv | tail -n +2) <(grep '^|' answer.md | tail -n +3) |
+  awk -F '\t' '$1 == "" || !index($2, " " $1 "% |") { wrong = 1 } END { exit wrong || !NR }' ||
   die "The answer differs from that of plain SQL: $plain_sql"
-say "Those rows are the same as plain SQL gives."
+say "Those figures are the same as plain SQL gives."
 
 say "A join to the items repeats each order's shipping fee. The total looks plausible, and is wrong:"
 status=0

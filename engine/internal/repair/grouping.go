@@ -10,34 +10,6 @@ import (
 	"joinery/engine/internal/sqlast"
 )
 
-// AggregatesInWhere moves a predicate on a count to HAVING, and turns "price > avg(price)" into a subquery.
-func AggregatesInWhere(a *analysis, s *scope) {
-	for _, conjunct := range s.Where.Conjuncts() {
-		var aggregate *expr
-		for e := range conjunct.All() {
-			if ref := a.Ref(e); e.IsAggregate() || ref != nil && ref.Item.Contains((*expr).IsAggregate) {
-				aggregate = e
-			}
-		}
-		if aggregate == nil || s.Clauses == nil {
-			continue
-		}
-		others := a.RewriteWhere(s, []*expr{conjunct}, nil)
-		if aggregate.IsAggregate() && len(bareColumns(a, conjunct, nil)) > 0 {
-			a.Report(rule.Issue{
-				Edits:  a.Wrap(aggregate, "(SELECT %s "+a.From(s)+others.Text+")"),
-				Repair: fmt.Sprintf("Computed %s in a subquery.", a.Written(aggregate)),
-				Guess:  others.Text != "" && !aggregate.Calls("min", "max"), // it may be the average of all rows
-			})
-			return
-		}
-		having := sqlast.Insert(s.Through(sqlast.GroupClause).End, " HAVING "+a.Conjunct(conjunct))
-		if s.Having != nil {
-			having = a.Wrap(s.Having, "(%s) AND "+a.Conjunct(conjunct))[0]
-		}
-		a.Mend(rule.Edits{others, having}, "Moved %s to HAVING.", a.Written(conjunct))
-	}
-}
 
 // bareColumns are those of an expression that are neither aggregated nor among the group's keys.
 func bareColumns(a *analysis, e *expr, keys []*expr) []*query.Ref {

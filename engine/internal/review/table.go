@@ -37,8 +37,6 @@ var Rules = []*rule.Rule{
 		About: "A join on a column, or through a table, that does not exist. Sound joins, their filters and `LEFT` are kept."},
 	{Name: "foreign_function", Code: "dialect", Class: runs, Whole: repair.ForeignFunctions,
 		About: "A common function of SQLite, MySQL, PostgreSQL or SQL Server, in a query on local files."},
-	{Name: "aggregate_in_where", Code: "aggregate_in_where", Class: runs, Each: repair.AggregatesInWhere,
-		About: "An aggregate in `WHERE`. It moves to `HAVING`, or to a subquery if a row's own value is compared with it."},
 	{Name: "mistyped_argument", Code: "stored_as_text", Class: runs, Each: repair.MistypedArguments,
 		About: "A number or date that is stored as text or as an epoch number, or a number that is used as text."},
 	{Name: "ungrouped_column", Code: "grouping", Class: runs, Each: repair.UngroupedColumns,
