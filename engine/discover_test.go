@@ -46,7 +46,6 @@ CREATE TABLE shows AS SELECT n AS show_id, n % 8 + 1 AS hall_id, 'Play ' || n AS
 	}
 }
 
-
 func TestAMonthOrQuarterNamedWithItsYearBecomesDates(t *testing.T) {
 	f := shopAnd(t, "")
 	for phrase, want := range map[string]string{

@@ -67,6 +67,7 @@ CREATE TABLE deals AS SELECT n AS deal_id, n % 30 + 1 AS buyer_id, n % 8 + 1 AS 
 	if asked.Status != engine.Clarify || len(asked.Options) != 2 {
 		t.Fatalf("got %+v", asked)
 	}
+	f.wantRows(f.askText("Where do the makers of our deals sit?", "SELECT country, COUNT(deals)"), "SELECT makers.country, COUNT(deals)")
 	for i, choice := range asked.Choices {
 		f.wantRows(f.after(last, asked.Options[i]), "SELECT "+choice.SQL+", COUNT(deals)")
 	}

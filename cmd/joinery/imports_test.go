@@ -68,7 +68,8 @@ var mayImport = map[string]string{
 		"engine/internal/prompt engine/internal/short engine/internal/sqlast engine/internal/workspace engine/source kg/... llm store",
 	"engine/internal/ask": "engine/internal/agent engine/internal/execute engine/internal/explain engine/internal/failure " +
 		"engine/internal/query engine/internal/review engine/internal/rule " +
-		"engine/internal/finding engine/internal/progress engine/internal/prompt engine/internal/phrase engine/internal/short engine/internal/sqlast " +
+		"engine/internal/finding engine/internal/progress engine/internal/prompt engine/internal/phrase " +
+		"engine/internal/short engine/internal/sqlast " +
 		"engine/internal/workspace engine/source kg/... llm",
 	"engine": "kg/... llm store",
 

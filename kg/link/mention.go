@@ -140,18 +140,7 @@ func (l *Linker) exact(phrase []word) Mention {
 	if !marked && (grammar || utf8.RuneCountInString(folded) < 3 && !numeric) || numeric && len(folded) < 4 && !marked {
 		return Mention{}
 	}
-	values := l.values.Find(folded)
-	for _, variant := range variants(folded, marked) {
-		if values == nil {
-			values = l.values.Find(variant)
-		}
-	}
-	capitals := len(phrase) == 1 && phrase[0].text == strings.ToUpper(phrase[0].text)
-	values = slices.DeleteFunc(values, func(v kg.Value) bool {
-		categorical := len(l.graph.Column(v.ColumnRef).Values) > 0
-		return v.Kind == kg.ValueInitials && !capitals || v.Kind == kg.ValuePart && (ordinary || !marked && !categorical) ||
-			ordinary && !marked && !categorical && len(phrase) == 1
-	})
+	values := l.valuesFor(phrase, marked, ordinary)
 	if len(values) == 0 {
 		return Mention{}
 	}
@@ -171,6 +160,22 @@ func (l *Linker) exact(phrase []word) Mention {
 		Ordinary: ordinary && !phrase[0].quoted || numeric && !marked || chance || fragment,
 		Sure:     sure && (whole || single && values[0].Kind == kg.ValueInitials && !words.IsFiller(folded)),
 	}
+}
+
+// valuesFor finds the stored values that a phrase could be, given how it is written.
+func (l *Linker) valuesFor(phrase []word, marked, ordinary bool) []kg.Value {
+	values := l.values.Find(key(phrase))
+	for _, variant := range variants(key(phrase), marked) {
+		if values == nil {
+			values = l.values.Find(variant)
+		}
+	}
+	capitals := len(phrase) == 1 && phrase[0].text == strings.ToUpper(phrase[0].text)
+	return slices.DeleteFunc(values, func(v kg.Value) bool {
+		categorical := len(l.graph.Column(v.ColumnRef).Values) > 0
+		return v.Kind == kg.ValueInitials && !capitals || v.Kind == kg.ValuePart && (ordinary || !marked && !categorical) ||
+			ordinary && !marked && !categorical && len(phrase) == 1
+	})
 }
 
 func (l *Linker) isLabel(value kg.Value) bool {

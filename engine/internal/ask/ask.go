@@ -14,6 +14,7 @@ import (
 	"joinery/engine/internal/failure"
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/progress"
+	"joinery/engine/internal/prompt"
 	"joinery/engine/internal/review"
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/internal/workspace"
@@ -106,7 +107,9 @@ func (a *asking) write(ctx context.Context, q *link.Question) (attempt, error) {
 	}
 	grounded := !q.English || len(a.question.History) > 0 || a.view.Linker().Grounded(q)
 	best, err := a.draft(ctx, a.inConversation(q))
-	if !grounded {
+	// A question with a period or a figure is about the data's events, in whatever words, unless the model too was at a loss.
+	isAnchored := best.Compiled != nil && (len(q.Periods)+len(q.Numbers) > 0 || grainAsked.MatchString(q.Text))
+	if !grounded && (!isAnchored || prompt.Wavered(best.reply)) {
 		best.ungrounded()
 	}
 	best.periods, best.followsOn = q.Periods, a.followsOn(q, best)

@@ -24,10 +24,10 @@ type coverage struct {
 
 // gaps are warnings, and advice for the next draft. They never change the query.
 func (c coverage) gaps() (found []finding.Finding) {
-	if c.Result == nil || c.Nested || !c.question.English {
+	if c.Result == nil || c.Nested {
 		return nil
 	}
-	for _, message := range slices.Concat(c.grains(), c.groups(), c.flags(), c.metrics(), c.functions()) {
+	for _, message := range slices.Concat(c.grains(), c.groups(), c.flags(), c.metrics(), c.count(), c.functions()) {
 		found = append(found, finding.Finding{Code: "mismatch", Rule: "mismatch", Severity: finding.Warning, Message: message})
 	}
 	return found
@@ -35,35 +35,51 @@ func (c coverage) gaps() (found []finding.Finding) {
 
 var grainAsked = regexp.MustCompile(`(?i)\b(?:(?:each|every|per|by) (day|week|month|quarter|year)\b|(dai|week|month|quarter|year)ly)`)
 
-func (c coverage) grains() (gaps []string) {
-	selects := func(column short.Column) bool {
-		return column.Kind != short.Metric || strings.Contains(column.Expression, "/")
+func (c coverage) grains() []string {
+	match := grainAsked.FindStringSubmatch(c.question.Text)
+	// A column may hold a figure for the period, as monthly_rent does.
+	if match == nil || !c.hasMetric() || strings.Contains(words.Fold(strings.ReplaceAll(c.Query, "_", " ")), words.Fold(match[0])) {
+		return nil
 	}
-	if match := grainAsked.FindStringSubmatch(c.question.Text); match != nil {
-		grain := strings.NewReplacer("day", "date", "dai", "date").Replace(strings.ToLower(match[1] + match[2]))
-		isShown := func(column short.Column) bool {
-			return selects(column) && strings.Contains(strings.ToLower(column.Expression), grain)
-		}
-		// A column may hold a figure for the period, as monthly_rent does.
-		if !slices.ContainsFunc(c.Columns, isShown) && !strings.Contains(words.Fold(c.Query), words.Fold(match[0])) && c.hasMetric() {
-			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query does not select %s.", match[0], grain))
-		}
+	grain := strings.NewReplacer("day", "date", "dai", "date").Replace(strings.ToLower(match[1] + match[2]))
+	isShown := func(column short.Column) bool {
+		isGroupOrRatio := column.Kind != short.Metric || strings.Contains(column.Expression, "/")
+		return column.Grain == grain || isGroupOrRatio && grain != "date" && strings.Contains(strings.ToLower(column.Expression), grain)
 	}
-	return gaps
+	if slices.ContainsFunc(c.Columns, isShown) {
+		return nil
+	}
+	return []string{fmt.Sprintf("The question says %q, but the query does not select %s.", match[0], grain)}
 }
 
 func (c coverage) hasMetric() bool {
 	return slices.ContainsFunc(c.Columns, func(column short.Column) bool { return column.Kind == short.Metric })
 }
 
+func (c coverage) uses(column *kg.Column) bool {
+	return strings.Contains(strings.ToLower(c.SQL), strings.ToLower(column.Name))
+}
+
+// count finds a list of things where the question asks how many there are.
+func (c coverage) count() []string {
+	if len(c.question.Named) == 0 || c.hasMetric() {
+		return nil
+	}
+	first := c.question.Named[0]
+	if first.Column != nil || !strings.HasPrefix(strings.ToLower(c.question.Text), "how many "+first.Phrase) {
+		return nil
+	}
+	return []string{fmt.Sprintf("The question asks how many, but the query lists them: select COUNT(%s).", first.Table.Name)}
+}
+
 // groups finds a thing that the question wants a figure for each of, and that the query has nothing of.
 func (c coverage) groups() (gaps []string) {
 	for _, name := range c.question.Named {
-		each := regexp.MustCompile(`(?i)\b(?:each|every|per|by|which) ` + regexp.QuoteMeta(name.Phrase))
+		each := regexp.MustCompile(`(?i)\b(?:each|every|per|by|(?:which|top)(?: \w+)?) ` + regexp.QuoteMeta(name.Phrase))
 		spelt, isUsed := name.Table.Name, slices.Contains(c.Tables, name.Table)
 		if name.Column != nil {
 			spelt += "." + name.Column.Name
-			isUsed = strings.Contains(words.Fold(c.SQL), words.Stem(name.Phrase)) || !c.question.Names(name.Spelling())
+			isUsed = slices.Contains(words.Stems(c.SQL), words.Stem(name.Phrase)) || c.uses(name.Column) || !c.question.Names(name.Spelling())
 		}
 		if said := each.FindString(c.question.Text); said != "" && !isUsed {
 			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query has nothing of %s.", said, spelt))
@@ -72,12 +88,20 @@ func (c coverage) groups() (gaps []string) {
 	return gaps
 }
 
-// flags finds a yes-or-no column that the question names, as in "leave out discontinued products", and the query ignores.
+var inclusion = regexp.MustCompile(`(?i)\b(?:including|regardless of)\b[^,.?]*`)
+
+// flags finds a yes-or-no column that the question names and the query ignores, or that it only includes and the query tests.
 func (c coverage) flags() (gaps []string) {
+	included := strings.ToLower(inclusion.FindString(c.question.Text))
 	for _, name := range c.question.Named {
-		isFlag := name.Column != nil && (name.Column.Form == kg.Flag || name.Column.Kind == kg.Boolean)
-		isSaid := isFlag && slices.Contains(c.Tables, name.Table) && !includes.MatchString(c.question.Text)
-		if isSaid && !strings.Contains(strings.ToLower(c.SQL), strings.ToLower(name.Column.Name)) {
+		if name.Column == nil || name.Column.Form != kg.Flag && name.Column.Kind != kg.Boolean || !slices.Contains(c.Tables, name.Table) {
+			continue
+		}
+		isIncluded := strings.Contains(included, name.Phrase)
+		switch isUsed := c.uses(name.Column); {
+		case isIncluded && isUsed:
+			gaps = append(gaps, fmt.Sprintf("The question says %q, so it wants no test of %s.", included, name.Column.Name))
+		case !isIncluded && !isUsed:
 			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query does not test %s.%s.",
 				name.Phrase, name.Table.Name, name.Column.Name))
 		}
@@ -85,15 +109,13 @@ func (c coverage) flags() (gaps []string) {
 	return gaps
 }
 
-var includes = regexp.MustCompile(`(?i)\b(?:includ|regardless|whether)`)
-
 // metrics finds a metric that the question names, where the query lacks a column of its formula.
 func (c coverage) metrics() []string {
 	var lacking []string
 	for _, term := range c.question.Metrics() {
 		isMissing := func(token sqlast.Token) bool {
 			table := c.graph.Table(term.Table)
-			return table != nil && table.Column(token.Text) != nil && !strings.Contains(strings.ToLower(c.SQL), strings.ToLower(token.Text))
+			return table != nil && table.Column(token.Text) != nil && !c.uses(table.Column(token.Text))
 		}
 		if !slices.ContainsFunc(sqlast.Tokenize(term.SQL), isMissing) {
 			return nil // "gross sales" names sales too
@@ -119,9 +141,9 @@ var (
 )
 
 func (c coverage) functions() (gaps []string) {
-	for _, words := range functionWords {
-		if words.gives.MatchString(c.Query) && !words.asks.MatchString(c.question.Text+c.question.Given) {
-			gaps = append(gaps, fmt.Sprintf("The query uses %s(), which the question does not ask for.", words.function))
+	for _, kind := range functionWords {
+		if c.question.English && kind.gives.MatchString(c.Query) && !kind.asks.MatchString(c.question.Text+c.question.Given) {
+			gaps = append(gaps, fmt.Sprintf("The query uses %s(), which the question does not ask for.", kind.function))
 		}
 	}
 	if said := percentAsked.FindString(c.question.Text); said != "" && !ratioGiven.MatchString(c.Query) {

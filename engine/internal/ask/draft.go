@@ -129,7 +129,7 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 	case sql == "":
 		current.err = &source.QueryError{Message: "the model's reply had no SQL query"}
 	default:
-		request := execute.Request{SQL: a.withLabels(ctx, sql), Limit: a.question.Limit, Repair: true}
+		request := execute.Request{SQL: a.withLabels(ctx, a.withRoute(ctx, reviewer.Question, sql)), Limit: a.question.Limit, Repair: true}
 		var ambiguity *rule.Ambiguity
 		current.Result, ambiguity, current.err = execute.Run(ctx, a.view, reviewer, request)
 		if current.err == nil {

@@ -31,7 +31,7 @@ func (t *Trace) outputTerms(s *Scope, position int) []Term {
 	unnests := len(s.Find(func(e *sqlast.Expr) bool { return e.Calls("unnest") && s.Places[sqlast.SelectClause].Covers(e.Span) })) > 0
 	for i, term := range terms {
 		if unnests {
-			terms[i].Causes = append(term.Causes, "unnest")
+			terms[i].Causes = append(terms[i].Causes, "unnest")
 		}
 		terms[i].Deduplicated = term.Deduplicated || s.Distinct && !s.DistinctOn
 		if s.IsGrouped() && term.ID != rowNumber {

@@ -10,7 +10,6 @@ import (
 	"joinery/engine/internal/sqlast"
 )
 
-
 // bareColumns are those of an expression that are neither aggregated nor among the group's keys.
 func bareColumns(a *analysis, e *expr, keys []*expr) []*query.Ref {
 	if e == nil || e.IsAggregate() || slices.ContainsFunc(keys, func(key *expr) bool { return a.Same(key, e) }) {

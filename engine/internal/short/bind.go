@@ -311,7 +311,7 @@ func (b binder) aggregateOfMetric(n *node, e *sqlast.Expr) *node {
 	case n.op == "min" || n.op == "max":
 		fail(Unclear, "%s is already a total. For the highest, write ORDER BY %[1]s DESC LIMIT 1; "+
 			"for the highest in each group, QUALIFY rank_in(the group, %[1]s) = 1", written)
-	case n.op != "sum" && (n.op != "count" || metric.op != "count"):
+	case n.op != "sum" && (n.op != "count" || metric.op != "count") && (n.op != "avg" || !isPerCount(metric)):
 		fail(Unclear, "%s is already a total, so say what its %s is taken over: %[1]s / COUNT(a table) is an average for each of its rows, "+
 			"and SELECT %[2]s(x) FROM (SELECT a group, %[1]s AS x) is over groups", written, strings.ToUpper(n.op))
 	case len(n.filters) > 0:

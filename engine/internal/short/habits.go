@@ -72,6 +72,11 @@ func asFiltered(n *node) *node {
 	return &node{kind: analysisNode, op: "filtered", args: []*node{n.args[1], n.args[0]}}
 }
 
+// isPerCount reports whether a metric is an average already, as revenue / COUNT(orders) is, so that AVG around it adds nothing.
+func isPerCount(n *node) bool {
+	return n.calls("/") && n.args[1].kind == aggregateNode && n.args[1].op == "count"
+}
+
 // asFilteredCalls respells COUNT(x WHERE condition) as filtered(COUNT(x), condition).
 func asFilteredCalls(text string) string {
 	tokens := sqlast.Tokenize(text)

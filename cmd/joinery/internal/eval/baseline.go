@@ -70,8 +70,7 @@ func (b *baseline) describeSchema(ctx context.Context) error {
 		for _, column := range table.Columns {
 			columns = append(columns, plainOrQuoted(column.Name)+" "+column.Type)
 		}
-		system.WriteString(fmt.Sprintf("\nCREATE TABLE %s (%s);\n/* %d rows:\n", plainOrQuoted(table.Name), strings.Join(columns, ", "),
-			baselineRows))
+		fmt.Fprintf(&system, "\nCREATE TABLE %s (%s);\n/* %d rows:\n", plainOrQuoted(table.Name), strings.Join(columns, ", "), baselineRows)
 		result, err := b.engine.Query(ctx, engine.QueryRequest{SQL: "SELECT * FROM " + engine.QuoteName(table.Path()...),
 			Limit: baselineRows, Unchecked: true})
 		if err != nil {

@@ -1,14 +1,19 @@
 package ask
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"joinery/engine/internal/execute"
 	"joinery/engine/internal/short"
 	"joinery/kg"
+	"joinery/kg/link"
 )
+
+// This file completes a model's short query where its meaning is plain.
 
 // withLabels adds the name of each thing that a short query shows only by its key. A key has one name, so the rows stay the same.
 func (a *asking) withLabels(ctx context.Context, written string) string {
@@ -48,4 +53,21 @@ func (a *asking) labelOf(key kg.ColumnRef) string {
 	default:
 		return short.Name(append(parent.Path(), "name")...)
 	}
+}
+
+// withRoute settles a name with several readings, if the question names the table that just one of them goes through.
+func (a *asking) withRoute(ctx context.Context, q *link.Question, written string) string {
+	_, err := execute.Compiler(a.view).Compile(ctx, written)
+	unclear, ok := errors.AsType[*short.Error](err)
+	if !ok {
+		return written
+	}
+	named := slices.DeleteFunc(unclear.Choices, func(choice short.Choice) bool {
+		through, _, _ := strings.Cut(choice.Label, ".")
+		return !q.Names(through)
+	})
+	if len(named) != 1 {
+		return written
+	}
+	return cmp.Or(named[0].Query, written)
 }

@@ -1,0 +1,41 @@
+package engine_test
+
+import (
+	"slices"
+	"testing"
+
+	"joinery/engine"
+)
+
+func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T) {
+	f := shopAnd(t, "")
+	for _, c := range []struct{ question, wrong, says, right string }{
+		{"How many orders came each month?", "SELECT COUNT(orders)", "does not select month", "SELECT month, COUNT(orders)"},
+		{"Which three customers bought most?", "SELECT products.name, revenue ORDER BY 2 DESC LIMIT 3", "nothing of customers",
+			"SELECT customers.name, revenue ORDER BY 2 DESC LIMIT 3"},
+		{"Turnover so far", "SELECT SUM(order_items.quantity)", "asks for revenue", "SELECT revenue"},
+		{"How many active customers exist?", "SELECT COUNT(customers)", "does not test customers.is_active",
+			"SELECT COUNT(customers) WHERE is_active"},
+		{"How many customers exist, including those no longer active?", "SELECT COUNT(customers) WHERE is_active", "wants no test",
+			"SELECT COUNT(customers)"},
+		{"How many customers never ordered?", "SELECT customers.name HAVING COUNT(orders) = 0", "asks how many",
+			"SELECT COUNT(customers) HAVING COUNT(orders) = 0"},
+		{"How did monthly orders go?", "SELECT month, running(COUNT(orders))", "uses running()", "SELECT month, COUNT(orders)"},
+		{"What percentage of orders is cancelled?", "SELECT COUNT(orders) WHERE status = 'cancelled'", "computes no share",
+			"SELECT share(COUNT(orders), status = 'cancelled')"},
+	} {
+		f.wantRows(f.askText(c.question, c.wrong, c.right), c.right)
+		wantIn(t, f.said(1), c.says)
+		if kept := f.askText(c.question, c.wrong, c.wrong); kept.Status != engine.Doubtful || kept.Query != c.wrong {
+			t.Errorf("%q gave %s as %s", c.question, kept.Query, kept.Status)
+		}
+	}
+}
+
+func TestAKeyIsShownWithItsName(t *testing.T) {
+	f := shopAnd(t, "")
+	answer := f.askText("What did each category earn?", "SELECT products.category_id, revenue")
+	if rows := answer.Rows.Rows; len(rows) != 4 || !slices.ContainsFunc(rows, func(row []any) bool { return row[2] == "Tea" }) {
+		t.Errorf("got %v", rows)
+	}
+}
