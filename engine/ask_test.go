@@ -209,12 +209,15 @@ func TestAModelWithoutToolCallsInvestigatesInText(t *testing.T) {
 func TestSQLThatTheModelWasUnsureOfNeedsASecondDraftToAgree(t *testing.T) {
 	f := shopAnd(t, "")
 	unsure := func(sql string) llm.Reply { return llm.Reply{Text: sql, Tokens: []llm.Token{{Text: sql, LogProb: -9}}} }
-	for second, want := range map[string]engine.Status{
-		"SELECT count(order_id) FROM orders": engine.Answered, "SELECT count(DISTINCT status) FROM orders": engine.Doubtful,
+	const same, other = "SELECT count(order_id) FROM orders", "SELECT count(DISTINCT status) FROM orders"
+	for want, seconds := range map[engine.Status][]llm.Reply{
+		engine.Answered: {llmReply(same)}, engine.Doubtful: {llmReply(other), unsure(other), unsure(same)},
 	} {
-		f.replies = []llm.Reply{unsure(countOrders), unsure(second)}
-		if answer := f.askText(howManyOrders); answer.Status != want {
-			t.Errorf("after %s: %s, want %s", second, answer.Status, want)
+		for _, second := range seconds {
+			f.replies = []llm.Reply{unsure(countOrders), second}
+			if answer := f.askText(howManyOrders); answer.Status != want {
+				t.Errorf("after %v: %s, want %s", second, answer.Status, want)
+			}
 		}
 	}
 }

@@ -68,7 +68,10 @@ CREATE TABLE deals AS SELECT n AS deal_id, n % 30 + 1 AS buyer_id, n % 8 + 1 AS 
 		t.Fatalf("got %+v", asked)
 	}
 	f.wantRows(f.askText("Where do the makers of our deals sit?", "SELECT country, COUNT(deals)"), "SELECT makers.country, COUNT(deals)")
+	const bare, question = "SELECT country, COUNT(deals)", "Where are deals struck?"
+	drafted := f.askText(question, bare)
 	for i, choice := range asked.Choices {
+		f.wantRows(f.askText(drafted.Options[i], bare), "SELECT "+choice.SQL+", COUNT(deals)")
 		f.wantRows(f.after(last, asked.Options[i]), "SELECT "+choice.SQL+", COUNT(deals)")
 	}
 }

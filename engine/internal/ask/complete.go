@@ -1,9 +1,9 @@
 package ask
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,17 +11,23 @@ import (
 	"joinery/engine/internal/short"
 	"joinery/kg"
 	"joinery/kg/link"
+	"joinery/kg/words"
 )
 
 // This file completes a model's short query where its meaning is plain.
 
-// withLabels adds the name of each thing that a short query shows only by its key. A key has one name, so the rows stay the same.
+var rankedWithin = regexp.MustCompile(`(?i)\brank_in\(([\w.]+),`)
+
+// withLabels adds the name of each thing that a short query shows only by its key, and the group that it ranks within.
 func (a *asking) withLabels(ctx context.Context, written string) string {
 	query, err := short.Parse(written)
 	if err != nil {
 		return written
 	}
 	labelled := slices.Clone(query.Select)
+	if group := rankedWithin.FindStringSubmatch(written); group != nil && strings.Count(written, group[1]) == 1 {
+		labelled = slices.Insert(labelled, 0, short.Item{Expression: group[1]})
+	}
 	for _, item := range query.Select {
 		table, column, _ := strings.CutLast(item.Expression, ".")
 		if label := a.labelOf(kg.ColumnRef{Table: table, Column: column}); label != "" && !strings.Contains(written, label) {
@@ -55,19 +61,33 @@ func (a *asking) labelOf(key kg.ColumnRef) string {
 	}
 }
 
-// withRoute settles a name with several readings, if the question names the table that just one of them goes through.
-func (a *asking) withRoute(ctx context.Context, q *link.Question, written string) string {
+// withRoute settles a name with several readings, if the question has chosen one, or names the table that just one goes through.
+// Otherwise it gives the choices: the model knows no better than the graph which is meant.
+func (a *asking) withRoute(ctx context.Context, q *link.Question, written string) (string, []Choice) {
 	_, err := execute.Compiler(a.view).Compile(ctx, written)
 	unclear, ok := errors.AsType[*short.Error](err)
-	if !ok {
-		return written
+	if !ok || slices.ContainsFunc(unclear.Choices, func(choice short.Choice) bool { return choice.Query == "" }) {
+		return written, nil
 	}
-	named := slices.DeleteFunc(unclear.Choices, func(choice short.Choice) bool {
-		through, _, _ := strings.Cut(choice.Label, ".")
-		return !q.Names(through)
-	})
-	if len(named) != 1 {
-		return written
+	var named []string
+	for _, choice := range unclear.Choices {
+		if strings.Contains(q.Text, usingPrefix+choice.Label+")") {
+			return choice.Query, nil
+		}
+		if through, _, _ := strings.Cut(choice.Label, "."); q.Names(through) {
+			named = append(named, choice.Query)
+		}
 	}
-	return cmp.Or(named[0].Query, written)
+	if len(named) == 1 {
+		return named[0], nil
+	}
+	return written, choicesOf(unclear)
+}
+
+func choicesOf(unclear *short.Error) (choices []Choice) {
+	for _, choice := range unclear.Choices {
+		_, word, _ := strings.CutLast("."+choice.Label, ".")
+		choices = append(choices, Choice{Word: words.Phrase(word), SQL: choice.Label})
+	}
+	return choices
 }

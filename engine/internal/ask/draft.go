@@ -56,6 +56,8 @@ func (t attempt) outcome() string {
 	switch {
 	case t.declined != "":
 		return "declined"
+	case t.choices != nil:
+		return "needs a choice"
 	case t.err != nil:
 		return "failed: " + t.err.Error()
 	case len(t.doubts()) > 0:
@@ -81,6 +83,9 @@ func (a *asking) draft(ctx context.Context, input prompt.Input) (attempt, error)
 		current.weigh(attempts)
 		step := Step{Kind: "draft", Detail: input.Retry.String(), SQL: prompt.ReadSQL(reply.Text), Outcome: current.outcome()}
 		a.answer.Steps = append(a.answer.Steps, step)
+		if len(attempts) == 1 && attempts[0].isOnlyUnsure() && current.isFinal() && current.sameRows(attempts[0]) {
+			return attempts[0].confirmed(), nil
+		}
 		if current.isFinal() || current.declined != "" && len(attempts) == 0 {
 			return current, nil
 		}
@@ -129,7 +134,10 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 	case sql == "":
 		current.err = &source.QueryError{Message: "the model's reply had no SQL query"}
 	default:
-		request := execute.Request{SQL: a.withLabels(ctx, a.withRoute(ctx, reviewer.Question, sql)), Limit: a.question.Limit, Repair: true}
+		if sql, current.choices = a.withRoute(ctx, reviewer.Question, sql); current.choices != nil {
+			return current
+		}
+		request := execute.Request{SQL: a.withLabels(ctx, sql), Limit: a.question.Limit, Repair: true}
 		var ambiguity *rule.Ambiguity
 		current.Result, ambiguity, current.err = execute.Run(ctx, a.view, reviewer, request)
 		if current.err == nil {
@@ -175,19 +183,25 @@ func bestOf(attempts []attempt) attempt {
 
 const codeUnsure = "model_unsure"
 
-// weigh doubts a draft in which the model wavered, until one that was asked for in another way gives the same rows.
+// weigh doubts a draft in which the model wavered, or that disagrees with an earlier one against which nothing was found.
+// Two unsure drafts that agree stay in doubt, since a model repeats its own mistakes.
 func (t *attempt) weigh(earlier []attempt) {
 	message := "The model was unsure of this query."
 	doubted := prompt.Wavered(t.reply)
 	for _, other := range earlier {
-		if other.err == nil && other.declined == "" {
-			doubted = !t.sameRows(other) && (doubted || other.isOnlyUnsure())
-			message = "Asked in two ways, the model gave queries with different rows. The other was: " + other.written()
+		if other.err == nil && other.declined == "" && !t.sameRows(other) && (doubted || other.isOnlyUnsure()) {
+			doubted, message = true, "Asked in two ways, the model gave queries with different rows. The other was: "+other.written()
 		}
 	}
 	if t.err == nil && doubted {
 		t.Findings = append(t.Findings, finding.Finding{Code: codeUnsure, Severity: finding.Warning, Message: message})
 	}
+}
+
+// confirmed is the draft once one that the model was sure of has given the same rows.
+func (t attempt) confirmed() attempt {
+	t.Findings = slices.DeleteFunc(t.Findings, func(f finding.Finding) bool { return f.Code == codeUnsure })
+	return t
 }
 
 func (t attempt) isOnlyUnsure() bool { return len(t.doubts()) == 1 && t.doubts()[0].Code == codeUnsure }

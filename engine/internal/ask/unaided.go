@@ -12,7 +12,6 @@ import (
 	"joinery/engine/internal/review"
 	"joinery/engine/internal/short"
 	"joinery/kg/link"
-	"joinery/kg/words"
 )
 
 // An option of a clarification is the question again, followed by this and the name that was chosen.
@@ -52,10 +51,8 @@ func (a *asking) phrase(ctx context.Context, q *link.Question) (attempt, bool) {
 	written := query.String()
 	_, err := compiler.Compile(ctx, written)
 	if unclear, ok := errors.AsType[*short.Error](err); ok && unclear.Code == short.Ambiguous {
-		var asked attempt
+		asked := attempt{choices: choicesOf(unclear)}
 		for _, choice := range unclear.Choices {
-			_, word, _ := strings.CutLast("."+choice.Label, ".")
-			asked.choices = append(asked.choices, Choice{Word: words.Phrase(word), SQL: choice.Label})
 			if choice.Label == chosen && choice.Query != "" {
 				written, err = choice.Query, nil
 			}

@@ -5,14 +5,23 @@ import (
 	"testing"
 
 	"joinery/engine/internal/execute"
+	"joinery/engine/internal/prompt"
 	"joinery/engine/internal/ruletest"
+	"joinery/llm"
 )
 
 func TestEveryExampleInThePromptRuns(t *testing.T) {
 	v := ruletest.Open(t)
 	ran := 0
-	for line := range strings.Lines(v.Prompts().Prefix().Messages[0].Content) {
-		if !strings.HasPrefix(line, "SELECT ") {
+	messages := v.Prompts().Prefix().Messages
+	for question := range strings.SplitSeq("moving,cumulative growth,change,but never,% rate,average days,average per,whether,"+
+		"how many over,different daily,worst,including,the best in each", ",") {
+		reminded := v.Prompts().Build(prompt.Input{Question: v.Linker().Link(question, v.Today())}).Messages
+		messages = append(messages, reminded[len(reminded)-4:]...)
+	}
+	for _, message := range messages {
+		line := message.Content
+		if message.Role != llm.Assistant {
 			continue
 		}
 		if _, _, err := execute.Run(t.Context(), v, execute.Reviewer(v, nil), execute.Request{SQL: line}); err != nil {

@@ -81,7 +81,7 @@ func ReadRefusal(reply string) string {
 
 // sureEnough is the mean probability of a token below which a query gets a second draft. A mean does not grow stricter
 // with the query's length, and it only asks for that draft: what stays in doubt is decided by whether the two agree.
-const sureEnough = 0.9
+const sureEnough = 0.88
 
 // Wavered reports whether the model was unsure of its reply. A model that gives no probabilities never is.
 func Wavered(reply llm.Reply) bool {
