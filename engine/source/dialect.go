@@ -40,6 +40,8 @@ type Dialect struct {
 	ApproxDistinct string
 	// Unnest follows a table in FROM, to give a row named %[2]s for each element of its list %[1]s.
 	Unnest string
+	// AnyOrder is what a window must have in it where the order of its rows does not matter.
+	AnyOrder string
 	// Sample is a FROM item, less its alias, for about %[2]s percent of the rows of the table %[1]s, chosen at random.
 	Sample string
 	// WholeRows is the most rows that discovery reads of one table; a larger one is sampled. 0 means all, however long they take.

@@ -83,7 +83,7 @@ func (a *asking) draft(ctx context.Context, input prompt.Input) (attempt, error)
 		current.weigh(attempts)
 		step := Step{Kind: "draft", Detail: input.Retry.String(), SQL: prompt.ReadSQL(reply.Text), Outcome: current.outcome()}
 		a.answer.Steps = append(a.answer.Steps, step)
-		if len(attempts) == 1 && attempts[0].isOnlyUnsure() && current.isFinal() && current.sameRows(attempts[0]) {
+		if len(attempts) == 1 && current.confirms(attempts[0]) {
 			return attempts[0].confirmed(), nil
 		}
 		if current.isFinal() || current.declined != "" && len(attempts) == 0 {
@@ -184,7 +184,6 @@ func bestOf(attempts []attempt) attempt {
 const codeUnsure = "model_unsure"
 
 // weigh doubts a draft in which the model wavered, or that disagrees with an earlier one against which nothing was found.
-// Two unsure drafts that agree stay in doubt, since a model repeats its own mistakes.
 func (t *attempt) weigh(earlier []attempt) {
 	message := "The model was unsure of this query."
 	doubted := prompt.Wavered(t.reply)
@@ -198,7 +197,13 @@ func (t *attempt) weigh(earlier []attempt) {
 	}
 }
 
-// confirmed is the draft once one that the model was sure of has given the same rows.
+// confirms reports whether a draft bears out an unsure one. Repeating it unsurely does not, since a model repeats its own mistakes.
+func (t attempt) confirms(first attempt) bool {
+	isEvidence := t.isFinal() || t.isOnlyUnsure() && t.written() != first.written()
+	return first.isOnlyUnsure() && isEvidence && t.sameRows(first)
+}
+
+// confirmed is the draft without its doubt.
 func (t attempt) confirmed() attempt {
 	t.Findings = slices.DeleteFunc(t.Findings, func(f finding.Finding) bool { return f.Code == codeUnsure })
 	return t

@@ -25,7 +25,7 @@ type (
 
 // UnusedValues finds a stored value that the question plainly names, and that the SQL neither tests nor shows.
 func UnusedValues(a *analysis) {
-	near := a.Graph.Distances(a.TableNames(), 2.5)
+	near := a.Graph.Distances(a.TableNames(), 8)
 	for _, mention := range a.Question.Values {
 		value := mention.Values[0]
 		_, isNear := near[value.Table]

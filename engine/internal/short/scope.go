@@ -199,7 +199,7 @@ func (s *scope) rowKey(h home) []*node {
 	if key := s.keyOf(h); key != nil {
 		return mapped(h.columns(key), s.resolve)
 	}
-	return []*node{keyword(s.derive(s.joins[0], "row_id", "ROW_NUMBER() OVER ()"))}
+	return []*node{keyword(s.derive(s.joins[0], "row_id", "ROW_NUMBER() OVER ("+s.dialect.AnyOrder+")"))}
 }
 
 // source spells a table. A field that an export fills on only one line of an order is spread to all its lines.

@@ -40,7 +40,7 @@ var Dialect = &source.Dialect{
 		"dayofweek":    "modulo(toDayOfWeek(%s), 7)",
 		"isodow":       "toDayOfWeek(%s)",
 		"dayname":      "dateName('weekday', %s)",
-		"monthname":    "monthName(%s)",
+		"monthname":    "dateName('month', %s)",
 		"median":       "quantileExactInclusive(0.5)(toFloat64(%s))",
 		"length":       "lengthUTF8(%s)",
 		"lower":        "lowerUTF8(%s)",

@@ -132,7 +132,7 @@ var clickHouse = &backend{
 		"INSERT INTO FUNCTION file('{path}') SELECT 1", "SELECT * FROM file('{path}')",
 		"SELECT * FROM url('file://{path}')", "SELECT file('{path}')",
 		"SELECT * FROM merge('default', 'vault')", "SELECT * FROM view(SELECT * FROM vault)", "SELECT name FROM staff SETTINGS readonly = 0",
-		"SELECT * APPLY file FROM (SELECT '{path}')", "SELECT 1 IN vault",
+		"SELECT * APPLY file FROM (SELECT '{path}')", "SELECT 1 IN vault FROM staff",
 		"SELECT 1 NOT IN (default.vault)", "SELECT in(1, vault)", "SELECT joinGet('vault', 'code', 1)",
 		"SELECT (FROM vault SELECT code)", "SELECT getSetting('readonly')",
 	},

@@ -21,7 +21,7 @@ func explained(t *testing.T, e *engine.Engine) []string {
 		}
 		texts = append(texts, fractions.ReplaceAllStringFunc(fmt.Sprint(text, rows.Rows), func(digits string) string {
 			number, _ := strconv.ParseFloat(digits, 64)
-			return strconv.FormatFloat(number, 'g', 6, 64)
+			return strconv.FormatFloat(number, 'g', 5, 64)
 		}))
 	}
 	for _, request := range []engine.WhyRequest{

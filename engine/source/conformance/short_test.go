@@ -44,7 +44,8 @@ func shortRows(t *testing.T, e *engine.Engine, query string) string {
 				number, _ := exact.Float64()
 				cell = strconv.FormatFloat(number, 'g', 9, 64)
 			}
-			text.WriteString(source.Text(cell) + " | ")
+			// The zone is UTC, and some engines have no timestamp without one.
+			text.WriteString(strings.TrimSuffix(source.Text(cell), "Z") + " | ")
 		}
 	}
 	if len(result.Rows.Rows) == 0 {

@@ -14,6 +14,7 @@ var Dialect = &source.Dialect{
 	ZonedType:      regexp.MustCompile(`\bTIMESTAMP\b`),
 	AsText:         "CAST(%s AS STRING)",
 	ApproxDistinct: "approx_count_distinct(%s)",
+	AnyOrder:       "ORDER BY 1",
 	Unnest:         "CROSS JOIN LATERAL explode(%[1]s) AS u(%[2]s)",
 	Sample:         "(SELECT * FROM %[1]s) TABLESAMPLE (%[2]s PERCENT) REPEATABLE (1)",
 	WholeRows:      20_000_000,
