@@ -164,7 +164,7 @@ func (t *attempt) ungrounded() {
 	t.Findings = append(t.Findings, finding.Finding{Code: "ungrounded", Severity: finding.Warning, Message: message})
 }
 
-// bestOf votes on the results of doubtful drafts, and prefers fewer doubts, and then the earlier.
+// bestOf votes on the results of doubtful drafts, and prefers fewer doubts, then the surer, and then the earlier.
 func bestOf(attempts []attempt) attempt {
 	merit := func(t attempt) int {
 		if t.err != nil || t.declined != "" {
@@ -178,7 +178,9 @@ func bestOf(attempts []attempt) attempt {
 		}
 		return merit
 	}
-	return slices.MaxFunc(attempts, func(x, y attempt) int { return merit(x) - merit(y) })
+	return slices.MaxFunc(attempts, func(x, y attempt) int {
+		return cmp.Or(merit(x)-merit(y), cmp.Compare(prompt.Sureness(x.reply), prompt.Sureness(y.reply)))
+	})
 }
 
 const codeUnsure = "model_unsure"

@@ -83,11 +83,14 @@ func ReadRefusal(reply string) string {
 // with the query's length, and it only asks for that draft: what stays in doubt is decided by whether the two agree.
 const sureEnough = 0.88
 
-// Wavered reports whether the model was unsure of its reply. A model that gives no probabilities never is.
-func Wavered(reply llm.Reply) bool {
+// Sureness is the geometric mean of the probabilities of a reply's tokens. It is 1 for a model that gives none.
+func Sureness(reply llm.Reply) float64 {
 	total := 0.0
 	for _, token := range reply.Tokens {
-		total += token.LogProb
+		total += token.LogProb / float64(len(reply.Tokens))
 	}
-	return total < float64(len(reply.Tokens))*math.Log(sureEnough)
+	return math.Exp(total)
 }
+
+// Wavered reports whether the model was unsure of its reply.
+func Wavered(reply llm.Reply) bool { return Sureness(reply) < sureEnough }
