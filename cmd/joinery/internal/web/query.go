@@ -124,7 +124,7 @@ func (s *server) sql(ctx context.Context, request sqlRequest, _ engine.Progress)
 	if err != nil || !request.Turn {
 		return response, err
 	}
-	turn, err := s.engine.TurnFor(ctx, request.Question, result)
+	turn, err := s.engine.TurnFor(ctx, cmp.Or(request.Question, "Run my own query"), result)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,10 @@ export function Composer({ conversation, ask, settings, onSettings }) {
   const { text, setText, onInput } = useText('');
   const field = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const { entries, busy } = conversation;
-  useEffect(() => field.current?.focus(), []);
+  // Stop goes with the question, and would leave the keys to the page, where digits switch views.
+  useEffect(() => {
+    if (document.activeElement === document.body) field.current?.focus();
+  }, [busy]);
 
   // The model reads the schema while the first question is typed. If it cannot, the question will say why.
   const warmed = useRef(false);

@@ -1,19 +1,25 @@
 /** @import { Answer, Entry, Result } from '../types.js' */
 import { useEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { failureOf, stream } from '../api.js';
-import { queryOf } from '../result/editor.js';
 
 /** @typedef {{return: string, investigate: boolean}} Settings */
 /** @typedef {ReturnType<typeof useConversation>} Conversation */
 
 const KEPT = 'joinery.conversation';
 
-/** Keeps the questions and their SQL for as long as the tab lives. Rows are not kept, since they go stale. @param {Entry[]} entries */
+/** @template {Result} R @param {R | undefined} result @returns {R | undefined} */
+const withoutRows = (result) => result && { ...result, columns: [], rows: [], display: { names: [], formats: [], cells: [], charts: [] } };
+
+/** Keeps every card, with its status and warnings, for as long as the tab lives. Rows are not kept, since they go stale.
+ * @param {Entry[]} entries */
 function keep(entries) {
-  const kept = entries.flatMap(({ id, question, turn, edited, answer, draft }) => {
-    const sql = queryOf(edited ?? answer) ?? draft?.sql;
-    return sql ? [{ id, question, turn, draft: { sql, run: false } }] : [];
-  });
+  const kept = entries.map(({ stages, answer, edited, draft, failure, ...entry }) => ({
+    ...entry,
+    answer: withoutRows(answer),
+    edited: withoutRows(edited),
+    draft: draft && { ...draft, run: false },
+    failure: stages ? { code: 'cancelled', message: 'The page was left before the answer came.' } : failure,
+  }));
   sessionStorage.setItem(KEPT, JSON.stringify(kept));
 }
 

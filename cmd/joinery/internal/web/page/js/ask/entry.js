@@ -74,7 +74,7 @@ export function EntryCard({ entry, workspace, conversation, ask }) {
         <button disabled=${conversation.busy} onClick=${() => ask(question)}>Ask again</button>
         <button onClick=${() => conversation.writeSQL('', question)}>Write the SQL yourself</button>
       </p>`}
-    ${(result || draft) && html`<${ResultView} question=${entry.turn?.question ?? question} result=${result} draft=${draft} workspace=${workspace}
+    ${(result || draft) && html`<${ResultView} question=${question && (entry.turn?.question ?? question)} result=${result} draft=${draft} workspace=${workspace}
       onResult=${(/** @type {Result} */ next) => conversation.edit(entry.id, next)} />`}
     ${said?.assumed && html`<${Assumption} choice=${said.assumed} />`}
     ${said && (!failure || said.steps.length > 0) && html`<${Working} answer=${said} />`}

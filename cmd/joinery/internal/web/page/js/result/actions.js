@@ -22,8 +22,11 @@ function VerifyForm({ question, sql, workspace, onClose }) {
     await workspace.reload();
     onClose();
   });
+  const letters = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const replaced = workspace.overview.verified.find((entry) => letters(entry.question) === letters(wording.text));
   return html`<form class="verify" onSubmit=${submitting(save)}>
     <p class="muted">This SQL will answer the question below from now on, with no model. It is saved in ${baseName(workspace.overview.config)}.</p>
+    ${replaced && html`<p class="notice warning">It replaces the SQL that is saved for this question: <code>${replaced.sql}</code></p>`}
     <p class="row">
       <input class="spacer" aria-label="The question, worded to stand alone" placeholder="The question that this SQL answers" value=${wording.text} onInput=${wording.onInput} />
       <button class="primary" disabled=${action.busy || !wording.text.trim()}>Save</button>
@@ -34,8 +37,8 @@ function VerifyForm({ question, sql, workspace, onClose }) {
 }
 
 /** What can be done with rows. Downloads run the query again, and hold all its rows.
- * @param {{question: string, result: Result, workspace: Workspace, onMore: (limit: number) => void}} props */
-export function Actions({ question, result, workspace, onMore }) {
+ * @param {{question: string, result: Result, workspace: Workspace, outdated: boolean, onMore: (limit: number) => void}} props */
+export function Actions({ question, result, workspace, outdated, onMore }) {
   const { rows, truncated } = result;
   const sql = queryOf(result) ?? '';
   const [verifying, setVerifying] = useState(false);
@@ -51,9 +54,10 @@ export function Actions({ question, result, workspace, onMore }) {
       ${action.busy && html`<span class="spinner" /><button class="quiet" onClick=${action.stop}>Stop</button>`}
       <span class="muted">Download${truncated && ' all'}</span>
       <div class="choice">${Object.entries({ ...FORMATS, ...(result.display.charts.length > 0 && PICTURES) }).map(([format, label]) => html`
-        <button data-format=${format} disabled=${action.busy} onClick=${() => download(format)}>${label}</button>`)}</div>
-      ${verified ? html`<span class="badge good">✓ Verified</span>` : html`<button class="start-verify" onClick=${() => setVerifying(true)}>Save as verified</button>`}
+        <button data-format=${format} disabled=${action.busy || outdated} onClick=${() => download(format)}>${label}</button>`)}</div>
+      ${verified ? html`<span class="badge good">✓ Verified</span>` : html`
+        <button class="start-verify" disabled=${outdated} onClick=${() => setVerifying(true)}>Save as verified</button>`}
     </div>
     <${Problem} failure=${action.failure} />
-    ${verifying && html`<${VerifyForm} question=${question} sql=${sql} workspace=${workspace} onClose=${() => setVerifying(false)} />`}`;
+    ${verifying && !outdated && html`<${VerifyForm} question=${question} sql=${sql} workspace=${workspace} onClose=${() => setVerifying(false)} />`}`;
 }

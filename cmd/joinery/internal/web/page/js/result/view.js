@@ -52,7 +52,9 @@ export function ResultView({ question, result, draft, workspace, onResult }) {
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   /** @param {string} text @param {{repair?: boolean, limit?: number}} [options] */
   const run = (text, options) => action.run(async (signal) => {
-    const next = await query({ sql: text, question, turn: question !== '', ...options }, signal);
+    // SQL that has been held against the question is not held against it again, without the turns that came before.
+    const isKnown = text === queryOf(result) && !result?.error;
+    const next = await query({ sql: text, question: isKnown ? '' : question, turn: !isKnown, ...options }, signal);
     if (!options?.limit) setSQL((typed) => (typed === sql ? (queryOf(next) ?? typed) : typed));
     onResult(result?.sql === next.sql && !result.error ? withRemarksOf(result, next) : next);
   });
@@ -67,10 +69,12 @@ export function ResultView({ question, result, draft, workspace, onResult }) {
     ${result && html`<div class=${action.busy ? 'outdated' : ''}>
       <${Problem} failure=${explained ? undefined : result.error} />
       ${result.findings.map((finding) => html`<${FindingNotice} finding=${finding} onFix=${run} />`)}
+      ${!result.error && result.reading && html`<p class="reading">${result.reading}</p>`}
+      ${!result.error && result.columns.length === 0 && html`<p class="muted">Run it again to see its rows.</p>`}
       ${!result.error && result.columns.length > 0 && html`<div>
-        ${result.reading && html`<p class="reading">${result.reading}</p>`}
         <${RowsAndChart} key=${JSON.stringify([result.sql, result.columns, result.rows.length])} result=${result} />
-        <${Actions} question=${question} result=${result} workspace=${workspace} onMore=${(/** @type {number} */ limit) => run(queryOf(result) ?? '', { limit })} />
+        <${Actions} question=${question} result=${result} workspace=${workspace} outdated=${changed}
+          onMore=${(/** @type {number} */ limit) => run(queryOf(result) ?? '', { limit })} />
       </div>`}
     </div>`}
     <div class="row sql-head">

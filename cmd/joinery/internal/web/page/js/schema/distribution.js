@@ -51,7 +51,7 @@ export function Distribution({ table, column }) {
   const binned = ORDERED.includes(column.kind) && !column.values?.length && column.distinct <= MOST_BINNED;
   const limit = binned ? MOST_BINNED : column.values?.length ? column.values.length + 1 : LISTED;
   const { value: result, failure } = useLoaded((signal) =>
-    /** @type {Promise<Rows>} */ (call('values', { table: table.name, column: column.name, limit }, signal)), [table.rows]);
+    /** @type {Promise<Rows>} */ (call('values', { table: table.name, column: column.name, limit }, signal)), [table]);
   if (!result) return failure ? html`<${Problem} failure=${failure} />` : html`<span class="spinner" />`;
   if (binned && !result.truncated && result.rows.length > LISTED) return html`<${Histogram} counts=${result.rows} />`;
   return html`

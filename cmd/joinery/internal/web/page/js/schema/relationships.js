@@ -15,12 +15,21 @@ function useVerdict(workspace) {
   return { ...action, decide };
 }
 
+/** A column refers to one table, so a new relationship puts its inferred one out of use. @param {{link: Link, workspace: Workspace}} props */
+function Displaced({ link, workspace }) {
+  const from = (/** @type {Link} */ { table, columns }) => JSON.stringify([table, columns]);
+  const rival = workspace.graph.relationships.find((used) => used !== link && used.origin === 'inferred' && from(used) === from(link));
+  return rival && html`<p class="notice warning">This would take the place of <${LinkName} link=${rival} />, which is in use.</p>`;
+}
+
 /** A relationship with its evidence, or a rejected link, which has none. @param {{link: Link | Relationship, workspace: Workspace}} props */
 export function RelationshipRow({ link, workspace }) {
   const { decide, busy, failure } = useVerdict(workspace);
   const found = 'origin' in link ? link : undefined;
   const waiting = found !== undefined && workspace.graph.candidates.includes(found);
   const certain = found?.origin === 'user' || found?.origin === 'declared';
+  // The second click of a double click would land on the row that has taken this one's place.
+  const onClick = (/** @type {'confirm' | 'reject'} */ verdict) => (/** @type {MouseEvent} */ event) => event.detail < 2 && decide(verdict, link);
   return html`<div class="relationship">
     <div>
       <${LinkName} link=${link} />
@@ -29,11 +38,13 @@ export function RelationshipRow({ link, workspace }) {
           ${found.origin === 'user' ? 'confirmed' : waiting ? 'candidate' : found.origin}${!certain && `, confidence ${percent(Math.floor(found.confidence * 100) / 100)}`}
         </span> ${[summary(found), ...(found.evidence ?? [])].join(' · ')}
       </p>`}
+      ${found?.matched === 0 && html`<p class="notice warning">No row matches, so a join on this finds nothing.</p>`}
+      ${!certain && html`<${Displaced} link=${link} workspace=${workspace} />`}
       <${Problem} failure=${failure} />
     </div>
     <div class="row">
-      ${!certain && html`<button class="accept" disabled=${busy} onClick=${() => decide('confirm', link)}>Accept</button>`}
-      ${found && html`<button class="reject" disabled=${busy} onClick=${() => decide('reject', link)}>Reject</button>`}
+      ${!certain && html`<button class="accept" disabled=${busy} onClick=${onClick('confirm')}>Accept</button>`}
+      ${found && html`<button class="reject" disabled=${busy} onClick=${onClick('reject')}>Reject</button>`}
     </div>
   </div>`;
 }
@@ -49,10 +60,11 @@ function AddRelationship({ workspace }) {
       onChange=${(/** @type {string} */ table) => setEnds(ends.with(at, { table, column: '' }))} />
     <${Select} label=${`${role} column`} options=${tables.find((table) => table.name === ends[at].table)?.columns.map((column) => column.name) ?? []} value=${ends[at].column}
       onChange=${(/** @type {string} */ column) => setEnds(ends.with(at, { ...ends[at], column }))} />`;
-  const add = () => decide('confirm', { table: child.table, columns: [child.column], ref_table: parent.table, ref_columns: [parent.column] });
+  const link = { table: child.table, columns: [child.column], ref_table: parent.table, ref_columns: [parent.column] };
   const complete = child.column && parent.column && JSON.stringify(child) !== JSON.stringify(parent);
-  return html`<form onSubmit=${submitting(add)}>
+  return html`<form onSubmit=${submitting(() => decide('confirm', link))}>
     <p class="row">${pick(0, 'From')} → ${pick(1, 'To')}<button disabled=${busy || !complete}>Add</button></p>
+    <${Displaced} link=${link} workspace=${workspace} />
     <${Problem} failure=${failure} />
   </form>`;
 }

@@ -2,11 +2,10 @@
 import { html } from '../../third_party/htm-preact.js';
 import { call } from '../api.js';
 import { useLoaded } from '../hooks.js';
-import { submitting, tableAddress } from '../widgets.js';
+import { Problem, submitting, tableAddress } from '../widgets.js';
 
 /** @typedef {{table: Table, columns: string[]}} Hit */
 
-const SHORTEST_VALUE = 3;
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
 /** @param {string} text */
@@ -15,19 +14,21 @@ const fold = (text) => text.normalize('NFD').replace(/[\p{M}\s_]/gu, '').toLower
 /** Finds tables by their own or their columns' names, synonyms and descriptions, those with the term in their name first.
  * @param {Graph} graph @param {string} term @returns {Hit[]} */
 export function search(graph, term) {
-  const wanted = fold(term);
+  // A plural finds its singular, since the rest of it is a part of both.
+  const wanted = fold(term).replace(/(?<=...)(?:ies|es|s)$/, '');
   if (!wanted) return graph.tables.map((table) => ({ table, columns: [] }));
+  const hasPath = (/** @type {Table} */ table, /** @type {string} */ column) => wanted.includes('.') && fold(`${table.name}.${column}`).includes(wanted);
   const has = (/** @type {Meaning & {name: string}} */ { name, description, synonyms = [] }) => [name, description, ...synonyms].some((text) => fold(text).includes(wanted));
   const rank = (/** @type {Hit} */ { table }) => Number(fold(table.name) === wanted) + Number(fold(table.name).includes(wanted));
   return graph.tables
-    .map((table) => ({ table, columns: table.columns.filter(has).map((column) => column.name) }))
+    .map((table) => ({ table, columns: table.columns.filter((column) => has(column) || hasPath(table, column.name)).map((column) => column.name) }))
     .filter((hit) => has(hit.table) || hit.columns.length > 0)
     .sort((a, b) => rank(b) - rank(a));
 }
 
 /** @param {{hits: Hit[], term: string, onTerm: (term: string) => void, selected: string}} props */
 export function TableList({ hits, term, onTerm, selected }) {
-  const { value: values = [], busy } = useLoaded(async (signal) => (term.trim().length < SHORTEST_VALUE ? []
+  const { value: values = [], busy, failure } = useLoaded(async (signal) => (!term.trim() ? []
     : (await /** @type {Promise<{values: Value[]}>} */ (call('find', { text: term }, signal))).values), [term]);
   const first = hits[0]?.table.name ?? values[0]?.table;
   return html`<aside class="tables">
@@ -42,7 +43,8 @@ export function TableList({ hits, term, onTerm, selected }) {
       </a>`)}
       ${values.length > 0 && html`<h3>Values</h3>`}
       ${values.map(({ table, column, value }) => html`<a href=${tableAddress(table)}><span>${value}</span><small class="where">${table}.${column}</small></a>`)}
-      ${!first && !busy && html`<p class="empty">Nothing matches.</p>`}
+      <${Problem} failure=${failure} />
+      ${!first && !busy && !failure && html`<p class="empty">Nothing matches.</p>`}
     </nav>
   </aside>`;
 }
