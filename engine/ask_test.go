@@ -243,3 +243,11 @@ func TestAnUndefinedWordIsStatedAndCanBeRemembered(t *testing.T) {
 	must(t, f.Remember(t.Context(), *answer.Assumed))
 	f.wantRows(f.askText(question, guess), guess)
 }
+
+func TestACorrectedDraftIsNoSurerThanTheFirst(t *testing.T) {
+	f := shopAnd(t, "")
+	f.replies = []llm.Reply{{Text: "SELECT tally() FROM orders", Tokens: []llm.Token{{Text: "tally", LogProb: -9}}}}
+	if answer := f.askText(howManyOrders, countOrders); answer.Status != engine.Doubtful {
+		t.Errorf("got %s", answer.Status)
+	}
+}

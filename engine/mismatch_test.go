@@ -20,6 +20,8 @@ func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T)
 			"SELECT COUNT(customers)"},
 		{"How many customers never ordered?", "SELECT customers.name HAVING COUNT(orders) = 0", "asks how many",
 			"SELECT COUNT(customers) HAVING COUNT(orders) = 0"},
+		{"What fee comes from each status?", "SELECT orders.status, orders.shipping_fee", "a figure for each group",
+			"SELECT orders.status, SUM(orders.shipping_fee)"},
 		{"How did monthly orders go?", "SELECT month, running(COUNT(orders))", "uses running()", "SELECT month, COUNT(orders)"},
 		{"What percentage of orders is cancelled?", "SELECT COUNT(orders) WHERE status = 'cancelled'", "computes no share",
 			"SELECT share(COUNT(orders), status = 'cancelled')"},

@@ -2,6 +2,7 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -105,4 +106,13 @@ func isASCII(text string) bool {
 		}
 	}
 	return true
+}
+
+// InName reports whether the names in a text spell a phrase, or its three or more initials: SalesLastYear, or sales_ytd.
+func InName(text, phrase string) bool {
+	said, initials := OfName(text), ""
+	for _, word := range OfName(phrase) {
+		initials += word[:1]
+	}
+	return strings.Contains(strings.Join(said, ""), strings.Join(OfName(phrase), "")) || len(initials) > 2 && slices.Contains(said, initials)
 }

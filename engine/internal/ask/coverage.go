@@ -27,7 +27,7 @@ func (c coverage) gaps() (found []finding.Finding) {
 	if c.Result == nil || c.Nested {
 		return nil
 	}
-	for _, message := range slices.Concat(c.grains(), c.groups(), c.flags(), c.metrics(), c.count(), c.functions()) {
+	for _, message := range slices.Concat(c.grains(), c.groups(), c.flags(), c.metrics(), c.count(), c.totals(), c.functions()) {
 		found = append(found, finding.Finding{Code: "mismatch", Rule: "mismatch", Severity: finding.Warning, Message: message})
 	}
 	return found
@@ -58,6 +58,18 @@ func (c coverage) hasMetric() bool {
 
 func (c coverage) uses(column *kg.Column) bool {
 	return strings.Contains(strings.ToLower(c.SQL), strings.ToLower(column.Name))
+}
+
+var forEach = regexp.MustCompile(`(?i)\b(?:each|every|per)\b`)
+
+// totals finds a measure that is listed row by row, where the question wants a figure for each of something.
+func (c coverage) totals() (gaps []string) {
+	for _, found := range c.Findings {
+		if found.Code == "not_totalled" && forEach.MatchString(c.question.Text) {
+			gaps = append(gaps, "The question wants a figure for each group. "+found.Message)
+		}
+	}
+	return gaps
 }
 
 // count finds a list of things where the question asks how many there are.
@@ -103,7 +115,7 @@ func (c coverage) flags() (gaps []string) {
 			gaps = append(gaps, fmt.Sprintf("The question says %q, so it wants no test of %s.", included, name.Column.Name))
 		case !isIncluded && !isUsed:
 			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query does not test %s.%s.",
-				name.Phrase, name.Table.Name, name.Column.Name))
+				strings.Fields(name.Phrase)[0], name.Table.Name, name.Column.Name))
 		}
 	}
 	return gaps

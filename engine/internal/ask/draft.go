@@ -188,7 +188,9 @@ const codeUnsure = "model_unsure"
 // weigh doubts a draft in which the model wavered, or that disagrees with an earlier one against which nothing was found.
 func (t *attempt) weigh(earlier []attempt) {
 	message := "The model was unsure of this query."
-	doubted := prompt.Wavered(t.reply)
+	// A corrected draft copies most of its tokens, so only the first one's probabilities tell how hard the question was.
+	isCorrection := len(earlier) > 0 && !earlier[0].isOnlyUnsure()
+	doubted := prompt.Wavered(t.reply) || isCorrection && prompt.Wavered(earlier[0].reply)
 	for _, other := range earlier {
 		if other.err == nil && other.declined == "" && !t.sameRows(other) && (doubted || other.isOnlyUnsure()) {
 			doubted, message = true, "Asked in two ways, the model gave queries with different rows. The other was: "+other.written()

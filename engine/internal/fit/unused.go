@@ -113,7 +113,7 @@ func UnusedPeriods(a *analysis) {
 		// A period can also be picked by its parts, as year(d) = 2024 AND month(d) = 3 does.
 		byParts := len(days) == 0 && strings.Contains(a.SQL, period.Start[:len("2006")])
 		// A column may hold the period's figure, as sales_last_year does. What lies ahead, or is said to be of another year, is no filter.
-		stored := strings.Contains(words.Squash(strings.ReplaceAll(a.SQL, "_", "")), words.Squash(period.Phrase))
+		stored := words.InName(a.SQL, period.Phrase)
 		aside := period.Ahead || !period.Named && slices.ContainsFunc(a.Question.Numbers, func(n float64) bool { return n > 1900 && n < 2100 })
 		if column == nil || touches || byParts || stored || aside {
 			continue
