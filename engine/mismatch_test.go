@@ -34,6 +34,13 @@ func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T)
 	}
 }
 
+func TestAGroupThatADraftUsesIsShown(t *testing.T) {
+	f := shopAnd(t, "")
+	f.wantRows(f.askText("How do orders split over statuses?", "SELECT COUNT(orders) GROUP BY status"), "SELECT status, COUNT(orders)")
+	const ranked = " products.name, revenue QUALIFY rank_in(categories.name, revenue) = 1"
+	f.wantRows(f.askText("What sells best in its kind of products?", "SELECT"+ranked), "SELECT categories.name,"+ranked)
+}
+
 func TestAKeyIsShownWithItsName(t *testing.T) {
 	f := shopAnd(t, "")
 	answer := f.askText("What did each category earn?", "SELECT products.category_id, revenue")

@@ -159,13 +159,10 @@ func Noun(name string) string {
 	return strings.Join(parts, " ")
 }
 
-var yesWords, noWords = Set("1 y yes t true"), Set("0 n no f false")
+var yesWords = Set("1 y yes t true")
 
 // IsYes reports whether a flag's value means yes.
 func IsYes(value string) bool { return yesWords[strings.ToLower(value)] }
-
-// IsNo reports whether a flag's value means no.
-func IsNo(value string) bool { return noWords[strings.ToLower(value)] }
 
 // IsQuantity reports whether a column's name says that it counts the units of a line.
 func IsQuantity(name string) bool {

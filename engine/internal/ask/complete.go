@@ -16,10 +16,17 @@ import (
 
 // This file completes a model's short query where its meaning is plain.
 
-var rankedWithin = regexp.MustCompile(`(?i)\brank_in\(([\w.]+),`)
+var (
+	rankedWithin = regexp.MustCompile(`(?i)\brank_in\(([\w.]+),`)
+	// groupedBy matches a lone total that ends by grouping on one column, whose figures would else have no names.
+	groupedBy = regexp.MustCompile(`(?i)^SELECT ((?:count|sum|avg)\([\w.*]+\))(?: FROM \w+)? GROUP BY ([a-z][\w.]*)$`)
+)
 
-// withLabels adds the name of each thing that a short query shows only by its key, and the group that it ranks within.
+// withLabels adds the name of each thing that a short query shows only by its key, and any group that it uses unseen.
 func (a *asking) withLabels(ctx context.Context, written string) string {
+	if parts := groupedBy.FindStringSubmatch(written); parts != nil && !strings.EqualFold(parts[2], "ALL") {
+		written = "SELECT " + parts[2] + ", " + written[len("SELECT "):]
+	}
 	query, err := short.Parse(written)
 	if err != nil {
 		return written
