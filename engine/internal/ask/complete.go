@@ -58,14 +58,7 @@ func (a *asking) labelOf(key kg.ColumnRef) string {
 	if reference == nil || reference.Table == reference.RefTable || len(g.Between(reference.Table, reference.RefTable)) > 1 {
 		return ""
 	}
-	switch parent := g.Table(reference.RefTable); len(parent.Label) {
-	case 0:
-		return ""
-	case 1:
-		return short.Name(append(parent.Path(), parent.Label[0])...)
-	default:
-		return short.Name(append(parent.Path(), "name")...)
-	}
+	return short.LabelName(g.Table(reference.RefTable))
 }
 
 // withRoute settles a name with several readings, if the question has chosen one, or names the table that just one goes through.

@@ -19,8 +19,11 @@ const usingPrefix = " (using "
 
 // verified answers with SQL that a person has vouched for.
 func (a *asking) verified(ctx context.Context, q *link.Question) (attempt, bool) {
+	if a.question.Unverified {
+		return attempt{}, false
+	}
 	served, ok := a.view.Linker().Serve(q, a.view.Today())
-	if !ok || a.question.Unverified {
+	if !ok {
 		return attempt{}, false
 	}
 	ran := a.run(ctx, "verified", served.SQL)

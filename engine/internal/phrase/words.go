@@ -112,7 +112,7 @@ func (r Reader) meanings(q *link.Question, phrase string) []token {
 // named finds the term, else the table, else the columns that a phrase names.
 func (r Reader) named(q *link.Question, phrase string) []token {
 	if at := slices.IndexFunc(r.Graph.Terms, func(term kg.Term) bool { return term.SQL != "" && term.IsCalled(phrase) }); at >= 0 {
-		return []token{{kind: metric, text: short.Name(strings.ReplaceAll(r.Graph.Terms[at].Name, " ", "_"))}}
+		return []token{{kind: metric, text: short.TermName(r.Graph.Terms[at])}}
 	}
 	glued := words.Glued(phrase)
 	isCalled := func(names ...string) bool {

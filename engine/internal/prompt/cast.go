@@ -67,7 +67,7 @@ func find[T any](list []T, test func(T) bool) (found T) {
 func (b *Builder) mainFact() (*kg.Table, part) {
 	for _, term := range b.graph.Terms {
 		if home := b.graph.Table(term.Table); home != nil && strings.HasPrefix(strings.ToLower(term.SQL), "sum(") {
-			return home, part{term.Name, termName(term)}
+			return home, part{term.Name, short.TermName(term)}
 		}
 	}
 	refers := func(t *kg.Table) int { return min(2, len(b.parents(t))) }
@@ -77,8 +77,6 @@ func (b *Builder) mainFact() (*kg.Table, part) {
 	moreCentral := func(x, y *kg.Table) int { return cmp.Or(refers(x)-refers(y), cmp.Compare(x.Rows, y.Rows)) }
 	return slices.MaxFunc(b.graph.Tables, moreCentral), part{}
 }
-
-func termName(term kg.Term) string { return short.Name(strings.ReplaceAll(term.Name, " ", "_")) }
 
 // parents leaves out a table that is referred to in several roles, since a bare name for it would be ambiguous.
 func (b *Builder) parents(table *kg.Table) (parents []*kg.Table) {
@@ -182,11 +180,7 @@ func (c cast) addList(b *Builder) {
 }
 
 func (c cast) addThing(b *Builder, thing *kg.Table) {
-	label := "name" // the compiler joins a first and a last name
-	if len(thing.Label) == 1 {
-		label = thing.Label[0]
-	}
-	c["thing"], c["things"] = part{thing.Noun(), columnName(thing, label)}, counted(thing)
+	c["thing"], c["things"] = part{thing.Noun(), short.LabelName(thing)}, counted(thing)
 	if c["things"] == c["events"] {
 		delete(c, "events")
 	}

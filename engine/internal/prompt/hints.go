@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"joinery/engine/internal/short"
 	"joinery/engine/source"
 	"joinery/kg"
 	"joinery/kg/link"
@@ -61,7 +62,7 @@ func (b *Builder) question(q *link.Question, shown []*kg.Table, withNames bool) 
 func metricNames(q *link.Question) (names []string) {
 	for _, term := range q.Metrics() {
 		if !strings.Contains(words.Fold(q.Text), words.Fold(term.Name)) {
-			names = append(names, termName(term))
+			names = append(names, short.TermName(term))
 		}
 	}
 	return names
@@ -82,7 +83,7 @@ func (b *Builder) names(q *link.Question, shown []*kg.Table) (names []string) {
 func (b *Builder) termLines(said []kg.Term) string {
 	var lines []string
 	for _, term := range slices.Concat(b.graph.Terms[:min(len(b.graph.Terms), maxTerms)], said) {
-		line := termName(term)
+		line := short.TermName(term)
 		if len(term.Synonyms) > 0 {
 			line += " (" + oneLine(strings.Join(term.Synonyms, ", "), maxDescriptionRunes) + ")"
 		}

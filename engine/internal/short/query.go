@@ -6,6 +6,7 @@ import (
 
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/source"
+	"joinery/kg"
 )
 
 // Query is a short query as a value to edit. Its expressions are text.
@@ -136,6 +137,20 @@ var spelling = &source.Dialect{Quote: source.DoubleQuote, Literal: source.Single
 
 // Name spells a name, or a dotted path of names, for a short query.
 func Name(path ...string) string { return spelling.Ident(path...) }
+
+// TermName spells a metric or another term for a short query.
+func TermName(term kg.Term) string { return Name(strings.ReplaceAll(term.Name, " ", "_")) }
+
+// LabelName spells what a table's rows are called, or gives "". The compiler joins a first and a last name as "name".
+func LabelName(table *kg.Table) string {
+	switch len(table.Label) {
+	case 0:
+		return ""
+	case 1:
+		return Name(append(table.Path(), table.Label[0])...)
+	}
+	return Name(append(table.Path(), "name")...)
+}
 
 func allOf(conditions []string) string {
 	return strings.Join(mapped(conditions, func(condition string) string {
