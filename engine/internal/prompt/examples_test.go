@@ -33,3 +33,17 @@ func TestEveryExampleInThePromptRuns(t *testing.T) {
 		t.Errorf("the prompt has %d examples", ran)
 	}
 }
+
+func TestOnlyAQuestionOfAKnownShapeGetsAReminder(t *testing.T) {
+	v := ruletest.Open(t)
+	plain := len(v.Prompts().Prefix().Messages)
+	for question, want := range map[string]bool{
+		"cumulative revenue": true, "daily orders": true,
+		"How many orders came from France?": false, "List the customers of Germany": false, "Revenue by month in 2024": false,
+	} {
+		messages := v.Prompts().Build(prompt.Input{Question: v.Linker().Link(question, v.Today())}).Messages
+		if got := len(messages) > plain; got != want {
+			t.Errorf("%q has a reminder: %t", question, got)
+		}
+	}
+}
