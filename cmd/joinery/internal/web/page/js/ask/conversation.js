@@ -1,5 +1,5 @@
 /** @import { Answer, Entry, Result } from '../types.js' */
-import { useEffect, useRef, useState } from '../../third_party/htm-preact.js';
+import { useLayoutEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { failureOf, stream } from '../api.js';
 
 /** @typedef {{return: string, investigate: boolean}} Settings */
@@ -27,7 +27,8 @@ export function useConversation() {
   const [entries, setEntries] = useState(() => /** @type {Entry[]} */ (JSON.parse(sessionStorage.getItem(KEPT) ?? '[]')));
   const asking = useRef(/** @type {AbortController | null} */ (null));
   const lastID = useRef(entries.at(-1)?.id ?? 0);
-  useEffect(() => keep(entries), [entries]);
+  // A plain effect waits for the next frame, and a reload may come first.
+  useLayoutEffect(() => keep(entries), [entries]);
 
   /** @param {Omit<Entry, 'id'>} entry */
   function add(entry) {
