@@ -1,8 +1,10 @@
 /** @import { Answer, Entry, Result } from '../types.js' */
 import { useLayoutEffect, useRef, useState } from '../../third_party/htm-preact.js';
-import { failureOf, stream } from '../api.js';
+import { call, CallError, failureOf, stream } from '../api.js';
 
 /** @typedef {{return: string, investigate: boolean}} Settings */
+/** @typedef {{sql: string, limit?: number, repair?: boolean}} Run */
+/** @typedef {{metric: string, period?: string, versus?: string, where?: string}} Why */
 /** @typedef {ReturnType<typeof useConversation>} Conversation */
 
 const KEPT = 'joinery.conversation';
@@ -68,6 +70,18 @@ export function useConversation() {
     writeSQL(sql, question = '') {
       add({ question, draft: { sql, run: sql !== '' } });
       location.hash = '#/ask';
+    },
+    /** Adds a card that explains a change. @param {Why} why */
+    why: ({ metric, period }) => ask(`Why did ${metric} change${period ? ` in ${period}` : ''}?`, { return: 'auto', investigate: false }),
+    /** Runs a query in a card's place. One that is at fault still gives a result, with its error and findings.
+     * @param {Entry} entry @param {Run} request @param {AbortSignal} signal @returns {Promise<Result>} */
+    async run({ id }, request, signal) {
+      const edited = /** @type {Result} */ (await call('sql', { ...request, turn: true, display: true }, signal).catch((error) => {
+        if (error instanceof CallError && error.body && 'findings' in error.body) return error.body;
+        throw error;
+      }));
+      update(id, ({ turn }) => ({ edited, turn: edited.turn ?? turn }));
+      return edited;
     },
     /** A follow-up builds on the SQL as the user left it. @param {number} id @param {Result} edited */
     edit: (id, edited) => update(id, ({ turn }) => ({ edited, turn: edited.turn ?? turn })),

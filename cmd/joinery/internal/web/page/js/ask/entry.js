@@ -1,5 +1,5 @@
 /** @import { Answer, Entry, Progress, Result, Workspace } from '../types.js' */
-/** @import { Conversation } from './conversation.js' */
+/** @import { Conversation, Run } from './conversation.js' */
 import { html, useEffect, useState } from '../../third_party/htm-preact.js';
 import { ResultView } from '../result/view.js';
 import { Highlighted } from '../result/editor.js';
@@ -75,6 +75,7 @@ export function EntryCard({ entry, workspace, conversation, ask }) {
         <button onClick=${() => conversation.writeSQL('', question)}>Write the SQL yourself</button>
       </p>`}
     ${(result || draft) && html`<${ResultView} question=${question && (entry.turn?.question ?? question)} result=${result} draft=${draft} workspace=${workspace}
+      conversation=${conversation} onRun=${(/** @type {Run} */ request, /** @type {AbortSignal} */ signal) => conversation.run(entry, request, signal)}
       onResult=${(/** @type {Result} */ next) => conversation.edit(entry.id, next)} />`}
     ${said?.assumed && html`<${Assumption} choice=${said.assumed} />`}
     ${said && (!failure || said.steps.length > 0) && html`<${Working} answer=${said} />`}
