@@ -18,7 +18,9 @@ type (
 func TableOf(result Result) Table { return display.Of(result.Rows, result.SQL, result.Compiled) }
 
 // TableOfSummary is TableOf, for the summary of an explanation or an overview.
-func TableOfSummary(summary Summary) Table { return display.OfSummary(summary.Rows) }
+func TableOfSummary(summary Summary) Table {
+	return display.OfSummary(summary.Rows, summary.PercentRows...)
+}
 
 // ChartsOf gives the charts that suit a table, best first. There may be none.
 func ChartsOf(table Table) []Chart { return chart.Choose(table) }

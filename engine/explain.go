@@ -15,6 +15,8 @@ type (
 	Overview = explain.Overview
 	// Standing is one metric of an overview.
 	Standing = explain.Standing
+	// SuggestedQuestion is a question worth asking.
+	SuggestedQuestion = explain.Suggestion
 	// Summary is a result's sentences, table and findings.
 	Summary = explain.Summary
 	// Movement is a figure in two periods.
@@ -50,6 +52,11 @@ func (e *Engine) Why(ctx context.Context, request WhyRequest) (*Explanation, err
 func (e *Engine) Overview(ctx context.Context, request OverviewRequest) (*Overview, error) {
 	sqlast.Warm()
 	return e.workspace.With(ctx, func(v *workspace.View) (*Overview, error) { return explain.Survey(ctx, v, request) })
+}
+
+// Questions gives questions that need no model, about a period or else the data's last whole month.
+func (e *Engine) Questions(ctx context.Context, period string) ([]SuggestedQuestion, error) {
+	return e.workspace.With(ctx, func(v *workspace.View) ([]SuggestedQuestion, error) { return explain.Suggest(ctx, v, period) })
 }
 
 // Drill gives the rows behind one figure of a short query's result, or its split by further groups.

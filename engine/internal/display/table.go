@@ -53,6 +53,8 @@ type Format struct {
 type Table struct {
 	source.Rows
 	Formats []Format
+	// percentRows are those whose metric is in hundredths, where the rows are of different metrics.
+	percentRows []int
 }
 
 // Of decides how to show rows. It knows more if it has the SQL that gave them, and most if that was compiled from a short query.
@@ -67,12 +69,14 @@ func Of(rows source.Rows, sql string, compiled *short.Result) Table {
 }
 
 // OfSummary is Of, for the table of an explanation or an overview. All its numbers were worked out, and a growth is in percent.
-func OfSummary(rows source.Rows) Table {
+// So are the values in some rows.
+func OfSummary(rows source.Rows, percentRows ...int) Table {
 	origins := make([]origin, len(rows.Columns))
 	for i, column := range rows.Columns {
 		origins[i] = origin{isQuantity: true, isMetric: true, isTotal: true, isPercent: strings.HasPrefix(column.Name, "growth")}
 	}
 	t := tableOf(rows, origins)
+	t.percentRows = percentRows
 	for i := range t.Formats {
 		t.Formats[i].isMixed = !t.Formats[i].Percent
 	}
@@ -118,8 +122,19 @@ func (t Table) Names() []string {
 	return names
 }
 
+// FormatAt is the format of one cell. A change in a percentage is in points, and has no sign of its own.
+func (t Table) FormatAt(row, column int) Format {
+	format := t.Formats[column]
+	if format.Role == Measure && slices.Contains(t.percentRows, row) && t.Columns[column].Name != "change" {
+		format.Percent, format.Decimals, format.isMixed = true, 1, false
+	}
+	return format
+}
+
 // Text spells one cell.
-func (t Table) Text(row, column int) string { return t.Formats[column].Text(t.Rows.Rows[row][column]) }
+func (t Table) Text(row, column int) string {
+	return t.FormatAt(row, column).Text(t.Rows.Rows[row][column])
+}
 
 // Cells spells every cell, row by row.
 func (t Table) Cells() [][]string {

@@ -26,6 +26,8 @@ type group struct {
 	values []string
 	// isDetail says that it only describes a parent, as a contact's title does a customer.
 	isDetail bool
+	// mayBeState says that it is of the dated rows themselves and has few values, as their status would.
+	mayBeState bool
 }
 
 const (
@@ -137,6 +139,7 @@ func (s *subject) isOfParent(c short.Reached) bool {
 func (s *subject) groupOf(c short.Reached) group {
 	isLabel := slices.Contains(c.Table.Label, c.Column.Name)
 	g := group{table: c.Table.Name, column: c.Column.Name, values: c.Column.Values, isDetail: s.isOfParent(c) && !isLabel}
+	g.mayBeState = !s.isOfParent(c) && c.Column.Role == kg.Group && c.Column.Distinct <= maxStates
 	if isLabel && len(c.Table.Label) > 1 && c.Table.Column("name") == nil {
 		c.Column, g.column, g.values = &kg.Column{Name: "name"}, "name", nil
 	}

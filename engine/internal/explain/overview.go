@@ -13,6 +13,7 @@ import (
 	"joinery/engine/internal/display"
 	"joinery/engine/internal/execute"
 	"joinery/engine/internal/failure"
+	"joinery/engine/internal/finding"
 	"joinery/engine/internal/period"
 	"joinery/engine/internal/short"
 	"joinery/engine/internal/workspace"
@@ -25,6 +26,8 @@ type OverviewRequest struct {
 	Period  string   `json:"period,omitempty" jsonschema:"such as 2024-06, 2024-Q2 or last month; by default the data's last whole month"`
 	Where   string   `json:"where,omitempty" jsonschema:"a condition of a short query, such as customers.country = 'France'"`
 	Metrics []string `json:"metrics,omitempty" jsonschema:"names or aggregates; by default the main ones"`
+	// FiguresOnly is much quicker on large data.
+	FiguresOnly bool `json:"figures_only,omitempty" jsonschema:"leave out why the first metric changed, and the search for problems"`
 }
 
 const (
@@ -45,9 +48,13 @@ func Survey(ctx context.Context, v *workspace.View, request OverviewRequest) (*O
 		return nil, err
 	}
 	o := &Overview{Period: first.after, Versus: first.before, YearEarlier: yearEarlier(first.after), Metrics: make([]Standing, len(subjects))}
-	steps := []func(context.Context) error{
-		func(ctx context.Context) (err error) { o.Why, err = first.explain(ctx, nil); return err },
-		func(ctx context.Context) (err error) { o.Problems, err = findProblems(ctx, subjects); return err },
+	o.Request, o.Problems = request, []finding.Finding{}
+	o.Request.Period, o.Earlier, o.Later = o.Period.String(), o.Versus.String(), o.Period.Back(-1).String()
+	var steps []func(context.Context) error
+	if !request.FiguresOnly {
+		steps = append(steps,
+			func(ctx context.Context) (err error) { o.Why, err = first.explain(ctx, nil); return err },
+			func(ctx context.Context) (err error) { o.Problems, err = findProblems(ctx, subjects); return err })
 	}
 	for i, s := range subjects {
 		s.before, s.after = o.Versus, o.Period
@@ -147,6 +154,9 @@ func (s *subject) standing(ctx context.Context, yearAgo period.Period) (Standing
 		}
 		*movement = newMovement(s.known(rows[0][0], compared.before), s.known(rows[0][1], s.after), q.String())
 	}
+	if standing.After != nil {
+		standing.Shown = Shown{s.level(approximate(standing.After)), s.against(standing.Movement, s.before), s.against(standing.OnYear, yearAgo)}
+	}
 	return standing, s.addTrend(ctx, &standing)
 }
 
@@ -197,10 +207,15 @@ func (o *Overview) summarise(subjects []*subject) {
 		o.Rows.Rows = append(o.Rows.Rows, []any{
 			m.Metric, cellOf(m.After), cellOf(m.Before), rounded(m.Growth), cellOf(m.OnYear.Before), rounded(m.OnYear.Growth), sparkline(m.Trend),
 		})
+		o.markPercent(i, m.Percent)
 		if i < moversShown && m.After != nil {
-			lines = append(lines, fmt.Sprintf("%s was %s%s%s.%s", capital(m.Metric), subjects[i].level(approximate(m.After)),
-				subjects[i].against(m.Movement, o.Versus), subjects[i].against(m.OnYear, o.YearEarlier), describeTrend(m.Trend)))
+			clauses := slices.DeleteFunc([]string{m.Shown.Value, m.Shown.Change, m.Shown.OnYear}, func(clause string) bool { return clause == "" })
+			lines = append(lines, fmt.Sprintf("%s was %s.%s", capital(m.Metric), strings.Join(clauses, ", "), describeTrend(m.Trend)))
 		}
+	}
+	if o.Why == nil {
+		o.Text, o.Findings = strings.Join(lines, "\n"), o.Problems
+		return
 	}
 	o.Findings = workspace.OrEmpty(slices.Concat(o.Why.Findings, o.Problems))
 	lines = append(lines, "", o.Why.Text, "")
@@ -215,7 +230,7 @@ func (o *Overview) summarise(subjects []*subject) {
 	o.Text = strings.Join(lines, "\n")
 }
 
-// against is a clause such as ", up 4.0% on May 2024", or nothing if there is no figure to compare with.
+// against is a clause such as "up 4.0% on May 2024", or nothing if there is no figure to compare with.
 func (s *subject) against(m Movement, earlier period.Period) string {
 	change := approximate(m.Change)
 	size, way := s.amount(math.Abs(change)), "up"
@@ -226,11 +241,11 @@ func (s *subject) against(m Movement, earlier period.Period) string {
 	case m.Change == nil:
 		return ""
 	case change == 0:
-		return ", as in " + earlier.Name
+		return "as in " + earlier.Name
 	case change < 0:
 		way = "down"
 	}
-	return ", " + way + " " + size + " on " + earlier.Name
+	return way + " " + size + " on " + earlier.Name
 }
 
 func valuesOf(trend []Point) (values []float64) {

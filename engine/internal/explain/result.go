@@ -15,6 +15,14 @@ type Summary struct {
 	Text string `json:"text"`
 	source.Rows
 	Findings []finding.Finding `json:"findings"`
+	// PercentRows are the rows whose metric is in hundredths.
+	PercentRows []int `json:"-"`
+}
+
+func (s *Summary) markPercent(row int, isPercent bool) {
+	if isPercent {
+		s.PercentRows = append(s.PercentRows, row)
+	}
 }
 
 // Movement is a figure in two periods. Its numbers are exact, and nil where there is none.
@@ -46,6 +54,8 @@ const (
 
 // Explanation is why a metric changed. Its rows are the steps from Before to After.
 type Explanation struct {
+	// Request asks for the same again, with nothing left to a default.
+	Request WhyRequest `json:"request"`
 	// Metric is the name for people, and Reading its meaning in words.
 	Metric  string `json:"metric"`
 	Reading string `json:"reading"`
@@ -120,11 +130,16 @@ type Breakdown struct {
 
 // Overview is how the main metrics stand. Its rows are one for each metric.
 type Overview struct {
-	Period      period.Period `json:"period"`
-	Versus      period.Period `json:"versus"`
-	YearEarlier period.Period `json:"year_earlier"`
-	Metrics     []Standing    `json:"metrics"`
-	// Why explains the first metric's change, and has its largest movers. It is nil if there is nothing to compare.
+	// Request asks for the same again.
+	Request     OverviewRequest `json:"request"`
+	Period      period.Period   `json:"period"`
+	Versus      period.Period   `json:"versus"`
+	YearEarlier period.Period   `json:"year_earlier"`
+	// Earlier and Later are the neighbouring periods, as a request spells them.
+	Earlier string     `json:"earlier"`
+	Later   string     `json:"later"`
+	Metrics []Standing `json:"metrics"`
+	// Why explains the first metric's change, and has its largest movers. It is nil if only the figures were asked for.
 	Why *Explanation `json:"why"`
 	// Problems are what is wrong with the data: orphans, gaps and duplicates.
 	Problems []finding.Finding `json:"problems"`
@@ -136,12 +151,23 @@ type Standing struct {
 	Metric  string `json:"metric"`
 	Reading string `json:"reading"`
 	Percent bool   `json:"percent"`
+	// Shown is the figures as people read them.
+	Shown Shown `json:"shown"`
 	Movement
 	// OnYear is the movement from a year earlier.
 	OnYear Movement `json:"on_year"`
 	// Trend is the metric in the latest periods, oldest first, and TrendQuery the short query for it.
 	Trend      []Point `json:"trend"`
 	TrendQuery string  `json:"trend_query"`
+}
+
+// Shown is a standing in words. A part that is not known is empty.
+type Shown struct {
+	// Value is such as 70,565.13 or 4.2%.
+	Value string `json:"value"`
+	// Change and OnYear are such as "up 26.5% on November 2025".
+	Change string `json:"change"`
+	OnYear string `json:"on_year"`
 }
 
 // Point is a metric in the period that starts on a day.

@@ -99,6 +99,12 @@ func (s *subject) query(expressions ...string) *short.Query {
 	return q
 }
 
+// condition is all of the subject's conditions as one.
+func (s *subject) condition() string {
+	_, condition, _ := strings.Cut(s.query("1").String(), " WHERE ")
+	return condition
+}
+
 // comparison selects groups, and then the metric in each period.
 func (s *subject) comparison(groups ...string) *short.Query {
 	q := s.query(groups...)

@@ -80,16 +80,26 @@ type inquiry struct {
 func (s *subject) explain(ctx context.Context, by []string) (*Explanation, error) {
 	in := &inquiry{subject: s, Explanation: &Explanation{
 		Metric: s.title, Reading: s.Reading, Percent: s.Percent, Period: s.after, Versus: s.before, Verdict: Untested,
+		Request: WhyRequest{
+			Metric: s.metric, Period: s.after.String(), Versus: s.before.String(), Where: s.condition(), By: by,
+		},
 		Causes: []Cause{}, Steps: []Step{}, Splits: []Split{}, Breakdowns: []Breakdown{},
 	}}
 	groups, remarks, err := s.groups(ctx, by)
 	if err != nil {
 		return nil, err
 	}
-	if err := together(ctx, in.measureWhole, in.ruleOutDullCauses); err != nil {
+	var leftOut []finding.Finding
+	narrowGroups := func(ctx context.Context) (err error) {
+		if len(by) == 0 {
+			groups, leftOut, err = s.withoutLifecycles(ctx, groups)
+		}
+		return err
+	}
+	if err := together(ctx, in.measureWhole, in.ruleOutDullCauses, narrowGroups); err != nil {
 		return nil, err
 	}
-	in.Findings = workspace.OrEmpty(slices.Concat(in.doubts, in.Findings, remarks))
+	in.Findings = workspace.OrEmpty(slices.Concat(in.doubts, in.Findings, remarks, leftOut))
 	if s.Numerator != "" && in.Change != nil {
 		if err := in.search(ctx, groups); err != nil {
 			return nil, err
@@ -97,6 +107,9 @@ func (s *subject) explain(ctx context.Context, by []string) (*Explanation, error
 	}
 	if lengths, differ := in.lengths(); differ {
 		in.Findings = append(in.Findings, lengths)
+	}
+	for row := range in.Rows.Rows {
+		in.markPercent(row, s.Percent)
 	}
 	finding.Sort(in.Findings)
 	in.Text = in.sentences()

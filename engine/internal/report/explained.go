@@ -110,7 +110,7 @@ func Waterfall(x *explain.Explanation, parts []explain.Step) *chart.Chart {
 
 // worked makes the figure of a summary that was worked out from the rows of some short queries.
 func (run runner) worked(ctx context.Context, summary explain.Summary, reading string, queries ...string) (*Figure, error) {
-	f := &Figure{Text: summary.Text, Result: execute.NewResult(""), table: display.OfSummary(summary.Rows)}
+	f := &Figure{Text: summary.Text, Result: execute.NewResult(""), table: display.OfSummary(summary.Rows, summary.PercentRows...)}
 	f.Rows, f.Reading, f.Findings = summary.Rows, reading, append(f.Findings, summary.Findings...)
 	// A note that the sentences give need not be given twice.
 	f.Findings = slices.DeleteFunc(f.Findings, func(found finding.Finding) bool {

@@ -228,7 +228,7 @@ func columnWidth(table display.Table, column int) float64 {
 func (b *workbook) cells(table display.Table, row int) []any {
 	cells := make([]any, len(table.Columns))
 	for i, cell := range table.Rows.Rows[row] {
-		format := table.Formats[i]
+		format := table.FormatAt(row, i)
 		switch value := files.SheetCell(cell, table.Columns[i].Type, b.momentStyles).(type) {
 		case float64:
 			cells[i] = excelize.Cell{StyleID: b.numberStyle(numberFormat(format)), Value: value}
