@@ -25,8 +25,6 @@ type (
 	Usage = llm.Usage
 	// Turn is an earlier question of a conversation, with what a follow-up may refer to.
 	Turn = workspace.Turn
-	// Conversation is a stored sequence of turns. It holds no rows.
-	Conversation = workspace.Conversation
 )
 
 // The statuses. Doubtful has rows, but an error or warning remains. Clarify has Options to choose from. Chat needed no query.
@@ -63,24 +61,6 @@ func (e *Engine) Ask(ctx context.Context, question Question) (*Answer, error) {
 // Warm has the model read the part of the prompt that every question shares, so that
 // the first answer is as quick as later ones. Call it while the person is still typing.
 func (e *Engine) Warm(ctx context.Context) error { return e.asker().Warm(ctx) }
-
-// Continue asks a question with a stored conversation as its history, and adds the answer's turn to it.
-func (e *Engine) Continue(ctx context.Context, name string, question Question) (*Answer, error) {
-	return e.asker().Continue(ctx, name, question)
-}
-
-// Conversation reads a stored conversation. One that does not exist yet is empty.
-func (e *Engine) Conversation(name string) (Conversation, error) {
-	return e.workspace.Conversation(name)
-}
-
-// Conversations lists the stored conversations, latest first.
-func (e *Engine) Conversations() ([]Conversation, error) { return e.workspace.Conversations() }
-
-// AddTurn appends a turn to a stored conversation.
-func (e *Engine) AddTurn(ctx context.Context, name string, turn Turn) error {
-	return e.workspace.AddTurn(ctx, name, turn)
-}
 
 // TurnFor makes a turn of SQL that a person wrote or corrected, so that follow-ups can refer to its rows.
 func (e *Engine) TurnFor(ctx context.Context, question string, result *Result) (Turn, error) {

@@ -13,26 +13,66 @@ import (
 	"joinery/kg/link"
 )
 
-// Continue asks a question with a stored conversation as its history, and adds the answer's turn to it.
-func (asker Asker) Continue(ctx context.Context, name string, question Question) (*Answer, error) {
-	// Bringing the graph up to date first removes the turns that know of a newly hidden column.
-	_, err := asker.Workspace.Graph(ctx)
-	var conversation workspace.Conversation
+// Continue asks a question with a stored conversation as its history, and adds it as a card. An empty ID gets a new one.
+// The question is saved first, so that it outlasts a crash. It always returns a card.
+func (asker Asker) Continue(ctx context.Context, name, id string, question Question) (*Card, error) {
+	question.Text = strings.TrimSpace(question.Text)
+	r := &record{id: cmp.Or(id, workspace.NewCardID()), Question: question.Text}
+	r.Given = failed(question, errUnfinished)
+	refuse := func(err error) (*Card, error) { return r.card(failed(question, err)), err }
+	if err := cmp.Or(workspace.CheckQuestion(question.Text), checkCardID(r.id)); err != nil {
+		return refuse(err)
+	}
+	earlier, err := asker.Workspace.Cards(ctx, name)
+	// A question that is stopped is saved as stopped.
+	lasting := context.WithoutCancel(ctx)
+	if err := r.save(lasting, name, asker.Workspace.AddCard); err != nil {
+		return refuse(err)
+	}
+	question.History = workspace.TurnsOf(earlier)
+	var answer *Answer
 	if err == nil {
-		conversation, err = asker.Workspace.Conversation(name)
+		answer, err = asker.Ask(ctx, question)
+	} else {
+		answer = failed(question, err)
 	}
+	r.keepGiven(answer)
+	if answer.Turn.FollowUp {
+		r.inherit(earlier)
+	}
+	return r.card(answer), cmp.Or(err, r.save(lasting, name, asker.Workspace.ReplaceCard))
+}
+
+var errUnfinished = &failure.Failure{
+	Code: "unfinished", Message: "No answer has been saved. It is still on its way elsewhere, or joinery was stopped before it came.",
+}
+
+func failed(question Question, err error) *Answer {
+	answer := newAnswer(question)
+	answer.Status, answer.Error = Failed, failure.Of(err)
+	return answer
+}
+
+// Cards gives a conversation's cards as they were saved, without rows. RunCard gives one its figures.
+func (asker Asker) Cards(ctx context.Context, name string) ([]*Card, error) {
+	stored, err := asker.Workspace.Cards(ctx, name)
 	if err != nil {
-		answer := newAnswer(question)
-		answer.Status, answer.Error = Failed, failure.Of(err)
-		return answer, err
+		return nil, err
 	}
-	question.History = conversation.Turns
-	answer, err := asker.Ask(ctx, question)
-	if answer.SQL == "" && answer.Status != Clarify || err != nil && answer.Error.Code != failure.CodeSQL {
-		return answer, err
+	cards := make([]*Card, len(stored))
+	for i := range stored {
+		r, err := recordOf(stored[i])
+		if err != nil {
+			return nil, err
+		}
+		saved := *r.current()
+		if r.hasFigures() {
+			saved.Text = "" // its figures may be stale
+		}
+		cards[i] = r.card(&saved)
+		cards[i].NeedsRun = r.hasFigures()
 	}
-	// A question that got no SQL that runs is kept too, since "and in May?" may follow it.
-	return answer, cmp.Or(err, asker.Workspace.AddTurn(ctx, name, answer.Turn))
+	return cards, nil
 }
 
 // A longer list of names is not something that "they" can be spelt out as.

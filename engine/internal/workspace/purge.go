@@ -2,14 +2,18 @@ package workspace
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"joinery/engine/source"
 	"joinery/engine/source/files"
 	"joinery/kg"
+	"joinery/kg/words"
 	"joinery/store"
 )
 
@@ -35,7 +39,7 @@ func (w *Workspace) purgeHidden(ctx context.Context, s *setup, previous, next *k
 	})
 	for _, column := range newly {
 		delete(s.Written, column.Table)
-		if err := w.forgetTable(ctx, column.Table); err != nil {
+		if err := w.forgetTable(ctx, column.Table, column.Column); err != nil {
 			return err
 		}
 	}
@@ -51,11 +55,16 @@ func (w *Workspace) purgeHidden(ctx context.Context, s *setup, previous, next *k
 	return w.purgeNeighbours(ctx, next, newly)
 }
 
-// forgetTable removes the model's description of a table, and the turns that read it: their question, SQL and focus may quote its values.
-func (w *Workspace) forgetTable(ctx context.Context, table string) error {
+// forgetTable removes the model's description of a table, and the cards that read it or name one of its hidden columns:
+// their question, SQL, words and findings may quote its values.
+func (w *Workspace) forgetTable(ctx context.Context, table string, hidden ...string) error {
+	mayQuote := func(card StoredCard) bool {
+		return card.Tables == nil || slices.Contains(card.Tables, table) || namesAny(card.Content, hidden)
+	}
 	for _, name := range w.store.List(store.Conversations) {
-		err := w.rewriteConversation(ctx, name, func(turns []Turn) []Turn {
-			return slices.DeleteFunc(turns, func(turn Turn) bool { return slices.Contains(turn.Tables, table) || turn.Tables == nil })
+		err := w.rewriteConversation(ctx, name, func(file *conversationFile) error {
+			file.Cards = slices.DeleteFunc(file.Cards, mayQuote)
+			return nil
 		})
 		if err != nil {
 			return err
@@ -68,6 +77,25 @@ func (w *Workspace) forgetTable(ctx context.Context, table string) error {
 	}
 	delete(written, table)
 	return w.store.Write(store.Memory, writtenDocument, written)
+}
+
+// namesAny reports whether one of the names is among the words of a JSON value's texts. Its keys do not count.
+func namesAny(content json.RawMessage, names []string) bool {
+	var holds func(value any) bool
+	holds = func(value any) bool {
+		switch value := value.(type) {
+		case string:
+			text := " " + words.Fold(value) + " "
+			return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(text, " "+words.Fold(name)+" ") })
+		case []any:
+			return slices.ContainsFunc(value, holds)
+		case map[string]any:
+			return slices.ContainsFunc(slices.Collect(maps.Values(value)), holds)
+		}
+		return false
+	}
+	var value any
+	return json.Unmarshal(content, &value) == nil && holds(value)
 }
 
 // purgeNeighbours empties the other graphs that hold values of columns which were just hidden.
@@ -129,7 +157,7 @@ func (w *Workspace) empty(ctx context.Context, snapshot *kg.Snapshot, exposed ma
 		}
 		bare.Tables = append(bare.Tables, &kg.Table{Name: table.Name, Schema: table.Schema, Location: table.Location})
 		if exposed[table] != nil {
-			err = errors.Join(err, w.forgetTable(ctx, table.Name))
+			err = errors.Join(err, w.forgetTable(ctx, table.Name, exposed[table]...))
 		}
 	}
 	_, saveErr := w.store.Save(bare)

@@ -26,46 +26,6 @@ func requireSQL(sql string) error {
 	return nil
 }
 
-type askRequest struct {
-	Question    string        `json:"question"`
-	History     []engine.Turn `json:"history,omitempty" jsonschema:"the turn of each earlier answer in the conversation, oldest first"`
-	Return      engine.Return `json:"return,omitempty" jsonschema:"auto (the default), rows, text or both"`
-	Limit       int           `json:"limit,omitempty" jsonschema:"the most rows returned"`
-	Investigate bool          `json:"investigate,omitempty" jsonschema:"let the model explore with tools first"`
-	Display     bool          `json:"display,omitempty" jsonschema:"also give the cells as people read them, and charts"`
-}
-
-type askResponse struct {
-	engine.Answer
-	Display *display `json:"display,omitempty"`
-}
-
-func (s *server) ask(ctx context.Context, request askRequest, progress engine.Progress) (*askResponse, error) {
-	limit, err := s.rowLimit(request.Limit)
-	if err != nil {
-		return nil, err
-	}
-	answer, err := s.engine.Ask(ctx, engine.Question{
-		Text: request.Question, History: request.History, Return: request.Return, Limit: limit,
-		Investigate: request.Investigate, Progress: progress,
-	})
-	if err != nil && engine.FailureOf(err).Code == engine.CodeInvalid {
-		return nil, err
-	}
-	response := &askResponse{Answer: *answer}
-	if request.Display {
-		response.Display = displayOfAnswer(answer)
-	}
-	return response, nil // every other outcome is a status of the answer
-}
-
-func (s *server) warm(ctx context.Context, _ none, _ engine.Progress) (*none, error) {
-	if err := s.engine.Warm(ctx); err != nil {
-		return nil, err
-	}
-	return &none{}, nil
-}
-
 type questionRequest struct {
 	Question string `json:"question"`
 }
