@@ -38,6 +38,23 @@ func (e *Engine) Cards(ctx context.Context, name string) ([]*Card, error) {
 	return e.asker().Cards(ctx, name)
 }
 
+// Reopen gives all of a conversation's cards, each with the figures of today's data. One whose query now fails has the status Failed.
+func (e *Engine) Reopen(ctx context.Context, name string, limit int) ([]*Card, error) {
+	cards, err := e.Cards(ctx, name)
+	if err == nil && len(cards) == 0 {
+		err = workspace.NoSuchConversation(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, card := range cards {
+		if cards[i], err = e.RunCard(ctx, CardRequest{Conversation: name, ID: card.ID, Limit: limit}); cards[i] == nil {
+			return nil, err
+		}
+	}
+	return cards, ctx.Err()
+}
+
 // RemoveCard takes one card out of a conversation.
 func (e *Engine) RemoveCard(ctx context.Context, name, id string) error {
 	return e.workspace.RemoveCard(ctx, name, id)

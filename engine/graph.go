@@ -51,8 +51,8 @@ func (e *Engine) TopValues(ctx context.Context, column kg.ColumnRef, limit int) 
 	return e.workspace.With(ctx, func(v *workspace.View) (*Rows, error) { return v.TopValues(ctx, column, limit) })
 }
 
-// FindValue lists where a text is stored, regardless of case and accents.
-// Failing that, it lists the values that begin with it or are a typo away.
+// FindValue lists where a text or number is stored, regardless of case and accents.
+// Failing that, it lists the values that are its singular, begin with it, or are a typo away.
 func (e *Engine) FindValue(ctx context.Context, text string) ([]kg.Value, error) {
-	return e.workspace.With(ctx, func(v *workspace.View) ([]kg.Value, error) { return v.FindValue(text) })
+	return e.workspace.With(ctx, func(v *workspace.View) ([]kg.Value, error) { return v.FindValue(ctx, text) })
 }

@@ -38,6 +38,30 @@ func (e *Engine) Reject(ctx context.Context, link kg.Link) error {
 	return learn.Reject(ctx, e.workspace, link)
 }
 
+// Reset returns a relationship to what was inferred, after Confirm or Reject, and so brings back any that it displaced.
+func (e *Engine) Reset(ctx context.Context, link kg.Link) error {
+	return learn.Reset(ctx, e.workspace, link)
+}
+
+// Cautions says what a person should know of a relationship that they confirmed: that few rows match, or that it displaced another.
+func (e *Engine) Cautions(ctx context.Context, link kg.Link) ([]string, error) {
+	return e.workspace.With(ctx, func(v *workspace.View) ([]string, error) { return learn.Cautions(v.Graph, link), nil })
+}
+
+// Clear takes away people's "description", "synonyms" or "date" of a table or column, so that what was inferred holds again.
+// With no part named, it clears the description and the synonyms.
+func (e *Engine) Clear(ctx context.Context, subject kg.ColumnRef, parts ...string) error {
+	return learn.Clear(ctx, e.workspace, subject, parts...)
+}
+
+// ClearContext takes away the free text that every prompt carries.
+func (e *Engine) ClearContext(ctx context.Context) error { return learn.ClearContext(ctx, e.workspace) }
+
+// Forget takes back all that people decided about a word: as a synonym, as a term of their own, or as a metric that they removed.
+func (e *Engine) Forget(ctx context.Context, word string) error {
+	return learn.Forget(ctx, e.workspace, word)
+}
+
 // Verify records SQL as the right answer to a question, which then needs no model. The SQL must be valid.
 func (e *Engine) Verify(ctx context.Context, question, sql string) error {
 	return learn.Verify(ctx, e.workspace, question, sql)

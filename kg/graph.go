@@ -14,6 +14,8 @@ type Graph struct {
 	Knowledge Knowledge `json:"-"`
 	// Terms are the metrics, conditions and groupings that a query may name, people's first.
 	Terms []Term `json:"terms,omitempty"`
+	// Displaced are the inferred relationships that are out of use because people confirmed a rival.
+	Displaced []*Relationship `json:"displaced,omitempty"`
 	// Stale lists the entries of the knowledge that name nothing in the data.
 	Stale []string `json:"stale,omitempty"`
 	// DiscoveredAt is set for a server's graph, which does not follow its data as that of files does.

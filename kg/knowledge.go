@@ -167,19 +167,28 @@ func (g *Graph) applyDecisions(schema Schema) {
 		confirmed := *cmp.Or(found[link.ID()], &Relationship{Link: resolved, Cardinality: ManyToOne})
 		confirmed.Origin, confirmed.Confidence = User, 1
 		g.Relationships = append(g.Relationships, &confirmed)
-		decided[link.ID()], confirmedEnds[end(resolved.Table, resolved.Columns)] = true, true
+		decided[link.ID()], confirmedEnds[end(confirmed.Table, confirmed.Columns)] = true, true
 	}
 	for _, r := range schema.Relationships {
-		overruled := r.Origin == Inferred && confirmedEnds[end(r.Table, r.Columns)]
-		if !decided[r.ID()] && !overruled {
+		switch {
+		case decided[r.ID()]:
+		case r.Origin == Inferred && confirmedEnds[end(r.Table, r.Columns)]:
+			g.Displaced = append(g.Displaced, r)
+		default:
 			g.Relationships = append(g.Relationships, r)
 		}
 	}
 	for _, r := range schema.Candidates {
-		if !decided[r.ID()] {
+		// A link that a person added is among the candidates only to keep its measurements.
+		if !decided[r.ID()] && r.Origin != User {
 			g.Candidates = append(g.Candidates, r)
 		}
 	}
+}
+
+// Rivals reports whether two links start from the same columns, which can refer to only one table.
+func (l Link) Rivals(other Link) bool {
+	return l.ID() != other.ID() && end(l.Table, l.Columns) == end(other.Table, other.Columns)
 }
 
 // Resolve spells a link as the tables do. It fails if a table or column is missing.

@@ -103,6 +103,29 @@ func (e *Editor) Remove(path []string, index int) {
 	}
 }
 
+// Delete takes away the key at the path, if there is one, and then those above it that hold nothing more.
+func (e *Editor) Delete(path []string) {
+	if _, entry, missing := e.find(path); len(missing) == 0 {
+		start := line(entry.Key)
+		e.splice(start, e.blockEnd(start, true), e.indent(start), nil)
+		e.Prune(path[:len(path)-1])
+	}
+}
+
+// Prune takes away the key at the path if it holds nothing, not even a comment, and so on upwards.
+func (e *Editor) Prune(path []string) {
+	if len(path) == 0 {
+		return
+	}
+	_, entry, missing := e.find(path)
+	if len(missing) > 0 || !isEmpty(entry.Value) {
+		return
+	}
+	if start := line(entry.Key); !strings.Contains(strings.Join(e.lines[start:e.blockEnd(start, true)], ""), "#") {
+		e.Delete(path)
+	}
+}
+
 func (e *Editor) text() string { return strings.Join(e.lines, "\n") + "\n" }
 
 func (e *Editor) fail(err error) {

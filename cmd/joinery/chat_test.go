@@ -89,7 +89,7 @@ func TestChatOnATerminal(t *testing.T) {
 
 	term, process = w.terminal("chat")
 	term.types("", prompt)
-	term.types("/conversations\r", "talk (4 turns", prompt)
+	term.types("/conversations\r", "talk (5 turns", prompt)
 	term.types("/resume talk\r", "Last asked: How many orders exist?", prompt)
 	term.types("bye\r", "Goodbye.")
 	must(t, process.Wait())

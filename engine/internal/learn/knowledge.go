@@ -18,31 +18,48 @@ import (
 
 // Annotate records a description or synonyms for a table, or for a column if one is named. Empty notes change nothing.
 func Annotate(ctx context.Context, w *workspace.Workspace, subject kg.ColumnRef, notes kg.Notes) error {
-	g, err := w.Graph(ctx)
+	path, err := notesPath(ctx, w, subject)
 	if err != nil {
 		return err
+	}
+	return w.Edit(ctx, func(editor *store.Editor) { setNotes(editor, path, notes) })
+}
+
+// notesPath is where the knowledge file has the notes on a table or column, which must exist.
+func notesPath(ctx context.Context, w *workspace.Workspace, subject kg.ColumnRef) ([]string, error) {
+	g, err := w.Graph(ctx)
+	if err != nil {
+		return nil, err
 	}
 	table, err := workspace.FindTable(g, subject.Table)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	path := []string{"tables", table.Name}
-	if subject.Column != "" {
-		_, column, err := workspace.FindColumn(g, subject)
-		if err != nil {
-			return err
-		}
-		path = append(path, "columns", column.Name)
+	if subject.Column == "" {
+		return pathOf(kg.ColumnRef{Table: table.Name}), nil
 	}
-	return w.Edit(ctx, func(editor *store.Editor) { setNotes(editor, path, notes) })
+	_, column, err := workspace.FindColumn(g, subject)
+	if err != nil {
+		return nil, err
+	}
+	return pathOf(kg.ColumnRef{Table: table.Name, Column: column.Name}), nil
+}
+
+func pathOf(subject kg.ColumnRef) []string {
+	if subject.Column == "" {
+		return []string{"tables", subject.Table}
+	}
+	return []string{"tables", subject.Table, "columns", subject.Column}
 }
 
 func setNotes(editor *store.Editor, path []string, notes kg.Notes) {
 	if notes.Description != "" {
 		editor.Set(append(slices.Clip(path), "description"), notes.Description)
 	}
-	if notes.Synonyms != nil {
+	if len(notes.Synonyms) > 0 {
 		editor.Set(append(slices.Clip(path), "synonyms"), notes.Synonyms)
+	} else if notes.Synonyms != nil {
+		editor.Delete(append(slices.Clip(path), "synonyms"))
 	}
 }
 
@@ -68,16 +85,18 @@ func decide(ctx context.Context, w *workspace.Workspace, link kg.Link, verdict s
 	return w.Edit(ctx, func(editor *store.Editor) { setVerdict(editor, resolved, verdict) })
 }
 
-func setVerdict(editor *store.Editor, link kg.Link, verdict string) {
+// setVerdict puts a link on the list of that name, and on no other. It reports whether the link was on another.
+func setVerdict(editor *store.Editor, link kg.Link, verdict string) (wasDecided bool) {
 	same := func(other kg.Link) bool { return other.ID() == link.ID() }
 	lists := map[string][]kg.Link{"confirmed": editor.Config.Relationships.Confirmed, "rejected": editor.Config.Relationships.Rejected}
 	for name, list := range lists {
-		if at := slices.IndexFunc(list, same); name != verdict {
-			editor.Remove([]string{"relationships", name}, at)
-		} else if at < 0 {
-			editor.Append([]string{"relationships", name}, link)
+		if path := []string{"relationships", name}; name != verdict {
+			wasDecided = removeAll(editor, path, list, same) || wasDecided
+		} else if !slices.ContainsFunc(list, same) {
+			editor.Append(path, link)
 		}
 	}
+	return wasDecided
 }
 
 // Verify records SQL as the right answer to a question, which then needs no model. The SQL must be valid.
@@ -112,12 +131,12 @@ func Verify(ctx context.Context, w *workspace.Workspace, question, sql string) e
 
 // Unverify removes a verified question.
 func Unverify(ctx context.Context, w *workspace.Workspace, question string) error {
-	at := -1
+	var found bool
 	err := w.Edit(ctx, func(editor *store.Editor) {
-		at = slices.IndexFunc(editor.Config.Verified, func(other kg.Verified) bool { return words.SameQuestion(other.Question, question) })
-		editor.Remove([]string{"verified"}, at)
+		isSame := func(other kg.Verified) bool { return words.SameQuestion(other.Question, question) }
+		found = removeAll(editor, []string{"verified"}, editor.Config.Verified, isSame)
 	})
-	if err == nil && at < 0 {
+	if err == nil && !found {
 		return failure.Invalid("%q is not a verified question", question)
 	}
 	return err
@@ -154,9 +173,13 @@ func Remember(ctx context.Context, w *workspace.Workspace, word string, meant kg
 	if err != nil {
 		return err
 	}
-	_, column, err := workspace.FindColumn(g, meant)
-	if err != nil {
+	if _, _, err := workspace.FindColumn(g, meant); err != nil {
 		return err
 	}
-	return Annotate(ctx, w, meant, kg.Notes{Synonyms: append(slices.Clone(column.Synonyms), word)})
+	// Only people's own synonyms are written back, and not those that a model gave.
+	own := g.NotesOn(meant).Synonyms
+	if slices.Contains(own, word) {
+		return nil
+	}
+	return Annotate(ctx, w, meant, kg.Notes{Synonyms: append(slices.Clone(own), word)})
 }

@@ -173,7 +173,7 @@ func (w *Workspace) RemoveConversation(ctx context.Context, name string) error {
 	}
 	defer unlock()
 	if !slices.Contains(w.store.List(store.Conversations), name) {
-		return failure.Invalid("there is no conversation %q", name)
+		return NoSuchConversation(name)
 	}
 	return w.store.Delete(store.Conversations, name)
 }
@@ -181,6 +181,11 @@ func (w *Workspace) RemoveConversation(ctx context.Context, name string) error {
 // CardIndex is the place of the card with an ID, or -1.
 func CardIndex(cards []StoredCard, id string) int {
 	return slices.IndexFunc(cards, func(card StoredCard) bool { return card.ID == id })
+}
+
+// NoSuchConversation is the error for a conversation that is not stored.
+func NoSuchConversation(name string) error {
+	return failure.Invalid("there is no conversation %q", name)
 }
 
 // NoSuchCard is the error for a card that a conversation does not have.

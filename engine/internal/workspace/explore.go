@@ -3,8 +3,6 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"joinery/engine/internal/failure"
 	"joinery/engine/source"
@@ -13,8 +11,7 @@ import (
 )
 
 const (
-	maxRoutes      = 5
-	maxFoundValues = 50
+	maxRoutes = 5
 	// Routes this much dearer than the best are detours.
 	detourCost = 2.5
 )
@@ -89,24 +86,4 @@ func (v *View) TopValues(ctx context.Context, ref kg.ColumnRef, limit int) (*sou
 	sql := fmt.Sprintf("SELECT t.%s AS %s, count(*) AS %s FROM %s AS t GROUP BY t.%[1]s ORDER BY count(*) DESC, t.%[1]s LIMIT %[5]d",
 		d.Quote(column.Name), d.Quote("value"), d.Quote("rows"), d.Table(table), max(limit, 1)+1)
 	return v.Run(ctx, source.Request{SQL: sql, MaxRows: max(limit, 1), OwnTables: []*kg.Table{table}})
-}
-
-// FindValue lists where a text is stored, regardless of case and accents; failing that, values that begin with it or are a typo away.
-func (v *View) FindValue(text string) ([]kg.Value, error) {
-	if err := CheckQuestion(text); err != nil {
-		return nil, err
-	}
-	index, key := v.Snapshot.Values, words.Fold(text)
-	found := index.Find(key)
-	if len(found) == 0 && key != "" && len(key) < 100 {
-		found = slices.Concat(index.Near(key, min(2, len(strings.TrimSpace(key))/4)), index.WithPrefix(key, maxFoundValues))
-	}
-	distinct := []kg.Value{}
-	for _, value := range found {
-		value.Kind = kg.WholeValue
-		if len(distinct) < maxFoundValues && !slices.Contains(distinct, value) {
-			distinct = append(distinct, value)
-		}
-	}
-	return distinct, nil
 }

@@ -29,10 +29,9 @@ type Session struct {
 	Status   *render.StatusLine
 
 	lines lineReader
-	// last is the latest answer that has SQL, and offer the latest that has options.
-	last, offer *engine.Answer
-	// lastIsOwn says that the last SQL was typed in, and answers no question.
-	lastIsOwn bool
+	// last is the latest card that has SQL, and offer the latest answer that has options.
+	last  *engine.Card
+	offer *engine.Answer
 }
 
 var errQuit = errors.New("quit")
@@ -43,7 +42,7 @@ func (s *Session) Run(ctx context.Context, in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	earlier, err := s.Engine.Conversation(s.Name)
+	earlier, err := s.open(ctx, s.Name)
 	if err != nil {
 		return err
 	}
@@ -94,12 +93,13 @@ func (s *Session) handle(ctx context.Context, line string) error {
 func (s *Session) ask(ctx context.Context, text string) error {
 	question := s.Template
 	question.Text = text
-	answer, err := s.Engine.Continue(ctx, s.Name, question)
+	card, err := s.Engine.AskCard(ctx, s.Name, "", question)
+	answer := card.Answer
 	if s.Status.Clear(); ctx.Err() != nil {
 		return context.Canceled
 	}
 	if answer.SQL != "" {
-		s.last, s.lastIsOwn = answer, false
+		s.last = card
 	}
 	if len(answer.Options) > 0 {
 		s.offer = answer
@@ -132,10 +132,26 @@ func (s *Session) offerToRemember(ctx context.Context, choice engine.Choice) err
 	return s.saved(s.Engine.Remember(ctx, choice))
 }
 
+// open makes a stored conversation the session's, so that commands such as /edit act on its last query.
+func (s *Session) open(ctx context.Context, name string) ([]*engine.Card, error) {
+	cards, err := s.Engine.Cards(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	s.Name, s.last = name, nil
+	for _, card := range cards {
+		if card.Answer.SQL != "" {
+			s.last = card
+		}
+	}
+	return cards, nil
+}
+
 // recap shows where a resumed conversation stood.
-func (s *Session) recap(conversation engine.Conversation) {
-	if turns := conversation.Turns; len(turns) > 0 {
-		s.say("Last asked: %s", turns[len(turns)-1].Question)
+func (s *Session) recap(cards []*engine.Card) {
+	if len(cards) > 0 {
+		last := cards[len(cards)-1]
+		s.say("Last asked: %s", cmp.Or(last.Question, last.Answer.Query, last.Answer.SQL))
 	}
 }
 

@@ -30,7 +30,7 @@ func (s *Session) commands() []command {
 			return nil
 		}
 	}
-	ownSQL := func(ctx context.Context, sql string) error { return s.runSQL(ctx, sql, sql) }
+	ownSQL := func(ctx context.Context, sql string) error { return s.runSQL(ctx, "", sql) }
 	return []command{
 		{"/schema", "[TABLE]", "list the tables, or describe one", s.schema},
 		{"/metrics", "[TEXT]", "list the metrics, or show some in full", s.metrics},
@@ -49,6 +49,8 @@ func (s *Session) commands() []command {
 		{"/new", "[NAME]", "start another conversation", s.resume},
 		{"/resume", "NAME", "continue a stored conversation", s.resume},
 		{"/conversations", "", "list the stored conversations", s.list},
+		{"/show", "", "show this conversation, with the figures of today's data", s.show},
+		{"/remove", "NAME", "remove a stored conversation", s.remove},
 		{"/help", "", "show this", s.help},
 		{"/quit", "", "leave; so does Ctrl-D", func(context.Context, string) error { return errQuit }},
 	}
@@ -110,23 +112,20 @@ func (s *Session) metrics(ctx context.Context, search string) error {
 }
 
 // lastQuery is the last result's short query, or else its SQL.
-func (s *Session) lastQuery() string { return cmp.Or(s.last.Query, s.last.SQL) }
+func (s *Session) lastQuery() string { return cmp.Or(s.last.Answer.Query, s.last.Answer.SQL) }
 
-func (s *Session) runSQL(ctx context.Context, question, sql string) error {
-	result, err := s.Engine.Query(ctx, engine.QueryRequest{SQL: sql, Limit: s.Template.Limit})
+// runSQL runs a query in the place of a card's, or in a new card if the ID is empty.
+func (s *Session) runSQL(ctx context.Context, id, sql string) error {
+	card, err := s.Engine.RunCard(ctx, engine.CardRequest{Conversation: s.Name, ID: id, SQL: sql, Limit: s.Template.Limit})
 	if s.Status.Clear(); err != nil {
-		if result != nil {
-			err = errors.Join(err, render.Fixes(s.Err, result.Findings))
+		if card != nil {
+			err = errors.Join(err, render.Fixes(s.Err, card.Answer.Findings))
 		}
 		return err
 	}
-	turn, err := s.Engine.TurnFor(ctx, question, result)
-	if err != nil {
-		return err
-	}
-	s.last, s.lastIsOwn = &engine.Answer{Result: *result, Turn: turn}, question == sql
-	return errors.Join(render.Made(s.Err, *result), render.ResultRows(s.Out, *result, s.Format), render.Remarks(s.Err, *result, false),
-		s.Engine.AddTurn(ctx, s.Name, turn))
+	s.last = card
+	result := card.Answer.Result
+	return errors.Join(render.Made(s.Err, result), render.ResultRows(s.Out, result, s.Format), render.Remarks(s.Err, result, false))
 }
 
 var errNoSQL = errors.New("there is no SQL yet: ask a question first")
@@ -139,10 +138,7 @@ func (s *Session) edit(ctx context.Context, _ string) error {
 	if err != nil || strings.TrimSpace(sql) == "" {
 		return nil //nolint:nilerr // leaving the editor is not a failure
 	}
-	if s.lastIsOwn {
-		return s.runSQL(ctx, sql, sql)
-	}
-	return s.runSQL(ctx, s.last.Turn.Question, sql)
+	return s.runSQL(ctx, s.last.ID, sql)
 }
 
 func (s *Session) export(ctx context.Context, path string) error {
@@ -150,7 +146,7 @@ func (s *Session) export(ctx context.Context, path string) error {
 		return errNoSQL
 	}
 	path = strings.Trim(path, `"'`)
-	saved, err := s.Engine.Save(ctx, engine.QueryRequest{SQL: render.QueryFor(path, s.last.Result), Output: path, Unchecked: true})
+	saved, err := s.Engine.Save(ctx, engine.QueryRequest{SQL: render.QueryFor(path, s.last.Answer.Result), Output: path, Unchecked: true})
 	if err == nil {
 		s.say("%s", render.Written(path, saved.Written, saved.Written))
 	}
@@ -162,10 +158,10 @@ func (s *Session) verify(ctx context.Context, question string) error {
 		return errNoSQL
 	}
 	// "What do they sell?" means something else in every conversation.
-	if question == "" && (s.last.Turn.FollowUp || s.lastIsOwn) {
+	if question == "" && (s.last.Wording != s.last.Question || s.last.Own) {
 		return errors.New("say what this SQL answers, in words that stand alone: /verify QUESTION")
 	}
-	return s.saved(s.Engine.Verify(ctx, cmp.Or(question, s.last.Turn.Question), s.lastQuery()))
+	return s.saved(s.Engine.Verify(ctx, cmp.Or(question, s.last.Question), s.lastQuery()))
 }
 
 func (s *Session) setReturn(_ context.Context, mode string) error {
@@ -179,14 +175,30 @@ func (s *Session) setReturn(_ context.Context, mode string) error {
 // NewName names a conversation by the moment that it starts.
 func NewName() string { return time.Now().Format("2006-01-02-150405.000") }
 
-func (s *Session) resume(_ context.Context, name string) error {
-	conversation, err := s.Engine.Conversation(cmp.Or(name, NewName()))
+func (s *Session) resume(ctx context.Context, name string) error {
+	cards, err := s.open(ctx, cmp.Or(name, NewName()))
 	if err != nil {
 		return err
 	}
-	s.Name, s.last = conversation.Name, nil
 	s.say("This conversation is %q.", s.Name)
-	s.recap(conversation)
+	s.recap(cards)
+	return nil
+}
+
+func (s *Session) show(ctx context.Context, _ string) error {
+	cards, err := s.Engine.Reopen(ctx, s.Name, s.Template.Limit)
+	s.Status.Clear()
+	return errors.Join(err, render.Cards(s.Out, cards))
+}
+
+func (s *Session) remove(ctx context.Context, name string) error {
+	if err := s.Engine.RemoveConversation(ctx, name); err != nil {
+		return err
+	}
+	if name == s.Name {
+		s.last = nil
+	}
+	s.say("Removed %q.", name)
 	return nil
 }
 

@@ -27,11 +27,11 @@ func (s *Session) why(ctx context.Context, argument string) error {
 			}
 		}
 	}
-	explanation, err := s.Engine.Why(ctx, request)
+	card, err := s.Engine.RunCard(ctx, engine.CardRequest{Conversation: s.Name, Why: &request})
 	if s.Status.Clear(); err != nil {
 		return err
 	}
-	return render.Explanation(s.Out, s.Err, explanation, s.Format)
+	return render.Explanation(s.Out, s.Err, card.Answer.Why, s.Format)
 }
 
 func (s *Session) overview(ctx context.Context, period string) error {
@@ -57,7 +57,7 @@ func (s *Session) drill(ctx context.Context, argument string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(s.runSQL(ctx, drilled.Query, drilled.Query), render.Drilled(s.Err, drilled))
+	return errors.Join(s.runSQL(ctx, "", drilled.Query), render.Drilled(s.Err, drilled))
 }
 
 func (s *Session) diff(ctx context.Context, argument string) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -59,23 +60,40 @@ func (a *app) learnCommand() *cobra.Command {
 	one, two := cobra.ExactArgs(1), cobra.ExactArgs(2)
 	learn.AddCommand(
 		a.lessonCommand("description TABLE[.COLUMN] TEXT", "Describe a table or column", `description orders.fee "Charged once an order"`, two,
-			annotate(func(args []string) kg.Notes { return kg.Notes{Description: args[0]} })),
+			withSubject(describe)),
 		a.lessonCommand("synonyms TABLE[.COLUMN] WORD...", "Set the other names of a table or column",
 			"synonyms customers clients accounts", cobra.MinimumNArgs(2),
-			annotate(func(args []string) kg.Notes { return kg.Notes{Synonyms: args} })),
-		a.lessonCommand("date TABLE.COLUMN", "Say which column dates a table's rows", "date orders.shipped_on", one, setDate),
+			withSubject(func(ctx context.Context, e *engine.Engine, subject kg.ColumnRef, args []string) error {
+				return e.Annotate(ctx, subject, kg.Notes{Synonyms: slices.DeleteFunc(args, func(word string) bool { return word == "" })})
+			})),
+		a.lessonCommand("date TABLE.COLUMN", "Say which column dates a table's rows", "date orders.shipped_on", one,
+			withSubject(func(ctx context.Context, e *engine.Engine, date kg.ColumnRef, _ []string) error {
+				return e.SetDate(ctx, date)
+			})),
+		a.lessonCommand("clear TABLE[.COLUMN] [description|synonyms|date]...", "Return a description, synonyms or a date to what was inferred",
+			"clear orders.fee description", cobra.MinimumNArgs(1),
+			withSubject(func(ctx context.Context, e *engine.Engine, subject kg.ColumnRef, parts []string) error {
+				return e.Clear(ctx, subject, parts...)
+			})),
 		a.lessonCommand("confirm CHILD.COLUMN PARENT.COLUMN", "Say that a relationship is real; join several columns with commas",
-			"confirm orders.buyer customers.id", two, decide((*engine.Engine).Confirm)),
+			"confirm orders.buyer customers.id", two,
+			decide(func(e *engine.Engine, ctx context.Context, link kg.Link) error { return a.confirm(ctx, e, link) })),
 		a.lessonCommand("reject CHILD.COLUMN PARENT.COLUMN", "Say that a relationship must not be used",
 			"reject orders.batch products.id", two, decide((*engine.Engine).Reject)),
+		a.lessonCommand("reset CHILD.COLUMN PARENT.COLUMN", "Return a confirmed or rejected relationship to what was inferred",
+			"reset orders.batch products.id", two, decide((*engine.Engine).Reset)),
 		a.lessonCommand("hide TABLE.COLUMN", "Make a column absent, and purge it from the store",
 			`hide "*.password"`, one, withText((*engine.Engine).Hide)),
 		a.lessonCommand("unhide TABLE.COLUMN", "Show a hidden column again", "unhide customers.email", one, withText((*engine.Engine).Unhide)),
 		a.lessonCommand("context TEXT", "Add to what the model is told with every question",
 			`context "Amounts are in euros."`, one, withText((*engine.Engine).AddContext)),
+		a.lessonCommand("clear-context", "Take away what the model is told with every question", "clear-context", cobra.NoArgs,
+			func(ctx context.Context, e *engine.Engine, _ []string) error { return e.ClearContext(ctx) }),
 		a.termCommand(),
 		a.lessonCommand("accept NAME...", "Accept proposed metrics as they are", `accept revenue "profit margin"`, cobra.MinimumNArgs(1), accept),
 		a.removeCommand(),
+		a.lessonCommand("forget WORD", "Take back a remembered word or synonym, a term of yours, or the removal of a metric",
+			"forget churned", one, withText((*engine.Engine).Forget)),
 		a.lessonCommand("verified QUESTION SQL", "Save the right SQL for a question",
 			`verified "How many orders?" "SELECT count(*) FROM orders"`, two,
 			func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -110,22 +128,34 @@ func withText(use func(*engine.Engine, context.Context, string) error) engineFun
 	return func(ctx context.Context, e *engine.Engine, args []string) error { return use(e, ctx, args[0]) }
 }
 
-func annotate(notes func(args []string) kg.Notes) engineFunc {
+// withSubject reads the first argument as a table or column.
+func withSubject(use func(ctx context.Context, e *engine.Engine, subject kg.ColumnRef, args []string) error) engineFunc {
 	return func(ctx context.Context, e *engine.Engine, args []string) error {
 		g, err := e.Graph(ctx)
 		if err != nil {
 			return err
 		}
-		return e.Annotate(ctx, splitName(g, args[0]), notes(args[1:]))
+		return use(ctx, e, splitName(g, args[0]), args[1:])
 	}
 }
 
-func setDate(ctx context.Context, e *engine.Engine, args []string) error {
-	g, err := e.Graph(ctx)
-	if err != nil {
+func describe(ctx context.Context, e *engine.Engine, subject kg.ColumnRef, args []string) error {
+	if strings.TrimSpace(args[0]) == "" {
+		return e.Clear(ctx, subject, "description")
+	}
+	return e.Annotate(ctx, subject, kg.Notes{Description: args[0]})
+}
+
+func (a *app) confirm(ctx context.Context, e *engine.Engine, link kg.Link) error {
+	if err := e.Confirm(ctx, link); err != nil {
 		return err
 	}
-	return e.SetDate(ctx, splitName(g, args[0]))
+	cautions, err := e.Cautions(ctx, link)
+	a.progress.Clear()
+	for _, caution := range cautions {
+		_, _ = fmt.Fprintln(a.stderr, "warning:", render.Safe(caution))
+	}
+	return err
 }
 
 func decide(record func(*engine.Engine, context.Context, kg.Link) error) engineFunc {

@@ -4,26 +4,9 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"time"
 
 	"joinery/engine"
 )
-
-// Conversations lists stored conversations, each with its first question.
-func Conversations(w io.Writer, conversations []engine.Conversation) error {
-	var p page
-	if len(conversations) == 0 {
-		p.line("There are no stored conversations for these sources.")
-	}
-	for _, c := range conversations {
-		first := ""
-		if len(c.Turns) > 0 {
-			first = c.Turns[0].Question
-		}
-		p.line("%s (%s, %s): %s", Safe(c.Name), count(len(c.Turns), "turn"), c.Updated.Local().Format(time.DateTime), Safe(first))
-	}
-	return p.writeTo(w)
-}
 
 // Described writes what the model described.
 func Described(w io.Writer, report *engine.DescribeReport) error {

@@ -24,7 +24,7 @@ func (s *server) endpoints() []endpoint {
 		post("/api/find", "Where a value is stored", s.find),
 		slow(post("/api/refresh", "Renew the graph, and report what changed", s.refresh)),
 
-		post("/api/annotate", "Record a description or synonyms in the knowledge file", s.annotate),
+		post("/api/annotate", "Record or clear a description or synonyms in the knowledge file", s.annotate),
 		post("/api/confirm", "Record that a relationship is real", s.confirm),
 		post("/api/reject", "Record that a relationship must not be used", s.reject),
 		post("/api/define", "Define, change or accept a metric or other term, after testing it", s.define),
@@ -32,6 +32,13 @@ func (s *server) endpoints() []endpoint {
 		post("/api/remember", "Record a clarification's choice as the meaning of its word", s.remember),
 		post("/api/verify", "Record SQL as the right answer to a question", s.verify),
 		post("/api/unverify", "Remove a verified question", s.unverify),
+		post("/api/reset", "Return a relationship to what was inferred", s.reset),
+		post("/api/forget", "Take back a word's meaning, a term, or the removal of a metric", s.forget),
+
+		get("/api/conversations", "The stored conversations", s.conversations),
+		post("/api/cards", "A conversation's cards as they were saved, without rows", s.cards),
+		post("/api/card", "Add a card to a conversation, change its query, or run it again, with no model", s.card),
+		post("/api/discard", "Remove a conversation, or one of its cards", s.discard),
 
 		get("/api/openapi.json", "This document", s.openAPI),
 	}

@@ -76,12 +76,12 @@ func (s *server) card(ctx context.Context, request cardRequest, _ engine.Progres
 	return response, nil // a query that is at fault is a status of the answer
 }
 
-type forgetRequest struct {
+type discardRequest struct {
 	conversationRequest
 	ID *string `json:"id,omitempty" jsonschema:"one card to remove, in place of the whole conversation"`
 }
 
-func (s *server) forget(ctx context.Context, request forgetRequest, _ engine.Progress) (_ *none, err error) {
+func (s *server) discard(ctx context.Context, request discardRequest, _ engine.Progress) (_ *none, err error) {
 	if request.ID == nil {
 		err = s.engine.RemoveConversation(ctx, request.Conversation)
 	} else {

@@ -8,11 +8,13 @@ import (
 )
 
 type overviewResponse struct {
-	Sources  []string      `json:"sources"`
-	Config   string        `json:"config" jsonschema:"the knowledge file that edits go to"`
-	Starters []string      `json:"starters"`
-	Verified []kg.Verified `json:"verified"`
-	Rejected []kg.Link     `json:"rejected"`
+	Sources        []string      `json:"sources"`
+	Config         string        `json:"config" jsonschema:"the knowledge file that edits go to"`
+	Starters       []string      `json:"starters"`
+	Verified       []kg.Verified `json:"verified"`
+	Rejected       []kg.Link     `json:"rejected"`
+	Notes          []kg.Noted    `json:"notes" jsonschema:"people's own descriptions, synonyms and dates"`
+	RemovedMetrics []string      `json:"removed_metrics"`
 }
 
 func (s *server) overview(ctx context.Context) (*overviewResponse, error) {
@@ -31,6 +33,7 @@ func (s *server) overview(ctx context.Context) (*overviewResponse, error) {
 	return &overviewResponse{
 		Sources: s.engine.Sources(), Config: s.engine.ConfigPath(), Starters: starters,
 		Verified: verified, Rejected: append([]kg.Link{}, g.Knowledge.Rejected...),
+		Notes: g.Noted(), RemovedMetrics: append([]string{}, g.Knowledge.RemovedMetrics...),
 	}, nil
 }
 

@@ -33,6 +33,7 @@ var statusOfCode = map[string]int{
 	codeForbidden:        http.StatusForbidden,
 	codeNotFound:         http.StatusNotFound,
 	codeMethod:           http.StatusMethodNotAllowed,
+	codeConflict:         http.StatusConflict,
 	codeTooLarge:         http.StatusRequestEntityTooLarge,
 	engine.CodeRefused:   http.StatusUnprocessableEntity,
 	engine.CodeSQL:       http.StatusUnprocessableEntity,
