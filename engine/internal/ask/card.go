@@ -116,6 +116,9 @@ func written(answer *Answer) string { return cmp.Or(answer.Query, answer.SQL) }
 
 func (r *record) keepGiven(answer *Answer) {
 	r.Given, r.tables = withoutRows(answer), answer.Turn.Tables
+	if answer.Error != nil && answer.Error.Code == failure.CodeCancelled {
+		r.Given.Error = &failure.Failure{Code: failure.CodeCancelled, Message: "Stopped."}
+	}
 	isOfSchema := answer.Status == Answered && answer.SQL == "" && answer.Usage.ModelCalls == 0
 	r.Computed = isOfSchema || answer.Why != nil || answer.Overview != nil
 	switch {

@@ -1,32 +1,41 @@
 /** @import { Failure, Graph, Overview, Workspace } from './types.js' */
-import { html, render, useEffect, useState } from '../third_party/htm-preact.js';
+/** @import { Announced } from './announcement.js' */
+import { html, render, useEffect, useRef, useState } from '../third_party/htm-preact.js';
+import { Announcement } from './announcement.js';
 import { call, failureOf, keepToken } from './api.js';
 import { AskView } from './ask/view.js';
 import { useConversation } from './ask/conversation.js';
+import { guardDoubleClicks, keepFocus } from './focus.js';
 import { useText, useWindowEvent } from './hooks.js';
 import { useKeys } from './keys.js';
 import { Refresh } from './refresh.js';
+import { DecisionsView } from './schema/decisions.js';
 import { MetricsView } from './schema/metrics.js';
 import { RelationshipsView } from './schema/relationships.js';
 import { SchemaView } from './schema/view.js';
 import { ThemeButton } from './theme.js';
 import { baseName, count, Problem, submitting } from './widgets.js';
 
-const VIEWS = { ask: 'Ask', schema: 'Schema', relationships: 'Relationships', metrics: 'Metrics' };
+const VIEWS = { ask: 'Ask', schema: 'Schema', relationships: 'Relationships', metrics: 'Metrics', decisions: 'Decisions' };
 
-/** Reads an address such as #/schema/orders. */
+/** Reads an address such as #/schema/orders, or #/schema/orders/status for a column. */
 function readAddress() {
-  const [, view = '', table = ''] = location.hash.split('/');
-  return { view: Object.hasOwn(VIEWS, view) ? view : 'ask', table: new URLSearchParams(`name=${table}`).get('name') ?? '' };
+  const [, view = '', table = '', column = ''] = location.hash.split('/').map((part) => new URLSearchParams(`name=${part}`).get('name') ?? '');
+  return { view: Object.hasOwn(VIEWS, view) ? view : 'ask', table, column };
 }
 
-function useWorkspace() {
+/** @param {Workspace['announce']} announce */
+function useWorkspace(announce) {
   const [state, setState] = useState(/** @type {{workspace?: Workspace, failure?: Failure}} */ ({}));
+  const loads = useRef({ started: 0, shown: 0 }).current;
   async function reload() {
+    const number = ++loads.started;
     try {
       /** @type {[Graph, Overview]} */
       const [graph, overview] = await Promise.all([call('graph'), call('overview')]);
-      setState({ workspace: { graph, overview, reload } });
+      if (number < loads.shown) return; // a later load has overtaken this one
+      loads.shown = number;
+      setState({ workspace: { graph, overview, reload, announce } });
     } catch (error) {
       setState((old) => ({ ...old, failure: failureOf(error) }));
     }
@@ -55,33 +64,39 @@ function NotLoaded({ failure, retry }) {
 }
 
 function App() {
-  const [{ view, table }, setAddress] = useState(readAddress);
-  const { workspace, failure, reload } = useWorkspace();
+  const [{ view, table, column }, setAddress] = useState(readAddress);
+  const [announced, setAnnounced] = useState(/** @type {Announced | undefined} */ (undefined));
+  const { workspace, failure, reload } = useWorkspace((message, undo, warnings = []) => setAnnounced({ message, undo, warnings }));
   const conversation = useConversation();
   useWindowEvent('hashchange', () => setAddress(readAddress()));
+  useEffect(() => setAnnounced(undefined), [view]);
   useKeys(Object.keys(VIEWS));
   const waiting = workspace?.graph.candidates.length ?? 0;
   const sources = workspace?.overview.sources ?? [];
   return html`
     <header class="top">
       <span class="brand"><img src="icon.svg" alt="" width="20" height="20" />joinery</span>
-      <nav>
+      <nav aria-label="Views">
         ${Object.entries(VIEWS).map(([name, title], i) => html`
           <a href=${`#/${name}`} aria-current=${name === view ? 'page' : undefined} title=${`Press ${i + 1}`}>
             ${title}${name === 'relationships' && waiting > 0 && html`<span class="badge warning" title=${`${count(waiting, 'candidate')} to review`}>${waiting}</span>`}
           </a>`)}
       </nav>
       <span class="sources muted" title=${sources.join('\n')}>${workspace && `${sources.map(baseName).join(', ')} · ${count(workspace.graph.tables.length, 'table')}`}</span>
-      <${Refresh} onDone=${reload} />
+      <${Refresh} onDone=${() => Promise.all([reload(), conversation.sync().then(conversation.renew)])} />
       <${ThemeButton} />
     </header>
     ${workspace && html`<${Problem} failure=${failure} />`}
-    ${!workspace ? html`<main><${NotLoaded} failure=${failure} retry=${reload} /></main>` : html`
+    ${!workspace ? html`<main><${NotLoaded} failure=${failure} retry=${() => Promise.all([reload(), conversation.sync()])} /></main>` : html`
       <${AskView} workspace=${workspace} conversation=${conversation} hidden=${view !== 'ask'} />
-      ${view === 'schema' && html`<${SchemaView} workspace=${workspace} selected=${table} onQuery=${conversation.writeSQL} />`}
+      ${view === 'schema' && html`<${SchemaView} workspace=${workspace} selected=${table} column=${column} onQuery=${conversation.writeSQL} />`}
       ${view === 'relationships' && html`<${RelationshipsView} workspace=${workspace} />`}
-      ${view === 'metrics' && html`<${MetricsView} workspace=${workspace} />`}`}`;
+      ${view === 'metrics' && html`<${MetricsView} workspace=${workspace} />`}
+      ${view === 'decisions' && html`<${DecisionsView} workspace=${workspace} />`}
+      <${Announcement} announced=${announced} workspace=${workspace} onClose=${() => setAnnounced(undefined)} />`}`;
 }
 
 const tooOld = html`<p class="empty">This browser would round large numbers. Use Chrome or Edge 114, Firefox 135, Safari 18.4, or later.</p>`;
+keepFocus();
+guardDoubleClicks();
 render('rawJSON' in JSON ? html`<${App} />` : tooOld, document.body);

@@ -16,7 +16,7 @@ function Outcome({ report }) {
     ${report.notes.map((note) => html`<p class="notice note">${note.subject}: ${note.message}</p>`)}`;
 }
 
-/** The button that renews the graph, and the dialog that shows how it went. @param {{onDone: () => Promise<void>}} props */
+/** The button that renews the graph, and the dialog that shows how it went. @param {{onDone: () => Promise<unknown>}} props */
 export function Refresh({ onDone }) {
   const dialog = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const [progress, setProgress] = useState(/** @type {Progress | undefined} */ (undefined));

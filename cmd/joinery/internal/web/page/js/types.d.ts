@@ -50,6 +50,9 @@ export interface Answer extends Result {
   usage: Usage;
   turn: Turn;
 }
+/** A question or query of a stored conversation. Its wording takes in the questions that it follows on from. */
+export interface Card { id: string; question: string; wording: string; own?: boolean; edited?: boolean; needs_run?: boolean; answer: Answer }
+export interface Listed { name: string; title: string; updated: string; card_count: number }
 export interface Progress { stage: string; message: string; done?: number; total?: number }
 
 export interface Meaning { description: string; described_by?: string; synonyms?: string[] }
@@ -82,7 +85,8 @@ export interface Table extends Meaning {
 }
 export interface Link { table: string; columns: string[]; ref_table: string; ref_columns: string[] }
 export interface Relationship extends Link { origin: string; cardinality: string; confidence: number; matched: number; evidence?: string[] }
-export interface Graph { tables: Table[]; relationships: Relationship[]; candidates: Relationship[]; stale?: string[] }
+export interface Graph { tables: Table[]; relationships: Relationship[]; candidates: Relationship[]; displaced?: Relationship[]; terms?: Term[]; stale?: string[] }
+export interface Term { name: string; origin: string; sql?: string; table?: string; meaning?: string; synonyms?: string[] }
 export interface Metric {
   name: string;
   sql: string;
@@ -98,7 +102,17 @@ export interface Metric {
 }
 export interface Value { table: string; column: string; value: string }
 export interface Context { tables: string[]; joins: Relationship[]; values: Value[] }
-export interface Overview { sources: string[]; config: string; starters: string[]; verified: { question: string; sql: string }[]; rejected: Link[] }
+/** What people wrote about a table or column. */
+export interface Noted { table: string; column?: string; description?: string; synonyms?: string[]; date?: string }
+export interface Overview {
+  sources: string[];
+  config: string;
+  starters: string[];
+  verified: { question: string; sql: string }[];
+  rejected: Link[];
+  notes: Noted[];
+  removed_metrics: string[];
+}
 export interface Note { subject: string; message: string }
 export interface Report {
   tables: number;
@@ -118,22 +132,28 @@ export interface DiagramRequest { tables?: string[]; joins?: Link[]; detail: Det
 // The page's own state.
 
 /** The data that every view shows, and the way to load it again after an edit. */
-export interface Workspace { graph: Graph; overview: Overview; reload: () => Promise<void> }
+export interface Workspace {
+  graph: Graph;
+  overview: Overview;
+  reload: () => Promise<void>;
+  /** Says what was done, with a button that undoes it if there is a way, and any warnings. */
+  announce: (message: string, undo?: () => Promise<unknown>, warnings?: string[]) => void;
+}
 
 /** One question, or one piece of the user's own SQL, and what came of it. */
-export interface Entry {
-  id: number;
-  /** Empty for the user's own SQL. */
+export interface Entry extends Partial<Card> {
+  id: string;
   question: string;
   /** Set while the answer is on its way. */
   stages?: Progress[];
-  answer?: Answer;
+  /** Why no answer reached the page. */
   failure?: Failure;
-  /** What the user's SQL gave. It takes the place of the answer's rows. */
-  edited?: Result;
-  /** SQL that has no rows yet: new, or kept from before the page was loaded again. */
-  draft?: { sql: string; run: boolean };
-  turn?: Turn;
+  /** Set while its query has yet to run on the data as it is now. */
+  stale?: boolean;
+  /** What a card that the server does not have yet is to run. */
+  first?: { sql?: string; why?: { metric: string } };
+  /** Set for a card that began empty. */
+  draft?: { sql: string; run: boolean; build?: boolean };
 }
 
 declare global {

@@ -1,93 +1,165 @@
-/** @import { Answer, Entry, Result } from '../types.js' */
-import { useLayoutEffect, useRef, useState } from '../../third_party/htm-preact.js';
-import { call, CallError, failureOf, stream } from '../api.js';
+/** @import { Answer, Card, Display, Entry, Failure, Listed, Result } from '../types.js' */
+import { useEffect, useRef, useState } from '../../third_party/htm-preact.js';
+import { call, failureOf, stream } from '../api.js';
+import { useWindowEvent } from '../hooks.js';
 
 /** @typedef {{return: string, investigate: boolean}} Settings */
 /** @typedef {{sql: string, limit?: number, repair?: boolean}} Run */
 /** @typedef {{metric: string, period?: string, versus?: string, where?: string}} Why */
 /** @typedef {ReturnType<typeof useConversation>} Conversation */
 
-const KEPT = 'joinery.conversation';
+const nameInAddress = () => new URLSearchParams(location.search).get('conversation') ?? '';
 
-/** @template {Result} R @param {R | undefined} result @returns {R | undefined} */
-const withoutRows = (result) => result && { ...result, columns: [], rows: [], display: { names: [], formats: [], cells: [], charts: [] } };
+/** @param {string} name */
+export const conversationAddress = (name) => `${location.pathname}${name && `?${new URLSearchParams({ conversation: name })}`}`;
 
-/** Keeps every card, with its status and warnings, for as long as the tab lives. Rows are not kept, since they go stale.
- * @param {Entry[]} entries */
-function keep(entries) {
-  const kept = entries.map(({ stages, answer, edited, draft, failure, ...entry }) => ({
-    ...entry,
-    answer: withoutRows(answer),
-    edited: withoutRows(edited),
-    draft: draft && { ...draft, run: false },
-    failure: stages ? { code: 'cancelled', message: 'The page was left before the answer came.' } : failure,
-  }));
-  sessionStorage.setItem(KEPT, JSON.stringify(kept));
+const randomText = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+
+/** Like the names that chat gives, so that one can be typed there. */
+const newName = () => `${new Date().toLocaleDateString('sv')}-${randomText().slice(-5)}`;
+
+/** @param {Card} card @returns {Entry} */
+const savedEntry = ({ needs_run, ...card }) => ({ ...card, stale: needs_run || card.answer.sql !== '' });
+
+/** @param {Answer} answer */
+const outcomeOf = (answer) => answer.query || answer.sql || `${answer.status} ${answer.error?.code}`;
+
+/** Takes in what other tabs and chat have added, changed or removed, and keeps what is already shown of the rest.
+ * @param {Entry[]} shown @param {Card[]} cards @returns {Entry[]} */
+function merge(shown, cards) {
+  const unsaved = shown.filter((entry) => !entry.answer && !cards.some((card) => card.id === entry.id));
+  const saved = cards.map((card) => {
+    const entry = shown.find(({ id }) => id === card.id);
+    const isCurrent = entry && (entry.answer ? outcomeOf(entry.answer) === outcomeOf(card.answer) : card.answer.error?.code === 'unfinished');
+    return isCurrent ? entry : savedEntry(card);
+  });
+  return [...saved, ...unsaved];
 }
 
+/** The conversation that the address names. The server keeps its cards, and saves each before it answers. */
 export function useConversation() {
-  const [entries, setEntries] = useState(() => /** @type {Entry[]} */ (JSON.parse(sessionStorage.getItem(KEPT) ?? '[]')));
+  const [entries, setEntries] = useState(/** @type {Entry[]} */ ([]));
+  const [stored, setStored] = useState(/** @type {{list: Listed[], opened?: string, failure?: Failure}} */ ({ list: [] }));
+  const [, setShownName] = useState('');
+  const name = useRef(nameInAddress());
   const asking = useRef(/** @type {AbortController | null} */ (null));
-  const lastID = useRef(entries.at(-1)?.id ?? 0);
-  // A plain effect waits for the next frame, and a reload may come first.
-  useLayoutEffect(() => keep(entries), [entries]);
+  // Counts the changes made here, so that a reply that was read before one of them cannot undo it.
+  const changes = useRef(0);
+
+  const showAddress = () => history.replaceState(null, '', conversationAddress(name.current) + location.hash);
+
+  /** @param {string} next */
+  function setName(next) {
+    setShownName((name.current = next));
+    showAddress();
+  }
+
+  async function sync() {
+    const before = changes.current;
+    const opened = name.current;
+    try {
+      /** @type {[{conversations: Listed[]}, {cards: Card[]}]} */
+      const [{ conversations }, { cards }] = await Promise.all([call('conversations'), opened ? call('cards', { conversation: opened }) : { cards: [] }]);
+      if (changes.current !== before) return void sync();
+      setEntries((old) => merge(old, cards));
+      setStored({ list: conversations, opened });
+    } catch (error) {
+      setStored((old) => ({ ...old, opened, failure: failureOf(error) }));
+    }
+  }
 
   /** @param {Omit<Entry, 'id'>} entry */
   function add(entry) {
-    const id = ++lastID.current;
+    const id = randomText();
+    changes.current++;
+    if (!name.current) setName(newName());
     setEntries((old) => [...old, { ...entry, id }]);
+    location.hash = '#/ask';
     return id;
   }
 
-  /** @param {number} id @param {(entry: Entry) => Partial<Entry>} change */
+  /** @param {string} id @param {(entry: Entry) => Partial<Entry>} change */
   const update = (id, change) => setEntries((old) => old.map((entry) => (entry.id === id ? { ...entry, ...change(entry) } : entry)));
 
   /** @param {string} question @param {Settings} settings */
   async function ask(question, settings) {
     if (asking.current) return;
     const { signal } = (asking.current = new AbortController());
-    const history = entries.flatMap((entry) => entry.turn ?? []);
     const id = add({ question, stages: [] });
     try {
       /** @type {Answer} */
-      const answer = await stream('ask', { question, history, display: true, ...settings }, signal,
-        (event) => update(id, ({ stages = [] }) => ({ stages: [...stages, event] })));
-      update(id, () => ({ stages: undefined, answer, failure: answer.error, turn: answer.sql || answer.status === 'clarify' ? answer.turn : undefined }));
+      const answer = await stream('ask', { question, conversation: name.current, id, display: true, ...settings }, signal,
+        (event) => update(id, ({ stages }) => ({ stages: stages && [...stages, event] })));
+      update(id, () => ({ stages: undefined, answer, wording: answer.turn.question, stale: false }));
     } catch (error) {
       update(id, () => ({ stages: undefined, failure: failureOf(error) }));
     }
     asking.current = null;
+    changes.current++;
+    sync();
+  }
+
+  /** Gives a card its figures, or runs another query in its place. One that is at fault still gives a result, with its error and findings.
+   * @param {Entry} entry @param {Partial<Run> & {why?: Why}} request @param {AbortSignal} signal @returns {Promise<Result>} */
+  async function run({ id, question, answer: earlier }, request, signal) {
+    /** @type {Card & {display: Display}} */
+    const { display, ...card } = await call('card', { ...request, conversation: name.current, id, title: question, display: true }, signal);
+    const answer = { ...card.answer, display };
+    if (request.sql || request.why) changes.current++;
+    update(id, () => ({ edited: false, ...card, answer, stale: false, first: undefined }));
+    if (!earlier) sync();
+    return answer;
   }
 
   const stop = () => asking.current?.abort();
 
+  /** Shows a stored conversation, or with no name a new one. */
+  function open(next = '') {
+    location.hash = '#/ask';
+    if (next === name.current) return;
+    stop();
+    changes.current++;
+    setName(next);
+    setEntries([]);
+    sync();
+  }
+
+  /** Removes a conversation, or one of its cards. @param {string} conversation @param {Entry} [entry] */
+  async function discard(conversation, entry) {
+    const isSaved = !entry || entry.answer || (await /** @type {Promise<{cards: Card[]}>} */ (call('cards', { conversation }))).cards.some(({ id }) => id === entry.id);
+    if (isSaved) await call('discard', { conversation, id: entry?.id });
+    changes.current++;
+    if (entry) setEntries((old) => old.filter(({ id }) => id !== entry.id));
+    if (!entry && conversation === name.current) open();
+    await sync();
+  }
+
+  useEffect(() => void sync(), []);
+  useWindowEvent('focus', sync);
+  // Going back returns to an earlier view, and stays in this conversation.
+  useWindowEvent('popstate', showAddress);
+
   return {
+    name: name.current,
     entries,
+    list: stored.list,
+    failure: stored.failure,
+    opening: name.current !== '' && stored.opened !== name.current,
     busy: entries.some((entry) => entry.stages),
     ask,
     stop,
-    /** Opens the user's own SQL, and runs it unless it is empty. @param {string} sql */
-    writeSQL(sql, question = '') {
-      add({ question, draft: { sql, run: sql !== '' } });
-      location.hash = '#/ask';
-    },
+    run,
+    open,
+    sync,
+    discard,
+    clear: () => open(),
+    /** Adds a card for the user's own query, and runs it unless it is empty. @param {string} sql */
+    writeSQL: (sql, question = '') => void add({ question, own: true, ...(sql ? { stale: true, first: { sql } } : { draft: { sql, run: false } }) }),
+    /** Adds a card whose query is made with the controls. */
+    build: () => void add({ question: '', own: true, draft: { sql: '', run: false, build: true } }),
     /** Adds a card that explains a change. @param {Why} why */
-    why: ({ metric, period }) => ask(`Why did ${metric} change${period ? ` in ${period}` : ''}?`, { return: 'auto', investigate: false }),
-    /** Runs a query in a card's place. One that is at fault still gives a result, with its error and findings.
-     * @param {Entry} entry @param {Run} request @param {AbortSignal} signal @returns {Promise<Result>} */
-    async run({ id }, request, signal) {
-      const edited = /** @type {Result} */ (await call('sql', { ...request, turn: true, display: true }, signal).catch((error) => {
-        if (error instanceof CallError && error.body && 'findings' in error.body) return error.body;
-        throw error;
-      }));
-      update(id, ({ turn }) => ({ edited, turn: edited.turn ?? turn }));
-      return edited;
-    },
-    /** A follow-up builds on the SQL as the user left it. @param {number} id @param {Result} edited */
-    edit: (id, edited) => update(id, ({ turn }) => ({ edited, turn: edited.turn ?? turn })),
-    clear() {
-      stop();
-      setEntries([]);
-    },
+    why: (why, question = '') => void add({ question, stale: true, first: { why } }),
+    /** Has every card run again, since the data has changed. */
+    renew: () => setEntries((old) => old.map((entry) => (entry.answer?.status === 'answered' || entry.answer?.sql ? { ...entry, stale: true } : entry))),
   };
 }

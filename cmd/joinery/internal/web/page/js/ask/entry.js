@@ -1,10 +1,12 @@
-/** @import { Answer, Entry, Progress, Result, Workspace } from '../types.js' */
+/** @import { Answer, Entry, Progress, Workspace } from '../types.js' */
 /** @import { Conversation, Run } from './conversation.js' */
-import { html, useEffect, useState } from '../../third_party/htm-preact.js';
+import { html, useEffect, useRef, useState } from '../../third_party/htm-preact.js';
+import { useAction } from '../hooks.js';
 import { ResultView } from '../result/view.js';
 import { Highlighted } from '../result/editor.js';
 import { count, Problem } from '../widgets.js';
 import { Assumption, Options } from './options.js';
+import { Removal } from './removal.js';
 import { WithoutModel } from './without-model.js';
 
 /** @type {Record<string, {label: string, tone: string}>} */
@@ -14,7 +16,6 @@ const STATUSES = {
   clarify: { label: 'Needs a choice', tone: 'note' },
   declined: { label: 'Declined', tone: 'note' },
   failed: { label: 'Failed', tone: 'error' },
-  edited: { label: 'Your SQL', tone: 'note' },
 };
 
 const NO_MODEL = ['no_ollama', 'no_model', 'cloud_model'];
@@ -50,34 +51,88 @@ function Working({ answer: { steps, usage } }) {
   </details>`;
 }
 
+/** A saved card is run again when it comes this near to the window, so that a long conversation opens at once. */
+const NEAR = '1200px';
+
+/** Gives a card its figures whenever it lacks them. @param {Entry} entry @param {Conversation} conversation */
+function useFigures(entry, conversation) {
+  const article = useRef(/** @type {HTMLElement | null} */ (null));
+  const action = useAction();
+  const load = () => action.run((signal) => conversation.run(entry, entry.first ?? {}, signal));
+  useEffect(() => {
+    if (!entry.stale || !article.current) return;
+    if (entry.first) return void load();
+    const observer = new IntersectionObserver((sightings) => {
+      if (!sightings.some((sighting) => sighting.isIntersecting)) return;
+      observer.disconnect();
+      load();
+    }, { root: article.current.closest('.thread'), rootMargin: NEAR });
+    observer.observe(article.current);
+    return () => observer.disconnect();
+  }, [entry.stale]);
+  return { ...action, article, load };
+}
+
+/** What is known of a card while its query runs. @param {{entry: Entry, figures: ReturnType<typeof useFigures>}} props */
+function Awaited({ entry: { answer }, figures }) {
+  return html`
+    ${answer && !answer.display && html`
+      ${answer.findings.map(({ severity, message }) => html`<p class=${`notice saved ${severity}`}>${message}</p>`)}
+      ${answer.reading && html`<p class="muted">${answer.reading}</p>`}`}
+    <${Problem} failure=${figures.failure} />
+    <p class="row awaited">${figures.failure ? html`<button onClick=${figures.load}>Run it again</button>` : html`
+      <span class="spinner" /><span class="muted">Running it on the data as it is now…</span>
+      ${figures.busy && html`<button class="quiet" onClick=${figures.stop}>Stop</button>`}`}
+    </p>`;
+}
+
+/** @param {Entry} entry */
+function headingOf({ question, answer, draft, first }) {
+  if (question) return question;
+  if (first?.why) return `Why did ${first.why.metric} change?`;
+  return answer?.query || draft?.build ? 'Your query' : 'Your SQL';
+}
+
+/** @param {Entry} entry */
+function badgesOf({ question, answer, own, edited }) {
+  const changed = edited && question ? [{ label: 'Changed', tone: 'note' }] : [];
+  // The user's own query answers no question of the model's, so it has a status only when something is amiss.
+  const isPlain = (own || edited) && answer?.status === 'answered' || answer?.error?.code === 'unfinished';
+  const status = answer && !isPlain && STATUSES[answer.status];
+  return status ? [...changed, status] : changed;
+}
+
 /** @param {{entry: Entry, workspace: Workspace, conversation: Conversation, ask: (question: string) => void}} props */
 export function EntryCard({ entry, workspace, conversation, ask }) {
-  const { question, stages, answer, edited, draft, failure } = entry;
-  // The model's words are about its own rows, so they go once other SQL has run.
-  const said = edited && (edited.sql !== answer?.sql || edited.error || failure) ? undefined : answer;
-  const status = STATUSES[said?.status ?? (edited && answer ? 'edited' : '')];
-  const result = edited ?? (answer?.sql ? answer : undefined);
-  return html`<article class="entry">
+  const { question, stages, answer, draft, stale } = entry;
+  const figures = useFigures(entry, conversation);
+  const result = answer?.sql && answer.display ? answer : undefined;
+  const failure = answer?.sql || stale ? undefined : (answer?.error ?? entry.failure);
+  const wasAsked = answer && !entry.own && !entry.edited && (!failure || answer.steps.length > 0);
+  return html`<article class="entry" ref=${figures.article} aria-busy=${String(Boolean(stale))}>
     <header>
-      <h2>${question || 'Your SQL'}</h2>
-      ${status && html`<span class=${`badge status ${status.tone}`}>${status.label}</span>`}
+      <h2 class="spacer">${headingOf(entry)}</h2>
+      ${badgesOf(entry).map(({ label, tone }) => html`<span class=${`badge status ${tone}`}>${label}</span>`)}
+      ${!stages && html`<${Removal} what="this card" onRemove=${() => conversation.discard(conversation.name, entry)} />`}
     </header>
     ${stages && html`<${Stages} stages=${stages} />`}
-    ${said?.understood.map((reading) => html`<p class="understood"><span class="muted">Understood:</span> ${reading}</p>`)}
-    ${said?.text && html`<p class="words">${said.text}</p>`}
-    ${said && said.options.length > 0 && html`<${Options} answer=${said} busy=${conversation.busy} ask=${ask} />`}
-    ${said?.status === 'doubtful' && html`<p class="muted">Read the findings and the SQL before you rely on this answer.</p>`}
-    ${failure && !result && html`
+    ${answer?.understood.map((reading) => html`<p class="understood"><span class="muted">Understood:</span> ${reading}</p>`)}
+    ${answer?.text && !stale && html`<p class="words">${answer.text}</p>`}
+    ${answer && answer.options.length > 0 && html`<${Options} answer=${answer} busy=${conversation.busy} ask=${ask} />`}
+    ${answer?.status === 'doubtful' && html`<p class="muted">Read the findings and the SQL before you rely on this answer.</p>`}
+    ${failure && html`
       <${Problem} failure=${failure} />
       ${NO_MODEL.includes(failure.code) && html`<${WithoutModel} question=${question} />`}
       <p class="row">
         <button disabled=${conversation.busy} onClick=${() => ask(question)}>Ask again</button>
         <button onClick=${() => conversation.writeSQL('', question)}>Write the SQL yourself</button>
       </p>`}
-    ${(result || draft) && html`<${ResultView} question=${question && (entry.turn?.question ?? question)} result=${result} draft=${draft} workspace=${workspace}
-      conversation=${conversation} onRun=${(/** @type {Run} */ request, /** @type {AbortSignal} */ signal) => conversation.run(entry, request, signal)}
-      onResult=${(/** @type {Result} */ next) => conversation.edit(entry.id, next)} />`}
-    ${said?.assumed && html`<${Assumption} choice=${said.assumed} />`}
-    ${said && (!failure || said.steps.length > 0) && html`<${Working} answer=${said} />`}
+    ${stale && html`<${Awaited} entry=${entry} figures=${figures} />`}
+    ${(result || draft) && html`<div key="result" class=${stale ? 'outdated' : ''}>
+      <${ResultView} question=${entry.wording ?? question} result=${result} draft=${draft} workspace=${workspace} conversation=${conversation}
+        onRun=${(/** @type {Run} */ request, /** @type {AbortSignal} */ signal) => conversation.run(entry, request, signal)} />
+    </div>`}
+    ${answer?.assumed && html`<${Assumption} choice=${answer.assumed} />`}
+    ${wasAsked && html`<${Working} answer=${answer} />`}
   </article>`;
 }

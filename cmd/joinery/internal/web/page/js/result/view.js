@@ -1,6 +1,5 @@
 /** @import { Entry, Finding, Result, Workspace } from '../types.js' */
 import { html, useEffect, useRef } from '../../third_party/htm-preact.js';
-import { call, CallError } from '../api.js';
 import { useAction, useText } from '../hooks.js';
 import { Problem } from '../widgets.js';
 import { Actions } from './actions.js';
@@ -8,23 +7,6 @@ import { Figures, ResultChart } from './chart.js';
 import { Editor, Highlighted, queryOf } from './editor.js';
 import { Grid } from './grid.js';
 import { JoinPath } from './joins.js';
-
-/** Runs SQL. SQL that is at fault still gives a result, with its error and findings.
- * @param {object} request @param {AbortSignal} signal @returns {Promise<Result>} */
-async function query(request, signal) {
-  try {
-    return await call('sql', { ...request, display: true }, signal);
-  } catch (error) {
-    if (error instanceof CallError && error.body && 'findings' in error.body) return /** @type {Result} */ (error.body);
-    throw error;
-  }
-}
-
-/** Running the same SQL again does not settle the doubts that came with the answer. @param {Result} earlier @param {Result} next @returns {Result} */
-function withRemarksOf(earlier, next) {
-  const unsettled = earlier.findings.filter((old) => !next.findings.some((finding) => finding.code === old.code));
-  return { ...next, findings: [...unsettled, ...next.findings], repairs: earlier.repairs };
-}
 
 /** @param {{finding: Finding, onFix: (sql: string) => void}} props */
 function FindingNotice({ finding: { severity, code, message, fix }, onFix }) {
@@ -45,18 +27,15 @@ function RowsAndChart({ result }) {
 }
 
 /** A query's findings, rows, chart, SQL and joins.
- * @param {{question: string, result?: Result, draft?: Entry['draft'], workspace: Workspace, onResult: (result: Result) => void}} props */
-export function ResultView({ question, result, draft, workspace, onResult }) {
+ * @param {{question: string, result?: Result, draft?: Entry['draft'], workspace: Workspace, onRun: (request: object, signal: AbortSignal) => Promise<Result>}} props */
+export function ResultView({ question, result, draft, workspace, onRun }) {
   const { text: sql, setText: setSQL, onInput } = useText(queryOf(result) ?? draft?.sql ?? '');
   const action = useAction();
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   /** @param {string} text @param {{repair?: boolean, limit?: number}} [options] */
   const run = (text, options) => action.run(async (signal) => {
-    // SQL that has been held against the question is not held against it again, without the turns that came before.
-    const isKnown = text === queryOf(result) && !result?.error;
-    const next = await query({ sql: text, question: isKnown ? '' : question, turn: !isKnown, ...options }, signal);
+    const next = await onRun({ sql: text, ...options }, signal);
     if (!options?.limit) setSQL((typed) => (typed === sql ? (queryOf(next) ?? typed) : typed));
-    onResult(result?.sql === next.sql && !result.error ? withRemarksOf(result, next) : next);
   });
   useEffect(() => {
     if (draft?.run) run(draft.sql);

@@ -1,9 +1,9 @@
 /** @import { Column, Table, Workspace } from '../types.js' */
-import { html, useState } from '../../third_party/htm-preact.js';
+import { html, useEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { baseName, count, percent } from '../widgets.js';
-import { Description } from './description.js';
+import { Description, hasDraft } from './description.js';
 import { Distribution } from './distribution.js';
-import { RelationshipRow } from './relationships.js';
+import { RelationshipRows } from './relationships.js';
 
 /** @param {Table} table */
 function previewSQL({ name, schema }) {
@@ -14,9 +14,16 @@ function previewSQL({ name, schema }) {
 /** @param {Column} column */
 const glimpse = ({ min, max, values, examples }) => (min ? `${min} to ${max}` : (values?.join(', ') ?? (examples && `such as ${examples.join(', ')}`)));
 
-/** @param {{table: Table, column: Column, workspace: Workspace}} props */
-function ColumnProfile({ table, column, workspace }) {
-  const [open, setOpen] = useState(false);
+/** @param {{table: Table, column: Column, sought: boolean, workspace: Workspace}} props */
+function ColumnProfile({ table, column, sought, workspace }) {
+  const [open, setOpen] = useState(sought || hasDraft({ table: table.name, column: column.name }));
+  const summary = useRef(/** @type {HTMLElement | null} */ (null));
+  useEffect(() => {
+    if (!sought) return;
+    setOpen(true);
+    summary.current?.focus();
+    summary.current?.scrollIntoView({ block: 'start' });
+  }, [sought]);
   const refers = workspace.graph.relationships.some((link) => link.table === table.name && link.columns.includes(column.name));
   const facts = [
     column.unique ? 'all different' : column.distinct > 0 && `${column.values ? '' : 'about '}${count(column.distinct, 'value')}`,
@@ -24,8 +31,8 @@ function ColumnProfile({ table, column, workspace }) {
     column.form,
     column.role,
   ];
-  return html`<details class="column" ontoggle=${(/** @type {{currentTarget: HTMLDetailsElement}} */ event) => setOpen(event.currentTarget.open)}>
-    <summary>
+  return html`<details class=${sought ? 'column sought' : 'column'} open=${open} ontoggle=${(/** @type {{currentTarget: HTMLDetailsElement}} */ event) => setOpen(event.currentTarget.open)}>
+    <summary ref=${summary}>
       <code>${column.name}</code>
       ${table.primary_key?.includes(column.name) && html`<span class="badge note" title="Primary key">PK</span>`}
       ${refers && html`<span class="badge note" title="Foreign key">FK</span>`}
@@ -42,8 +49,8 @@ function ColumnProfile({ table, column, workspace }) {
   </details>`;
 }
 
-/** @param {{table: Table, workspace: Workspace, onQuery: (sql: string) => void}} props */
-export function TablePanel({ table, workspace, onQuery }) {
+/** @param {{table: Table, sought: string, workspace: Workspace, onQuery: (sql: string) => void}} props */
+export function TablePanel({ table, sought, workspace, onQuery }) {
   const { relationships, candidates } = workspace.graph;
   const links = [...relationships, ...candidates].filter((link) => link.table === table.name || link.ref_table === table.name);
   const files = table.location.files ?? [];
@@ -60,9 +67,9 @@ export function TablePanel({ table, workspace, onQuery }) {
     <p class="muted">${facts.filter(Boolean).join(' · ')}</p>
     <${Description} subject=${{ table: table.name }} meaning=${table} workspace=${workspace} />
     <h3>Columns</h3>
-    ${table.columns.map((column) => html`<${ColumnProfile} key=${column.name} table=${table} column=${column} workspace=${workspace} />`)}
+    ${table.columns.map((column) => html`<${ColumnProfile} key=${column.name} table=${table} column=${column} sought=${column.name === sought} workspace=${workspace} />`)}
     <h3>Relationships</h3>
     ${links.length === 0 && html`<p class="muted">None was found. You can <a href="#/relationships">add one</a>.</p>`}
-    ${links.map((link) => html`<${RelationshipRow} key=${JSON.stringify(link)} link=${link} workspace=${workspace} />`)}
+    <${RelationshipRows} links=${links} workspace=${workspace} />
   </aside>`;
 }

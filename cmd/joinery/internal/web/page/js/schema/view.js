@@ -1,5 +1,5 @@
 /** @import { Detail, Graph, Workspace } from '../types.js' */
-import { html, useState } from '../../third_party/htm-preact.js';
+import { html, useMemo, useState } from '../../third_party/htm-preact.js';
 import { diagram } from '../api.js';
 import { useLoaded } from '../hooks.js';
 import { Choice, Problem, saveFile } from '../widgets.js';
@@ -16,8 +16,8 @@ function neighbourhood(graph, table) {
   return [...new Set([table, ...ends.filter((pair) => pair.includes(table)).flat()])];
 }
 
-/** @param {{workspace: Workspace, selected: string, onQuery: (sql: string) => void}} props */
-export function SchemaView({ workspace, selected, onQuery }) {
+/** @param {{workspace: Workspace, selected: string, column: string, onQuery: (sql: string) => void}} props */
+export function SchemaView({ workspace, selected, column, onQuery }) {
   const { graph } = workspace;
   const [term, setTerm] = useState('');
   const [scope, setScope] = useState(graph.tables.length > READABLE.columns ? 'near' : 'all');
@@ -27,7 +27,7 @@ export function SchemaView({ workspace, selected, onQuery }) {
   const drawn = (tables ?? graph.tables).length;
   const detail = chosen ?? (drawn > READABLE.keys ? 'names' : drawn > READABLE.columns || table ? 'keys' : 'columns');
   const { value: svg, failure } = useLoaded((signal) => diagram({ tables, detail, candidates: true }, signal), [graph, detail, tables?.join('\n')]);
-  const hits = search(graph, term);
+  const hits = useMemo(() => search(graph, term), [graph, term]);
   return html`<main class="schema">
     <${TableList} hits=${hits} term=${term} onTerm=${setTerm} selected=${selected} />
     <section class="diagram">
@@ -40,6 +40,6 @@ export function SchemaView({ workspace, selected, onQuery }) {
         <button disabled=${!svg} onClick=${() => saveFile(new Blob([svg ?? ''], { type: 'image/svg+xml' }), 'schema.svg')}>Save SVG</button>
       </div>
     </section>
-    ${table && html`<${TablePanel} key=${table.name} table=${table} workspace=${workspace} onQuery=${onQuery} />`}
+    ${table && html`<${TablePanel} key=${table.name} table=${table} sought=${column} workspace=${workspace} onQuery=${onQuery} />`}
   </main>`;
 }
