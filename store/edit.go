@@ -121,7 +121,7 @@ func (e *Editor) Prune(path []string) {
 	if len(missing) > 0 || !isEmpty(entry.Value) {
 		return
 	}
-	if start := line(entry.Key); !strings.Contains(strings.Join(e.lines[start:e.blockEnd(start, true)], ""), "#") {
+	if start := line(entry.Key); len(e.comments(start, e.blockEnd(start, true))) == 0 {
 		e.Delete(path)
 	}
 }
@@ -218,13 +218,16 @@ func (e *Editor) replace(entry *ast.MappingValueNode, value ast.Node) {
 
 // splice puts lines in the place of others, whose comments it keeps just above them.
 func (e *Editor) splice(start, end, indent int, lines []string) {
-	var comments []string
+	e.lines = slices.Replace(e.lines, start, end, prefixed(strings.Repeat(" ", indent), append(e.comments(start, end), lines...))...)
+}
+
+func (e *Editor) comments(start, end int) (comments []string) {
 	for _, t := range lexer.Tokenize(strings.Join(e.lines[start:end], "\n")) {
 		if t.Type == token.CommentType {
 			comments = append(comments, "#"+t.Value)
 		}
 	}
-	e.lines = slices.Replace(e.lines, start, end, prefixed(strings.Repeat(" ", indent), append(comments, lines...))...)
+	return comments
 }
 
 func nest(path []string, value any) any {

@@ -20,7 +20,6 @@ func TestPageKeepsEveryCardAndItsDoubtsOverAReload(t *testing.T) {
 	b.do(chromedp.Reload())
 	b.see(".words", "Ask about your data")
 	b.see(".finding", "counts each row of orders")
-	b.click(".run")
 	b.see(".rows", "6,655.50")
 	b.see(".status", "Doubtful")
 }
@@ -56,8 +55,10 @@ func TestPageTakesTheSecondClickOfADoubleClickForNone(t *testing.T) {
 	b := openTab(t, newShop(t, shoptest.Absent))
 	b.click("nav a[href='#/relationships']")
 	b.see("#used h3", "In use · 5")
-	evaluate[bool](b, `[...document.querySelectorAll('#used .reject')].slice(0, 2)
-		.every((button, i) => button.dispatchEvent(new MouseEvent('click', { detail: 2 - i })))`)
-	b.see("#rejected h3", "Rejected · 1")
+	b.click("#used .reject")
 	b.see("#used h3", "In use · 4")
+	// The next row has taken the place of the first by the time that the second click comes.
+	evaluate[bool](b, "document.querySelector('#used .reject').dispatchEvent(new MouseEvent('click', { detail: 2, bubbles: true }))")
+	b.click("#rejected .reset")
+	b.see("#used h3", "In use · 5")
 }
