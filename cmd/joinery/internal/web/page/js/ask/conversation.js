@@ -104,6 +104,7 @@ export function useConversation() {
   async function run({ id, question, answer: earlier }, request, signal) {
     /** @type {Card & {display: Display}} */
     const { display, ...card } = await call('card', { ...request, conversation: name.current, id, title: question, display: true }, signal);
+    signal.throwIfAborted(); // a late reply must not take the place of a newer one
     const answer = { ...card.answer, display };
     if (request.sql || request.why) changes.current++;
     update(id, () => ({ edited: false, ...card, answer, stale: false, first: undefined }));
