@@ -168,8 +168,8 @@ func TestPageTypesDigitsIntoTheQuestionAfterStop(t *testing.T) {
 		stop()
 		b.do(chromedp.KeyEvent("2024"))
 		b.seeCard(i+1, "Stopped.")
-		b.await("the question and the view", "[2024] #/ask", func() string {
-			return evaluate[string](b, "'[' + document.querySelector('#question').value + '] ' + location.hash")
+		b.await("the question and the view", "2024 #/ask", func() string {
+			return evaluate[string](b, "document.querySelector('#question').value + ' ' + location.hash")
 		})
 	}
 }
