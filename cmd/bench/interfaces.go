@@ -73,12 +73,21 @@ func (b *bench) plainWarm(data string, op operation) (figure, error) {
 }
 
 func (b *bench) overHTTP(data string, op operation) (figure, error) {
-	serve := []string{b.joinery, "-d", data, "serve", "--addr", "127.0.0.1:0", "--format", "json"}
-	return b.warm(serve, !op.steady, func(c *child) (func() error, error) {
-		var server struct{ URL string }
-		err := json.NewDecoder(c.output).Decode(&server)
-		return func() error { return op.post(server.URL) }, err
+	return b.warm(b.serving(data), !op.steady, func(c *child) (func() error, error) {
+		address, err := c.address()
+		return func() error { return op.post(address) }, err
 	})
+}
+
+func (b *bench) serving(data string) []string {
+	return []string{b.joinery, "-d", data, "serve", "--addr", "127.0.0.1:0", "--format", "json"}
+}
+
+// address waits for a server to say where it listens.
+func (c *child) address() (string, error) {
+	var server struct{ URL string }
+	err := json.NewDecoder(c.output).Decode(&server)
+	return server.URL, err
 }
 
 func (op operation) post(server string) error {

@@ -36,6 +36,8 @@ var scenarios = map[string]func(*bench) error{
 	"wide":       (*bench).wideSchema,
 	"short":      (*bench).shortQueries,
 	"why":        (*bench).why,
+	"page":       (*bench).page,
+	"wide-page":  (*bench).widePage,
 	"tpch":       func(b *bench) error { return b.standard(tpch) },
 	"tpcds":      func(b *bench) error { return b.standard(tpcds) },
 }
@@ -43,14 +45,14 @@ var scenarios = map[string]func(*bench) error{
 func main() {
 	var b bench
 	bin := flag.String("bin", "bin", "the folder that holds joinery and plainduck")
-	scenario := flag.String("scenario", "interfaces", "interfaces, wide, short, why, tpch or tpcds")
+	scenario := flag.String("scenario", "interfaces", "interfaces, wide, short, why, page, wide-page, tpch or tpcds")
 	embed := flag.String("embed", "", "for the benchmark's own use: serve the Go API's calls on this data")
 	flag.StringVar(&b.dir, "dir", "", "keep generated data here, and use it again (default: a temporary folder)")
 	flag.IntVar(&b.usual.rows, "rows", 100_000, "the usual number of orders")
 	flag.IntVar(&b.usual.tables, "tables", 20, "interfaces: the usual number of tables")
 	flag.IntVar(&b.usual.columns, "columns", 10, "interfaces: the usual number of columns in a table")
-	flag.IntVar(&b.wide, "wide-tables", 1000, "wide: the number of tables")
-	flag.Float64Var(&b.scale, "scale", 1, "short, why, tpch and tpcds: the scale factor")
+	flag.IntVar(&b.wide, "wide-tables", 1000, "wide and wide-page: the number of tables")
+	flag.Float64Var(&b.scale, "scale", 1, "short, why, tpch and tpcds: the scale factor; page: millions of orders")
 	flag.IntVar(&b.runs, "runs", 9, "the most runs for one figure, which is their median")
 	flag.DurationVar(&b.budget, "budget", time.Second, "start no further run of a figure after this long")
 	flag.Parse()

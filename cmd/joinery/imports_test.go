@@ -64,6 +64,8 @@ var mayImport = map[string]string{
 	"engine/internal/explain": "engine/internal/display engine/internal/execute engine/internal/failure engine/internal/finding " +
 		"engine/internal/period engine/internal/short engine/internal/sqlast engine/internal/workspace engine/source " +
 		"engine/source/files kg/...",
+	"engine/internal/suggest": "engine/internal/execute engine/internal/failure engine/internal/period engine/internal/short " +
+		"engine/internal/sqlast engine/internal/workspace engine/source kg",
 	"engine/internal/learn": "engine/internal/execute engine/internal/failure engine/internal/finding engine/internal/progress " +
 		"engine/internal/prompt engine/internal/short engine/internal/sqlast engine/internal/workspace engine/source kg/... llm store",
 	"engine/internal/ask": "engine/internal/agent engine/internal/execute engine/internal/explain engine/internal/failure " +

@@ -2,7 +2,9 @@ package explain
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +20,8 @@ import (
 type DrillRequest struct {
 	Query string `json:"query" jsonschema:"a short query"`
 	Row   int    `json:"row,omitempty" jsonschema:"the figure's row in that query's result, from 1; it may be left out if there is only one"`
+	// Cells make sure of the row, since ties may come in another order when the query is run again.
+	Cells []any `json:"cells,omitempty" jsonschema:"that row as it was given, by which it is found if the rows have moved"`
 	// Column is a name or a position.
 	Column string   `json:"column,omitempty" jsonschema:"the figure's column, by name or from 1; by default the first that is a metric"`
 	By     []string `json:"by,omitempty" jsonschema:"groups to split the figure by; with none, the rows behind it are listed"`
@@ -36,10 +40,16 @@ type Drilled struct {
 	execute.Result
 }
 
-// Drill gives the rows behind a figure, or its split by further groups.
-func Drill(ctx context.Context, v *workspace.View, request DrillRequest) (*Drilled, error) {
-	compiler := execute.Compiler(v)
-	compiled, err := compiler.Compile(ctx, request.Query)
+// cell is one figure, in a query that selects its keys too.
+type cell struct {
+	query   *short.Query
+	columns []short.Column
+	column  int
+	row     []any
+}
+
+func findCell(ctx context.Context, v *workspace.View, request DrillRequest) (*cell, error) {
+	compiled, err := execute.Compiler(v).Compile(ctx, request.Query)
 	if err != nil {
 		return nil, rejected(err)
 	}
@@ -55,10 +65,17 @@ func Drill(ctx context.Context, v *workspace.View, request DrillRequest) (*Drill
 	for _, key := range compiled.Keys {
 		query.Select = append(query.Select, short.Item{Expression: key})
 	}
-	row, err := findRow(ctx, v, compiled, query, request.Row)
+	row, err := findRow(ctx, v, compiled, query, request)
+	return &cell{query, compiled.Columns, column, row}, err
+}
+
+// Drill gives the rows behind a figure, or its split by further groups.
+func Drill(ctx context.Context, v *workspace.View, request DrillRequest) (*Drilled, error) {
+	found, err := findCell(ctx, v, request)
 	if err != nil {
 		return nil, err
 	}
+	compiler, query, column, row := execute.Compiler(v), found.query, found.column, found.row
 	var inner *short.Query
 	if len(request.By) == 0 {
 		inner, err = compiler.Behind(ctx, query, column, row)
@@ -75,8 +92,8 @@ func Drill(ctx context.Context, v *workspace.View, request DrillRequest) (*Drill
 	}
 	last := result.Compiled.Columns[len(result.Compiled.Columns)-1]
 	return &Drilled{
-		Figure: row[column], Of: figureName(compiled.Columns, column, row), Result: *result,
-		AddsUp: last.Additive && last.Name == compiled.Columns[column].Name,
+		Figure: row[column], Of: figureName(found.columns, column, row), Result: *result,
+		AddsUp: last.Additive && last.Name == found.columns[column].Name,
 	}, nil
 }
 
@@ -98,18 +115,57 @@ func findColumn(columns []short.Column, wanted string) (int, error) {
 	return 0, failure.Invalid("%q is not a total of the query: choose %s", wanted, strings.Join(metrics, " or "))
 }
 
-// findRow gives a row of the result as the person saw it, with the cells of its keys.
-func findRow(ctx context.Context, v *workspace.View, shown *short.Result, withKeys *short.Query, wanted int) ([]any, error) {
-	rows, err := v.Run(ctx, source.Request{SQL: shown.SQL, MaxRows: max(wanted, 1)})
+// maxMove is how much further down than it was seen a row is looked for.
+const maxMove = 10_000
+
+// rowsUpTo gives the result's rows as far as the wanted one.
+func rowsUpTo(ctx context.Context, v *workspace.View, shown *short.Result, request DrillRequest) ([][]any, error) {
+	wanted := max(request.Row, 1)
+	rows, err := v.Run(ctx, source.Request{SQL: shown.SQL, MaxRows: wanted})
 	switch {
 	case err != nil:
 		return nil, err
-	case wanted == 0 && rows.Truncated:
+	case request.Row == 0 && rows.Truncated:
 		return nil, failure.Invalid("the result has several rows: say which, counting from 1")
-	case wanted < 0 || len(rows.Rows) < max(wanted, 1):
-		return nil, failure.Invalid("the result has no row %d", wanted)
+	case request.Row < 0 || len(rows.Rows) < wanted:
+		return nil, failure.Invalid("the result has no row %d", request.Row)
 	}
-	row := rows.Rows[len(rows.Rows)-1]
+	isSeen := func(row []any) bool { return hasGroupsOf(shown.Columns, row, request.Cells) }
+	if request.Cells == nil || isSeen(rows.Rows[wanted-1]) {
+		return rows.Rows, nil
+	}
+	if rows, err = v.Run(ctx, source.Request{SQL: shown.SQL, MaxRows: wanted + maxMove}); err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(rows.Rows, isSeen)
+	if at < 0 {
+		return nil, failure.Invalid("the result no longer has that row: run the query again")
+	}
+	return rows.Rows[:at+1], nil
+}
+
+// hasGroupsOf compares a row with one that has been through JSON.
+func hasGroupsOf(columns []short.Column, row, seen []any) bool {
+	var cells []any
+	text, _ := json.Marshal(row)
+	if json.Unmarshal(text, &cells) != nil || len(seen) != len(columns) {
+		return false
+	}
+	for i, column := range columns {
+		if column.Kind != short.Metric && !reflect.DeepEqual(cells[i], seen[i]) && !reflect.DeepEqual(row[i], seen[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// findRow gives a row of the result as the person saw it, with the cells of its keys.
+func findRow(ctx context.Context, v *workspace.View, shown *short.Result, withKeys *short.Query, request DrillRequest) ([]any, error) {
+	rows, err := rowsUpTo(ctx, v, shown, request)
+	if err != nil {
+		return nil, err
+	}
+	row := rows[len(rows)-1]
 	if len(shown.Keys) == 0 {
 		return row, nil
 	}
@@ -127,7 +183,7 @@ func findRow(ctx context.Context, v *workspace.View, shown *short.Result, withKe
 		return true
 	}
 	others := func(row []any) bool { return !isNamesake(row) }
-	place, namesakes := len(slices.DeleteFunc(rows.Rows, others))-1, slices.DeleteFunc(keyed, others)
+	place, namesakes := len(slices.DeleteFunc(rows, others))-1, slices.DeleteFunc(keyed, others)
 	if place >= len(namesakes) {
 		return nil, errors.New("that row is tied with others at the query's LIMIT: add a group to ORDER BY, so that the order is sure")
 	}

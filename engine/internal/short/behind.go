@@ -16,12 +16,7 @@ import (
 // select its Result.Keys, they are the rows of everything that has the row's name, with those keys beside them.
 func (c Compiler) Behind(ctx context.Context, query *Query, column int, row []any) (_ *Query, err error) {
 	defer catch(&err)
-	run := c.start(ctx)
-	statement, err := sqlast.Parse(ctx, query.String())
-	if err != nil {
-		return nil, err
-	}
-	p := run.plan(statement, statement.Query, surroundings{})
+	p, statement := c.planOf(ctx, query)
 	if column < 0 || column >= len(p.items) || len(row) != len(p.items) || !p.items[column].node.isComputed() {
 		fail(Unclear, "only a total has rows behind it: choose a column that is a metric, in a row of the result")
 	}

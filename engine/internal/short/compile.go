@@ -41,6 +41,8 @@ type Result struct {
 	Relationships []*kg.Relationship
 	Terms         []kg.Term
 	Findings      []finding.Finding
+
+	compiler Compiler
 }
 
 // Kind is what a column of a result, or a term, is.
@@ -108,7 +110,7 @@ func (c Compiler) Compile(ctx context.Context, text string) (_ *Result, err erro
 		return nil, nil
 	}
 	result := &run.result
-	result.Query = strings.TrimSpace(statement.SQL)
+	result.Query, result.compiler = strings.TrimSpace(statement.SQL), c
 	if len(statement.Query.CTEs) == 0 && run.isShort(statement.Query, surroundings{}) {
 		p := run.plan(statement, statement.Query, surroundings{})
 		result.SQL, result.Columns, result.Keys = p.sql(), p.columns(), p.keys

@@ -148,13 +148,13 @@ func (p *plan) shownGroups() []*node {
 
 func (p *plan) columns() []Column {
 	return mapped(p.shownItems(), func(it item) Column {
-		column := Column{Name: it.name, Expression: it.given, Kind: Group}
-		switch n := it.node; {
-		case n.isComputed():
-			column.Kind, column.Percent = Metric, n.isPercent()
+		column := Column{Name: it.name, Expression: it.given, Kind: it.node.columnKind()}
+		switch n := it.node; column.Kind {
+		case Metric:
+			column.Percent = n.isPercent()
 			column.Additive = n.isAdditive() && (p.counted != nil || !slices.ContainsFunc(find(aggregateNode, n), p.overlaps))
-		case n.isPeriod() && !n.unit().recurs():
-			column.Kind, column.Grain = Period, n.unit().word()
+		case Period:
+			column.Grain = n.unit().word()
 		}
 		return column
 	})

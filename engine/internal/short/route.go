@@ -142,6 +142,9 @@ func (p path) detour() int {
 // length counts a step down to an only child as a little more than one up.
 func (p path) length() int { return 10*len(p) + len(those(p, func(s step) bool { return !s.up })) }
 
+// cost orders paths by their detour, and then by their length.
+func (p path) cost() int { return 1000*p.detour() + p.length() }
+
 // bridge is the finest table on a path that descends and then climbs.
 func (p path) bridge() (table *kg.Table) {
 	for i, s := range p {
@@ -274,7 +277,7 @@ func (r *router) distance(from, to place) int {
 	if len(paths) == 0 {
 		return unreachable
 	}
-	return 1000*paths[0].detour() + paths[0].length()
+	return paths[0].cost()
 }
 
 // isAbove reports whether each row at one place belongs to a single row at another.

@@ -4,19 +4,13 @@ import (
 	"context"
 	"slices"
 	"strings"
-
-	"joinery/engine/internal/sqlast"
 )
 
 // Split gives a short query for one figure by further groups. The figure is chosen as for Behind, and is the last column.
 // With no groups, it is split by the rows that it counts: that is how to look behind a change, a share or a running total.
 func (c Compiler) Split(ctx context.Context, query *Query, column int, row []any, groups []string) (_ *Query, err error) {
 	defer catch(&err)
-	statement, err := sqlast.Parse(ctx, query.String())
-	if err != nil {
-		return nil, err
-	}
-	p := c.start(ctx).plan(statement, statement.Query, surroundings{})
+	p, statement := c.planOf(ctx, query)
 	if column < 0 || column >= len(p.items) || len(row) != len(p.items) || !p.items[column].node.isComputed() {
 		fail(Unclear, "only a total can be split: choose a column that is a metric, in a row of the result")
 	}

@@ -6,8 +6,26 @@ import (
 	"joinery/engine"
 )
 
-func (s *server) why(ctx context.Context, request engine.WhyRequest, _ engine.Progress) (*engine.Explanation, error) {
-	return s.engine.Why(ctx, request)
+type whyRequest struct {
+	engine.WhyRequest
+	Display bool `json:"display,omitempty" jsonschema:"also give the cells as people read them, and a waterfall"`
+}
+
+type whyResponse struct {
+	engine.Explanation
+	Display *drawn `json:"display,omitempty"`
+}
+
+func (s *server) why(ctx context.Context, request whyRequest, _ engine.Progress) (*whyResponse, error) {
+	why, err := s.engine.Why(ctx, request.WhyRequest)
+	if err != nil {
+		return nil, err
+	}
+	response := &whyResponse{Explanation: *why}
+	if request.Display {
+		response.Display = displayOfWhy(why)
+	}
+	return response, nil
 }
 
 func (s *server) standings(ctx context.Context, request engine.OverviewRequest, _ engine.Progress) (*engine.Overview, error) {

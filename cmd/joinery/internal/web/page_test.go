@@ -17,8 +17,16 @@ import (
 	"joinery/llm"
 )
 
+// unfold shows the query of the last card, which controls fold away.
+func (b *tab) unfold() {
+	b.Helper()
+	b.see(".entry:last-child .written > summary", "SQL")
+	evaluate[bool](b, "document.querySelector('.entry:last-child .written').open = true")
+}
+
 func (b *tab) run(sql string) {
 	b.Helper()
+	b.unfold()
 	b.fill(".entry:last-child textarea.sql", sql)
 	b.click(".entry:last-child .run.primary")
 }

@@ -20,7 +20,8 @@ export interface Drawing {
   stacked?: boolean;
 }
 /** How a result is shown, as the server decides it. The first chart is the best. */
-export interface Display { names: string[]; formats: Format[]; cells: string[][]; charts: Drawing[] }
+export interface Drawn { names: string[]; formats: Format[]; cells: string[][]; charts: Drawing[] }
+export interface Display extends Drawn { controls?: import('./controls/types.js').Controls; why?: Drawn }
 export interface Result extends Rows {
   display: Display;
   sql: string;

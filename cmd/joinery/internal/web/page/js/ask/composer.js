@@ -1,12 +1,13 @@
 /** @import { Conversation, Settings } from './conversation.js' */
-import { html, useEffect, useRef } from '../../third_party/htm-preact.js';
+import { html, useEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { call } from '../api.js';
-import { useText } from '../hooks.js';
+import { useCompletion } from '../controls/completion.js';
 import { Choice, submitting } from '../widgets.js';
 
 /** @param {{conversation: Conversation, ask: (question: string) => void, settings: Settings, onSettings: (settings: Settings) => void}} props */
 export function Composer({ conversation, ask, settings, onSettings }) {
-  const { text, setText, onInput } = useText('');
+  const [text, setText] = useState('');
+  const completion = useCompletion({ sql: false, text, setText });
   const field = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const { entries, busy } = conversation;
   // Stop goes with the question, and would leave the keys to the page, where digits switch views.
@@ -30,14 +31,16 @@ export function Composer({ conversation, ask, settings, onSettings }) {
 
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
+    if (completion.takes(event)) return;
     if (event.key === 'Enter' && !event.shiftKey && !event.isComposing) submitting(send)(event);
     if (event.key === 'ArrowUp' && !text) setText(entries.findLast((entry) => entry.question)?.question ?? '');
   }
 
   return html`<form class="composer" onSubmit=${submitting(send)}>
     <div class="field">
-      <textarea id="question" class="main-field" ref=${field} aria-label="Question" rows=${Math.min(6, text.split('\n').length)} value=${text}
-        placeholder=${entries.length ? 'Ask a follow-up, or something new' : 'Ask a question about your data'} onInput=${onInput} onKeyDown=${onKeyDown} />
+      <textarea id="question" class="main-field" ref=${field} aria-label="Question" rows=${Math.min(6, text.split('\n').length)}
+        placeholder=${entries.length ? 'Ask a follow-up, or something new' : 'Ask a question about your data'} ...${completion.field} onKeyDown=${onKeyDown} />
+      ${completion.list}
       ${busy
         ? html`<button key="stop" id="stop" type="button" title="Escape" onClick=${conversation.stop}>Stop</button>`
         : html`<button key="ask" class="primary" title="Enter" disabled=${!text.trim()}>Ask</button>`}
@@ -49,8 +52,9 @@ export function Composer({ conversation, ask, settings, onSettings }) {
         <input type="checkbox" checked=${settings.investigate} onChange=${() => onSettings({ ...settings, investigate: !settings.investigate })} /> Investigate
       </label>
       <span class="spacer" />
+      <button id="build" type="button" class="quiet" onClick=${conversation.build}>Build a query</button>
       <button id="write-sql" type="button" class="quiet" onClick=${() => conversation.writeSQL('')}>Write SQL</button>
-      <button type="button" class="quiet" disabled=${entries.length === 0} onClick=${conversation.clear}>New conversation</button>
+      <button id="new-conversation" type="button" class="quiet" disabled=${entries.length === 0} onClick=${conversation.clear}>New conversation</button>
     </div>
   </form>`;
 }

@@ -1,7 +1,8 @@
 /** @import { ChartConfiguration } from 'chart.js' */
 /** @import { Drawing, Mark, Series } from '../types.js' */
+/** @import { Explore } from '../controls/types.js' */
 import '../../third_party/chart.js';
-import { html, useEffect, useRef, useState } from '../../third_party/htm-preact.js';
+import { html, useLayoutEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { useTheme } from '../theme.js';
 import { Select } from '../widgets.js';
 import { approximate } from './cells.js';
@@ -73,21 +74,38 @@ function configure(chart) {
   };
 }
 
-/** A headline's figures, large. @param {{chart: Drawing}} props */
-export function Figures({ chart }) {
-  return html`<dl class="figures">${chart.series.map(({ name, marks }) => html`<div><dt>${name}</dt><dd>${marks[0]?.text}</dd></div>`)}</dl>`;
+/** A headline's figures, large. @param {{chart: Drawing, explore?: Explore}} props */
+export function Figures({ chart, explore }) {
+  /** @param {Mark | null} mark */
+  const figure = (mark) => (!mark || !explore?.has(mark) ? mark?.text : html`<button class="figure" aria-haspopup="dialog"
+    onClick=${(/** @type {{currentTarget: HTMLElement}} */ { currentTarget }) => explore.open(mark, currentTarget.getBoundingClientRect())}>${mark.text}</button>`);
+  return html`<dl class="figures">${chart.series.map(({ name, marks }) => html`<div><dt>${name}</dt><dd>${figure(marks[0])}</dd></div>`)}</dl>`;
 }
 
-/** @param {{charts: Drawing[]}} props */
-export function ResultChart({ charts }) {
+/** Each mark is a cell of the table too, which is how the keyboard reaches it. @param {{charts: Drawing[], explore?: Explore}} props */
+export function ResultChart({ charts, explore }) {
   const canvas = useRef(/** @type {HTMLCanvasElement | null} */ (null));
   const [title, setTitle] = useState(charts[0].title);
   const chart = charts.find((other) => other.title === title) ?? charts[0];
   const theme = useTheme();
-  useEffect(() => {
+  useLayoutEffect(() => {
     const drawn = canvas.current && new Chart(canvas.current, configure(chart));
     return () => drawn?.destroy();
   }, [chart, theme]);
+  /** @param {MouseEvent} event */
+  function markAt(event) {
+    const drawn = canvas.current && Chart.getChart(canvas.current);
+    const [nearest] = drawn?.getElementsAtEventForMode(event, 'nearest', drawn.options.interaction ?? {}, true) ?? [];
+    const mark = nearest && chart.series[chart.kind === 'scatter' ? 1 : nearest.datasetIndex].marks[nearest.index];
+    const isInside = drawn?.isPointInArea({ x: event.offsetX, y: event.offsetY });
+    return mark && isInside && explore?.has(mark) ? mark : undefined;
+  }
+  /** @param {MouseEvent} event */
+  function onClick(event) {
+    const mark = markAt(event);
+    if (mark) explore?.open(mark, new DOMRect(event.clientX, event.clientY));
+  }
+  const onMouseMove = (/** @type {MouseEvent} */ event) => canvas.current?.classList.toggle('over-mark', markAt(event) !== undefined);
   const bars = chart.labels.length * (chart.stacked ? 1 : chart.series.length);
   const height = liesDown(chart) ? Math.min(600, Math.max(120, 70 + bars * (bars > 12 ? 17 : 28))) : 290;
   return html`<figure class="chart">
@@ -95,6 +113,8 @@ export function ResultChart({ charts }) {
       ${charts.length === 1 ? chart.title : html`<${Select} label="What to draw" options=${charts.map((other) => other.title)} value=${chart.title} onChange=${setTitle} />`}
       ${chart.note && html` <small>${chart.note}</small>`}
     </figcaption>
-    <div style=${{ height: `${height}px` }}><canvas ref=${canvas} role="img" data-kind=${chart.kind} aria-label=${`A chart of ${chart.title}`} /></div>
+    <div style=${{ height: `${height}px` }}>
+      <canvas ref=${canvas} role="img" data-kind=${chart.kind} aria-label=${`A chart of ${chart.title}`} onClick=${onClick} onMouseMove=${onMouseMove} />
+    </div>
   </figure>`;
 }

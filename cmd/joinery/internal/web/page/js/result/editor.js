@@ -1,5 +1,6 @@
 /** @import { Result } from '../types.js' */
 import { html } from '../../third_party/htm-preact.js';
+import { useCompletion } from '../controls/completion.js';
 import { submitting } from '../widgets.js';
 
 const KEYWORDS = 'select|from|where|group|order|by|having|limit|offset|join|left|right|full|inner|outer|cross|on|using|as|and|or|not|in|is|null|' +
@@ -18,12 +19,18 @@ export function Highlighted({ sql }) {
 }
 
 /** A transparent field over a coloured copy of its text, which also gives it its height.
- * @param {{sql: string, onInput: (event: Event & {currentTarget: HTMLTextAreaElement}) => void, onRun: () => void}} props */
-export function Editor({ sql, onInput, onRun }) {
+ * @param {{sql: string, onChange: (sql: string) => void, onRun: () => void}} props */
+export function Editor({ sql, onChange, onRun }) {
+  const completion = useCompletion({ sql: true, text: sql, setText: onChange });
   /** @param {KeyboardEvent} event */
-  const onKeyDown = (event) => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && submitting(onRun)(event);
+  function onKeyDown(event) {
+    if (completion.takes(event) || event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+    completion.close();
+    submitting(onRun)(event);
+  }
   return html`<div class="editor">
     <div aria-hidden="true"><${Highlighted} sql=${sql} /></div>
-    <textarea class="sql" aria-label="SQL" placeholder="SELECT …" spellcheck=${false} autocapitalize="off" value=${sql} onInput=${onInput} onKeyDown=${onKeyDown} />
+    <textarea class="sql" aria-label="SQL" placeholder="SELECT …" spellcheck=${false} autocapitalize="off" ...${completion.field} onKeyDown=${onKeyDown} />
+    ${completion.list}
   </div>`;
 }

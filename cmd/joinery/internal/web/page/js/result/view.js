@@ -1,74 +1,97 @@
-/** @import { Entry, Finding, Result, Workspace } from '../types.js' */
-import { html, useEffect, useRef } from '../../third_party/htm-preact.js';
-import { useAction, useText } from '../hooks.js';
+/** @import { Result, Workspace } from '../types.js' */
+/** @import { Conversation, Run } from '../ask/conversation.js' */
+/** @import { Explanation, Explore, Place } from '../controls/types.js' */
+import { html, useEffect, useMemo, useRef, useState } from '../../third_party/htm-preact.js';
+import { ControlBar } from '../controls/bar.js';
 import { Problem } from '../widgets.js';
 import { Actions } from './actions.js';
-import { Figures, ResultChart } from './chart.js';
+import { Behind } from './behind.js';
 import { Editor, Highlighted, queryOf } from './editor.js';
-import { Grid } from './grid.js';
 import { JoinPath } from './joins.js';
+import { Findings, RowsAndChart } from './rows.js';
+import { useRuns } from './runs.js';
+import { WhyView } from './why.js';
 
-/** @param {{finding: Finding, onFix: (sql: string) => void}} props */
-function FindingNotice({ finding: { severity, code, message, fix }, onFix }) {
-  return html`<div class=${`notice finding ${severity}`}>
-    <strong title=${code}>${severity}</strong> ${message}
-    ${fix && html`<details><summary>Corrected SQL</summary><${Highlighted} sql=${fix} /></details><button onClick=${() => onFix(fix)}>Run the correction</button>`}
-  </div>`;
+/** @typedef {ReturnType<typeof useRuns>} Runs */
+
+/** The rows and their chart. A short query's totals can be looked behind. @param {{result: Result, conversation: Conversation}} props */
+function Explorable({ result, conversation }) {
+  const [opened, setOpened] = useState(/** @type {{place: Place, beside: DOMRect} | undefined} */ (undefined));
+  const { controls } = result.display;
+  const explore = useMemo(/** @returns {Explore} */ () => ({
+    has: ({ row, column }) => row >= 0 && controls?.columns?.length === result.columns.length && controls.columns[column].kind === 'metric',
+    open: (place, beside) => setOpened({ place, beside }),
+  }), [result]);
+  return html`
+    <${RowsAndChart} result=${result} explore=${explore} />
+    ${opened && html`<${Behind} result=${result} controls=${controls} ...${opened} conversation=${conversation} onClose=${() => setOpened(undefined)} />`}`;
 }
 
-/** @param {{result: Result}} props */
-function RowsAndChart({ result }) {
-  const { charts } = result.display;
-  if (charts[0]?.kind === 'headline') return html`<div class="rows"><${Figures} chart=${charts[0]} /></div>`;
-  return html`<div class=${charts.length > 0 && result.columns.length <= 4 ? 'rows with-chart' : 'rows'}>
-    <${Grid} result=${result} />
-    ${charts.length > 0 && html`<${ResultChart} charts=${charts} />`}
-  </div>`;
+/** @param {{result: Result & {why?: Explanation}, conversation: Conversation, runs: Runs}} props */
+function Outcome({ result, conversation, runs }) {
+  const { why, error, findings } = result;
+  if (why && result.display.why) {
+    return html`<${WhyView} why=${why} display=${result.display.why} said onQuery=${conversation.writeSQL} />
+      <p class="muted"><small>The query below, and its downloads: ${result.reading}</small></p>`;
+  }
+  const explained = findings.some((finding) => finding.message === error?.message);
+  return html`
+    <${Problem} failure=${explained ? undefined : error} />
+    <${Findings} findings=${findings} onFix=${(/** @type {string} */ sql) => runs.run({ sql })} />
+    ${!error && result.reading && html`<p class="reading">${result.reading}</p>`}
+    ${!error && result.columns.length > 0 && html`<div>
+      <${Explorable} key=${JSON.stringify([result.sql, result.columns, result.rows.length])} result=${result} conversation=${conversation} />
+    </div>`}`;
 }
 
-/** A query's findings, rows, chart, SQL and joins.
- * @param {{question: string, result?: Result, draft?: Entry['draft'], workspace: Workspace, onRun: (request: object, signal: AbortSignal) => Promise<Result>}} props */
-export function ResultView({ question, result, draft, workspace, onRun }) {
-  const { text: sql, setText: setSQL, onInput } = useText(queryOf(result) ?? draft?.sql ?? '');
-  const action = useAction();
-  const section = useRef(/** @type {HTMLElement | null} */ (null));
-  /** @param {string} text @param {{repair?: boolean, limit?: number}} [options] */
-  const run = (text, options) => action.run(async (signal) => {
-    const next = await onRun({ sql: text, ...options }, signal);
-    if (!options?.limit) setSQL((typed) => (typed === sql ? (queryOf(next) ?? typed) : typed));
-  });
-  useEffect(() => {
-    if (draft?.run) run(draft.sql);
-    else if (!sql) section.current?.querySelector('textarea')?.focus();
-  }, []);
-  const changed = result !== undefined && sql !== queryOf(result);
-  const explained = result?.findings.some((finding) => finding.message === result.error?.message);
-  const flawed = result?.error || result?.findings.some((finding) => finding.severity !== 'note');
-  return html`<div class="result" ref=${section}>
-    ${result && html`<div class=${action.busy ? 'outdated' : ''}>
-      <${Problem} failure=${explained ? undefined : result.error} />
-      ${result.findings.map((finding) => html`<${FindingNotice} finding=${finding} onFix=${run} />`)}
-      ${!result.error && result.reading && html`<p class="reading">${result.reading}</p>`}
-      ${!result.error && result.columns.length === 0 && html`<p class="muted">Run it again to see its rows.</p>`}
-      ${!result.error && result.columns.length > 0 && html`<div>
-        <${RowsAndChart} key=${JSON.stringify([result.sql, result.columns, result.rows.length])} result=${result} />
-        <${Actions} question=${question} result=${result} workspace=${workspace} outdated=${changed}
-          onMore=${(/** @type {number} */ limit) => run(queryOf(result) ?? '', { limit })} />
-      </div>`}
-    </div>`}
+/** The query as text, the SQL made from it, and its joins. @param {{result?: Result, runs: Runs, folded: boolean}} props */
+function Written({ result, runs: { sql, setTyped, isEdited, run }, folded }) {
+  const [isOpen, setOpen] = useState(!folded);
+  const isFlawed = result?.error || result?.findings.some((finding) => finding.severity !== 'note');
+  const changed = isEdited && result !== undefined;
+  return html`<details class="written" open=${isOpen} onToggle=${(/** @type {{currentTarget: HTMLDetailsElement}} */ event) => setOpen(event.currentTarget.open)}>
+    <summary class="muted">SQL and joins ${changed && html`<span class="badge warning">Changed, and not run yet</span>`}</summary>
     <div class="row sql-head">
       <h3>${result?.query ? 'Query' : 'SQL'}</h3>
-      ${changed && html`<span class="badge warning">Changed, and not run yet</span>`}
       <span class="spacer" />
-      ${action.busy ? html`<span class="spinner" /><button onClick=${action.stop}>Stop</button>` : html`
-        ${changed && html`<button class="quiet" onClick=${() => setSQL(queryOf(result) ?? '')}>Undo changes</button>`}
-        ${flawed && html`<button class="quiet" title="Mend joins, names and values from the graph" onClick=${() => run(sql, { repair: true })}>Repair and run</button>`}
-        <button class=${changed || !result ? 'run primary' : 'run quiet'} title="Ctrl+Enter" disabled=${!sql.trim()} onClick=${() => run(sql)}>Run</button>`}
+      ${changed && html`<button class="quiet" onClick=${() => setTyped(undefined)}>Undo changes</button>`}
+      ${isFlawed && html`<button class="repair-run quiet" title="Mend joins, names and values from the graph"
+        onClick=${() => run({ sql, repair: true })}>Repair and run</button>`}
+      <button key="run" class=${isEdited || !result ? 'run primary' : 'run quiet'} title="Ctrl+Enter" disabled=${!sql.trim()}
+        onClick=${() => run({ sql })}>Run</button>
     </div>
-    <${Editor} sql=${sql} onInput=${onInput} onRun=${() => run(sql)} />
+    <${Editor} sql=${sql} onChange=${setTyped} onRun=${() => run({ sql })} />
     ${result?.query && html`<details class="made-sql"><summary class="muted">The SQL made from it</summary><${Highlighted} sql=${result.sql} /></details>`}
+    ${result && isOpen && html`<${JoinPath} joins=${result.joins} />`}
+  </details>`;
+}
+
+/** A query's controls, findings, rows, chart, SQL and joins.
+ * @param {{question: string, result?: Result, draft?: {build?: boolean}, edited?: boolean, workspace: Workspace, conversation: Conversation,
+ *   onRun: (request: Run, signal: AbortSignal) => Promise<Result>}} props */
+export function ResultView({ question, result, draft, edited, workspace, conversation, onRun }) {
+  const runs = useRuns(result, onRun);
+  const { action, wanted } = runs;
+  const section = useRef(/** @type {HTMLElement | null} */ (null));
+  useEffect(() => {
+    if (!result && !draft?.build) section.current?.querySelector('textarea')?.focus();
+  }, []);
+  const explains = result?.display.why !== undefined;
+  const controls = explains ? undefined : wanted ?? (result ? result.display.controls : draft?.build && { parts: [] });
+  // Rows must never stand beside controls that they are not of, except while the right ones are on their way.
+  const isAstray = wanted !== undefined && !action.busy && (!result?.error || wanted.parts.length === 0 || action.failure !== undefined);
+  const hasRows = result && !result.error && result.columns.length > 0;
+  return html`<div class="result" ref=${section} aria-busy=${action.busy}>
+    ${controls && html`<${ControlBar} controls=${controls} disabled=${runs.isEdited} onChange=${runs.change} onUndo=${runs.undo} />`}
+    ${controls && controls.parts.length === 0 && html`<p class="muted">Add a metric to begin, such as a total or a count. Add only groups to list rows.</p>`}
+    ${action.busy && html`<p class="row running"><span class="spinner" /><button onClick=${action.stop}>Stop</button></p>`}
     <${Problem} failure=${action.failure} />
-    ${result?.repairs.map((repair) => html`<p class="repair"><span class="muted">Repaired:</span> ${repair.message}</p>`)}
-    ${result && html`<${JoinPath} joins=${result.joins} />`}
+    ${result && !isAstray && html`<div class=${action.busy ? 'outdated' : ''}>
+      <${Outcome} result=${result} conversation=${conversation} runs=${runs} />
+      ${hasRows && html`<${Actions} question=${(edited || !question) && result.display.controls?.title || question} result=${result} workspace=${workspace}
+        outdated=${runs.isEdited || action.busy} onMore=${(/** @type {number} */ limit) => runs.run({ sql: queryOf(result) ?? '', limit })} />`}
+      ${result.repairs.map((repair) => html`<p class="repair"><span class="muted">Repaired:</span> ${repair.message}</p>`)}
+    </div>`}
+    <${Written} result=${result} runs=${runs} folded=${Boolean(controls) || explains} />
   </div>`;
 }

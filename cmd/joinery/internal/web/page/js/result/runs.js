@@ -1,0 +1,49 @@
+/** @import { Result } from '../types.js' */
+/** @import { Run } from '../ask/conversation.js' */
+/** @import { Controls } from '../controls/types.js' */
+import { useState } from '../../third_party/htm-preact.js';
+import { call } from '../api.js';
+import { useAction } from '../hooks.js';
+import { queryOf } from './editor.js';
+
+/**
+ * The changes that are made to one card's query, by its controls or its editor. Each run stops the one before, so a late reply is dropped.
+ * @param {Result | undefined} result @param {(request: Run, signal: AbortSignal) => Promise<Result>} onRun
+ */
+export function useRuns(result, onRun) {
+  const action = useAction();
+  // Each of these is set only while it differs from the result's.
+  const [typed, setTyped] = useState(/** @type {string | undefined} */ (undefined));
+  const [wanted, setWanted] = useState(/** @type {Controls | undefined} */ (undefined));
+  const [earlier, setEarlier] = useState(/** @type {string[]} */ ([]));
+  const shown = queryOf(result) ?? '';
+
+  /** @param {Run} request */
+  const run = (request) => action.run(async (signal) => {
+    await onRun(request, signal);
+    if (signal.aborted) return;
+    setTyped((now) => (now === request.sql ? undefined : now));
+    setWanted(undefined);
+  });
+
+  /** Controls that give no rows stay as they are, so that they can be put right. @param {Controls} controls */
+  function change(controls) {
+    if (result && !result.error) setEarlier((old) => (old.at(-1) === shown ? old : [...old, shown]));
+    setWanted(controls);
+    setTyped(undefined);
+    action.run(async (signal) => {
+      if (controls.parts.length === 0) return;
+      const { query } = /** @type {{query: string}} */ (await call('compose', controls, signal));
+      const { error } = await onRun({ sql: query }, signal);
+      if (!signal.aborted && !error) setWanted(undefined);
+    });
+  }
+
+  function undo() {
+    setEarlier(earlier.slice(0, -1));
+    run({ sql: earlier[earlier.length - 1] });
+  }
+
+  const sql = typed ?? shown;
+  return { action, sql, setTyped, isEdited: sql !== shown, wanted, run, change, undo: earlier.length > 0 ? undo : undefined };
+}
