@@ -45,8 +45,8 @@ func (b *tab) shows(sql string) {
 	})
 }
 
-// pick opens a control of the last card, and chooses the first offer that matches a text.
-func (b *tab) pick(control, text string) {
+// change opens a control of the last card, and chooses the first offer that matches a text.
+func (b *tab) change(control, text string) {
 	b.Helper()
 	b.click(lastCard + control)
 	b.choose(text)
@@ -73,29 +73,24 @@ func (b *tab) set(selector, option string) {
 		"Object.assign(document.querySelector(%q), { value: %q }).dispatchEvent(new Event('change'))", selector, option))
 }
 
-func (b *tab) holds(script string) {
-	b.Helper()
-	b.await(script, "true", func() string { return fmt.Sprint(evaluate[bool](b, "Boolean("+script+")")) })
-}
-
 func (b *tab) lacks(selector string) {
 	b.Helper()
-	b.holds(fmt.Sprintf("![...document.querySelectorAll(%q)].some(element => element.checkVisibility())", selector))
+	b.until(fmt.Sprintf("![...document.querySelectorAll(%q)].some(element => element.checkVisibility())", selector))
 }
 
 func TestPageBuildsAQueryFromNothingWithNoSQLInSight(t *testing.T) {
 	b := openTab(t, newShop(t, shoptest.Absent))
 	b.click("#build")
-	b.pick(".metrics .add", "revenue")
+	b.change(".metrics .add", "revenue")
 	b.shows("SELECT " + sold + soldOrders)
-	b.pick(".groups .add", "country")
+	b.change(".groups .add", "country")
 	const byCountry = "SELECT country, " + sold + soldOrders
 	b.shows(byCountry + "GROUP BY 1 ORDER BY 2 DESC")
-	b.pick(".period .add", "2024-Q2")
+	b.change(".period .add", "2024-Q2")
 	const inQuarter = "WHERE ordered_at >= '2024-04-01' AND ordered_at < '2024-07-01' "
 	b.shows(byCountry + inQuarter + "GROUP BY 1 ORDER BY 2 DESC")
 
-	b.pick(".filters .add", "status")
+	b.change(".filters .add", "status")
 	b.see(".filter-form strong", "orders.status")
 	b.choose("cancel")
 	b.shows(byCountry + inQuarter + "AND status = 'cancelled' GROUP BY 1 ORDER BY 2 DESC")
@@ -110,7 +105,7 @@ func TestPageBuildsAQueryFromNothingWithNoSQLInSight(t *testing.T) {
 	b.set("select[name=Order]", "revenue, lowest first")
 	b.set("select[name=Rows]", "first 3")
 	b.shows(byCountry + kept + "GROUP BY 1 ORDER BY 2 LIMIT 3")
-	b.pick(".metrics .part button", "total quantity")
+	b.change(".metrics .part button", "total quantity")
 	b.shows("SELECT country, sum(quantity)" + soldOrders + kept + "GROUP BY 1 ORDER BY 2 LIMIT 3")
 	b.click(".undo")
 	b.shows(byCountry + kept + "GROUP BY 1 ORDER BY 2 LIMIT 3")
@@ -132,14 +127,14 @@ func TestPageShowsAnAnswerAsControlsAndKeepsWhatTheyCannotEdit(t *testing.T) {
 	b.set("select[name='Compare with']", "the period before")
 	b.set("select[name=Showing]", "value")
 	b.shows("SELECT " + within("2024-10-01", "2025-01-01") + ", " + within("2024-07-01", "2024-10-01") + oddLines)
-	b.pick(".period .add", "January 2025")
+	b.change(".period .add", "January 2025")
 	b.set("select[name='Compare with']", "a year earlier")
 	b.shows("SELECT " + within("2025-01-01", "2025-02-01") + ", " + within("2024-01-01", "2024-02-01") + oddLines)
 	b.click(".period .remove")
 	b.shows("SELECT " + sold + oddLines)
 
 	// Figures never stay beside controls that they are not of.
-	b.pick(".filters .add", "shipping")
+	b.change(".filters .add", "shipping")
 	b.fill(".popup input[aria-label=Value]", "six"+kb.Enter)
 	b.see(".result > .notice", `"six" is not a number`)
 	b.lacks(".rows")
@@ -153,9 +148,9 @@ func TestPageKeepsAFiltersValuesAsText(t *testing.T) {
 	s.addTable("notes", "SELECT ['x'' OR 1 = 1 --', '<img src=x>', NULL][1 + i % 3] AS topic FROM range(10) r(i)")
 	b := openTab(t, s)
 	b.click("#build")
-	b.pick(".metrics .add", "number of notes")
+	b.change(".metrics .add", "number of notes")
 	b.shows("SELECT 10")
-	b.pick(".filters .add", "topic")
+	b.change(".filters .add", "topic")
 	b.see(".popup [role=option]", "<img src=x>|x' OR 1 = 1 --")
 	b.click(".popup [role=option]:last-child")
 	b.shows("SELECT 4")
@@ -180,12 +175,12 @@ func TestPageDropsALateReply(t *testing.T) {
 		return { ok: true, text: async () => (setTimeout(() => requestAnimationFrame(() => window.delivered = true)), text) };
 	})(window.fetch), true`)
 	b.set("select[name=Rows]", "first 3")
-	b.holds("window.release")
+	b.until("window.release")
 	b.set("select[name=Rows]", "first 5")
 	b.shows(units + " LIMIT 5")
-	b.holds("(window.release(), window.delivered)")
+	b.until("(window.release(), window.delivered)")
 	b.shows(units + " LIMIT 5")
-	b.holds("document.querySelector('select[name=Rows]').value === 'first 5'")
+	b.until("document.querySelector('select[name=Rows]').value === 'first 5'")
 }
 
 func TestPageLooksBehindAFigure(t *testing.T) {
@@ -244,20 +239,20 @@ func TestPageCompletesQuestionsAndSQL(t *testing.T) {
 	b.fill("#question", "reve")
 	b.see(".composer [role=option] span", "revenue")
 	b.do(chromedp.KeyEvent(kb.Tab))
-	b.holds("document.querySelector('#question:focus').value === 'revenue'")
+	b.until("document.querySelector('#question:focus').value === 'revenue'")
 	b.do(chromedp.KeyEvent(" in united ki"))
-	b.holds("document.querySelector('.composer [role=listbox]').textContent === 'United Kingdomin customers.country'")
+	b.until("document.querySelector('.composer [role=listbox]').textContent === 'United Kingdomin customers.country'")
 	b.do(chromedp.KeyEvent(kb.ArrowDown))
 	b.see(".composer [aria-selected=true]", "United Kingdom")
 	b.enter()
-	b.holds("document.querySelector('#question').value === 'revenue in United Kingdom'")
+	b.until("document.querySelector('#question').value === 'revenue in United Kingdom'")
 	b.enter()
 	b.shows("SELECT " + sold + soldOrders + "WHERE country = 'United Kingdom'")
 
 	b.click("#write-sql")
 	b.see(".entry:nth-child(2) h2", "SQL")
 	b.fill(lastCard+"textarea.sql", "SELECT sum() FROM orders o"+strings.Repeat(kb.ArrowLeft, 15)+"o.ship")
-	b.holds("document.querySelector('.entry:last-child [role=option]')?.textContent.startsWith('shipping_fee')")
+	b.until("document.querySelector('.entry:last-child [role=option]')?.textContent.startsWith('shipping_fee')")
 	b.click(lastCard + "[role=option]")
 	b.click(lastCard + ".run.primary")
 	b.shows("SELECT sum(shipping_fee) FROM orders")
@@ -272,8 +267,8 @@ func TestPageLeavesAChartRoomBesideAWideTable(t *testing.T) {
 	} {
 		b.run(sql)
 		b.shows(sql)
-		b.holds("document.querySelector('canvas').clientWidth >= 400")
-		b.holds("(thread => thread.scrollWidth <= thread.clientWidth)(document.querySelector('.thread'))")
+		b.until("document.querySelector('canvas').clientWidth >= 400")
+		b.until("(thread => thread.scrollWidth <= thread.clientWidth)(document.querySelector('.thread'))")
 	}
 }
 

@@ -1,21 +1,25 @@
 /** @import { Result } from '../types.js' */
 /** @import { Run } from '../ask/conversation.js' */
 /** @import { Controls } from '../controls/types.js' */
-import { useState } from '../../third_party/htm-preact.js';
+import { useLayoutEffect, useState } from '../../third_party/htm-preact.js';
 import { call } from '../api.js';
 import { useAction } from '../hooks.js';
 import { queryOf } from './editor.js';
 
+const draftKey = (/** @type {string} */ id) => `joinery.query.${id}`;
+
 /**
  * The changes that are made to one card's query, by its controls or its editor. Each run stops the one before, so a late reply is dropped.
- * @param {Result | undefined} result @param {(request: Run, signal: AbortSignal) => Promise<Result>} onRun
+ * @param {string} id @param {Result | undefined} result @param {(request: Run, signal: AbortSignal) => Promise<Result>} onRun
  */
-export function useRuns(result, onRun) {
+export function useRuns(id, result, onRun) {
   const action = useAction();
   // Each of these is set only while it differs from the result's.
-  const [typed, setTyped] = useState(/** @type {string | undefined} */ (undefined));
+  const [typed, setTyped] = useState(() => sessionStorage.getItem(draftKey(id)) ?? undefined);
   const [wanted, setWanted] = useState(/** @type {Controls | undefined} */ (undefined));
   const [earlier, setEarlier] = useState(/** @type {string[]} */ ([]));
+  // What is typed and not run outlasts a reload.
+  useLayoutEffect(() => (typed === undefined ? sessionStorage.removeItem(draftKey(id)) : sessionStorage.setItem(draftKey(id), typed)), [typed]);
   const shown = queryOf(result) ?? '';
 
   /** @param {Run} request */

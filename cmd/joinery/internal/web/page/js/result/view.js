@@ -67,10 +67,10 @@ function Written({ result, runs: { sql, setTyped, isEdited, run }, folded }) {
 }
 
 /** A query's controls, findings, rows, chart, SQL and joins.
- * @param {{question: string, result?: Result, draft?: {build?: boolean}, edited?: boolean, workspace: Workspace, conversation: Conversation,
+ * @param {{id: string, question: string, result?: Result, draft?: {build?: boolean}, edited?: boolean, workspace: Workspace, conversation: Conversation,
  *   onRun: (request: Run, signal: AbortSignal) => Promise<Result>}} props */
-export function ResultView({ question, result, draft, edited, workspace, conversation, onRun }) {
-  const runs = useRuns(result, onRun);
+export function ResultView({ id, question, result, draft, edited, workspace, conversation, onRun }) {
+  const runs = useRuns(id, result, onRun);
   const { action, wanted } = runs;
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => {
@@ -92,6 +92,6 @@ export function ResultView({ question, result, draft, edited, workspace, convers
         outdated=${runs.isEdited || action.busy} onMore=${(/** @type {number} */ limit) => runs.run({ sql: queryOf(result) ?? '', limit })} />`}
       ${result.repairs.map((repair) => html`<p class="repair"><span class="muted">Repaired:</span> ${repair.message}</p>`)}
     </div>`}
-    <${Written} result=${result} runs=${runs} folded=${Boolean(controls) || explains} />
+    <${Written} result=${result} runs=${runs} folded=${(Boolean(controls) || explains) && !runs.isEdited} />
   </div>`;
 }
