@@ -10,9 +10,10 @@ const draftKey = (/** @type {string} */ id) => `joinery.query.${id}`;
 
 /**
  * The changes that are made to one card's query, by its controls or its editor. Each run stops the one before, so a late reply is dropped.
- * @param {string} id @param {Result | undefined} result @param {(request: Run, signal: AbortSignal) => Promise<Result>} onRun
+ * @param {string} id @param {Result | undefined} result @param {string} draft the query while there is no result
+ * @param {(request: Run, signal: AbortSignal) => Promise<Result>} onRun
  */
-export function useRuns(id, result, onRun) {
+export function useRuns(id, result, draft, onRun) {
   const action = useAction();
   // Each of these is set only while it differs from the result's.
   const [typed, setTyped] = useState(() => sessionStorage.getItem(draftKey(id)) ?? undefined);
@@ -20,7 +21,7 @@ export function useRuns(id, result, onRun) {
   const [earlier, setEarlier] = useState(/** @type {string[]} */ ([]));
   // What is typed and not run outlasts a reload.
   useLayoutEffect(() => (typed === undefined ? sessionStorage.removeItem(draftKey(id)) : sessionStorage.setItem(draftKey(id), typed)), [typed]);
-  const shown = queryOf(result) ?? '';
+  const shown = queryOf(result) ?? draft;
 
   /** @param {Run} request */
   const run = (request) => action.run(async (signal) => {

@@ -67,14 +67,14 @@ function Written({ result, runs: { sql, setTyped, isEdited, run }, folded }) {
 }
 
 /** A query's controls, findings, rows, chart, SQL and joins.
- * @param {{id: string, question: string, result?: Result, draft?: {build?: boolean}, edited?: boolean, workspace: Workspace, conversation: Conversation,
+ * @param {{id: string, question: string, result?: Result, draft?: {sql: string, build?: boolean}, edited?: boolean, workspace: Workspace, conversation: Conversation,
  *   onRun: (request: Run, signal: AbortSignal) => Promise<Result>}} props */
 export function ResultView({ id, question, result, draft, edited, workspace, conversation, onRun }) {
-  const runs = useRuns(id, result, onRun);
+  const runs = useRuns(id, result, draft?.sql ?? '', onRun);
   const { action, wanted } = runs;
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => {
-    if (!result && !draft?.build) section.current?.querySelector('textarea')?.focus();
+    if (!result && !draft?.build && !draft?.sql) section.current?.querySelector('textarea')?.focus();
   }, []);
   const explains = result?.display.why !== undefined;
   const controls = explains ? undefined : wanted ?? (result ? result.display.controls : draft?.build && { parts: [] });
