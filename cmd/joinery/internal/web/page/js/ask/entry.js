@@ -130,7 +130,7 @@ export function EntryCard({ entry, workspace, conversation, ask }) {
     ${stale && html`<${Awaited} entry=${entry} figures=${figures} />`}
     ${(result || draft) && html`<div key="result" class=${stale ? 'outdated' : ''}>
       <${ResultView} question=${entry.wording ?? question} result=${result} draft=${draft} workspace=${workspace} conversation=${conversation}
-        onRun=${(/** @type {Run} */ request, /** @type {AbortSignal} */ signal) => conversation.run(entry, request, signal)} />
+        id=${entry.id} edited=${entry.edited} onRun=${(/** @type {Run} */ request, /** @type {AbortSignal} */ signal) => conversation.run(entry, request, signal)} />
     </div>`}
     ${answer?.assumed && html`<${Assumption} choice=${answer.assumed} />`}
     ${wasAsked && html`<${Working} answer=${answer} />`}
