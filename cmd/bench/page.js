@@ -50,7 +50,10 @@ window.bench = {
   /** @param {string} control */
   open: (control) => timed(() => $(`.entry:last-child ${control}`).click(), offered),
   /** @param {string} text */
-  search: (text) => timed(() => enter('.picker input', text), () => $('.picker input').value === text && offered()?.textContent.includes(text)),
+  search(text) {
+    let hasSearched = false;
+    return timed(() => enter('.picker input', text), () => (hasSearched ||= $('.picker[aria-busy=true]') !== null) && offered());
+  },
   /** Takes the first offer, which leads to a second step. @param {string} outcome */
   take: (outcome) => timed(() => offered().click(), () => $(outcome)),
   choose: () => rerun(() => offered().click()),
