@@ -43,6 +43,7 @@ type Result struct {
 	Findings      []finding.Finding
 
 	compiler Compiler
+	from     *needlessFrom
 }
 
 // Kind is what a column of a result, or a term, is.
@@ -114,6 +115,7 @@ func (c Compiler) Compile(ctx context.Context, text string) (_ *Result, err erro
 	if len(statement.Query.CTEs) == 0 && run.isShort(statement.Query, surroundings{}) {
 		p := run.plan(statement, statement.Query, surroundings{})
 		result.SQL, result.Columns, result.Keys = p.sql(), p.columns(), p.keys
+		result.from = p.from
 		run.readings = []string{strings.Join(append([]string{p.reading()}, run.readings...), ". Within it: ")}
 	} else {
 		edits := run.nested(statement, statement.Query, surroundings{})

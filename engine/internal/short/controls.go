@@ -18,9 +18,11 @@ type Controls struct {
 	Limit      string      `json:"limit,omitempty"`
 	Offset     string      `json:"offset,omitempty"`
 	Distinct   bool        `json:"distinct,omitempty"`
-	// Columns are those of the result: the parts, and what the comparison adds. They and the Title are only for showing.
+
+	// The rest tell of the query that the controls were read from. Columns are the parts, and what the comparison adds.
 	Columns []Part `json:"columns,omitempty"`
 	Title   string `json:"title,omitempty"`
+	Text    string `json:"query,omitempty"`
 }
 
 // Part is a metric or a group.

@@ -156,6 +156,20 @@ func TestControlsNameTheirParts(t *testing.T) {
 	}
 }
 
+func TestControlsDoWithoutAFromOnlyIfItSaysNothing(t *testing.T) {
+	c := shopCompiler(t)
+	const joined = "SELECT c.name, revenue, COUNT(*) FROM orders o INNER JOIN customers c ON c.customer_id = o.customer_id GROUP BY c.name"
+	if controls, _ := controlsOf(t, c, joined); controls.Text != "SELECT customers.name, revenue, COUNT(orders)" {
+		t.Errorf("got %s", controls.Text)
+	}
+	// Only FROM says whose name this is.
+	compiled, err := c.Compile(t.Context(), "SELECT name, revenue FROM categories")
+	must(t, err)
+	if controls := compiled.Controls(t.Context()); controls != nil {
+		t.Errorf("got %s", controls.Text)
+	}
+}
+
 func TestAChangeLeavesNoPositionOrAliasDangling(t *testing.T) {
 	controls, _ := controlsOf(t, shopCompiler(t), "SELECT month, size, COUNT(orders) n, revenue AS r HAVING r > 5 ORDER BY 2, r DESC, 1")
 	controls.Parts = controls.Parts[1:3]

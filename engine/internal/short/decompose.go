@@ -14,7 +14,7 @@ import (
 func (c Compiler) Decompose(ctx context.Context, query *Query) (_ *Controls, err error) {
 	defer catch(&err)
 	p, statement := c.planOf(ctx, query)
-	controls := &Controls{Distinct: query.Distinct, Limit: query.Limit, Offset: query.Offset}
+	controls := &Controls{Text: query.String(), Distinct: query.Distinct, Limit: query.Limit, Offset: query.Offset}
 	controls.Columns = p.parts(query, statement)
 	controls.Parts = controls.Columns
 	where := paired(query.Where, p.where)
@@ -30,14 +30,38 @@ func (c Compiler) Decompose(ctx context.Context, query *Query) (_ *Controls, err
 	return controls, nil
 }
 
-// Controls are those of the compiled query. They are nil if there is other SQL in or around it, such as a FROM.
+// Controls are those of the compiled query. They are nil if there is other SQL around it, or a FROM that it cannot do without.
 func (r *Result) Controls(ctx context.Context) *Controls {
+	if r.Nested {
+		return nil
+	}
 	query, err := Parse(r.Query)
-	if err != nil || r.Nested {
+	if err != nil && r.from != nil {
+		query = r.withoutFrom(ctx)
+	}
+	if query == nil {
 		return nil
 	}
 	controls, _ := r.compiler.Decompose(ctx, query)
 	return controls
+}
+
+// withoutFrom is the query less its needless FROM. It is nil unless that gives the very same SQL.
+func (r *Result) withoutFrom(ctx context.Context) *Query {
+	var kept []string
+	for _, clause := range phraseOf(r.Query).clauses() {
+		if !clause[0].Is("FROM", "JOIN") {
+			kept = append(kept, r.from.withTables(clause).String())
+		}
+	}
+	query, err := Parse(strings.Join(kept, " "))
+	if err != nil {
+		return nil
+	}
+	if same, _ := r.compiler.Compile(ctx, query.String()); same == nil || same.SQL != r.SQL {
+		return nil
+	}
+	return query
 }
 
 // planOf binds a query that is known to be a short one.

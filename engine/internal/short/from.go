@@ -71,6 +71,23 @@ func (f *needlessFrom) names(e *sqlast.Expr, table, column string) bool {
 	return e.Kind == sqlast.ColumnExpr && len(e.Path) == 2 && f.called(e.Path[0], table) && strings.EqualFold(e.Path[1], column)
 }
 
+// withTables names the tables where a clause has their aliases, or the * of COUNT(*).
+func (f *needlessFrom) withTables(clause phrase) phrase {
+	clause = slices.Clone(clause)
+	for i := 1; i+1 < len(clause); i++ {
+		var table *kg.Table
+		if clause[i+1].Is(".") && !clause[i-1].Is(".") {
+			table = f.aliases[strings.ToLower(clause[i].Text)]
+		} else if clause[i].Is("*") && clause[i-1].Is("(") {
+			table = f.finest()
+		}
+		if table != nil {
+			clause[i].Text = Name(table.Path()...)
+		}
+	}
+	return clause
+}
+
 // children are the tables that are no join's parent.
 func (f *needlessFrom) children() []*kg.Table {
 	return those(f.tables, func(table *kg.Table) bool {

@@ -230,6 +230,9 @@ func (c *compilation) periodValue(u unit, date *node) *node {
 	case u == fiscalYears:
 		u = years
 	}
+	if c.dialect.Functions["moment to cut"] != "" && !shifted.isDay() {
+		shifted = call("moment to cut", shifted)
+	}
 	return call("cast date", moved(call("date_trunc", text(u.word()), shifted), shift))
 }
 

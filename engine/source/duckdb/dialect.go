@@ -16,4 +16,6 @@ var Dialect = &source.Dialect{
 	ApproxDistinct: "approx_count_distinct(%s)",
 	Unnest:         "CROSS JOIN UNNEST(%[1]s) AS u(%[2]s)",
 	SortsNullsLast: true,
+	// A day is cut to its month twice as fast as a moment is.
+	Functions: map[string]string{"moment to cut": "CAST(%s AS DATE)"},
 }

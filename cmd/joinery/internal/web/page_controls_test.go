@@ -258,6 +258,19 @@ func TestPageCompletesQuestionsAndSQL(t *testing.T) {
 	b.shows("SELECT sum(shipping_fee) FROM orders")
 }
 
+func TestPageKeepsAQueryThatWasNotRunOverAReload(t *testing.T) {
+	b := openTab(t, newShop(t, shoptest.Absent))
+	b.click("#write-sql")
+	b.run("SELECT COUNT(customers)")
+	b.shows("SELECT 60")
+	b.fill("textarea.sql", "SELECT COUNT(orders)")
+	b.see(".written > summary", "Changed, and not run yet")
+	b.do(chromedp.Reload())
+	b.shows("SELECT 60")
+	b.click(".run.primary")
+	b.shows("SELECT 600")
+}
+
 func TestPageLeavesAChartRoomBesideAWideTable(t *testing.T) {
 	b := openTab(t, newShop(t, shoptest.Absent))
 	b.click("#write-sql")

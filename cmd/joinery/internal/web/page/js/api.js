@@ -1,4 +1,4 @@
-/** @import { DiagramRequest, Failure, Link, Progress } from './types.js' */
+/** @import { DiagramRequest, Failure, Graph, Link, Progress } from './types.js' */
 
 const TOKEN = 'joinery.token';
 
@@ -45,6 +45,11 @@ async function send(name, request, signal, accept = '*/*') {
 /** @template T @param {string} name @param {object} [request] @param {AbortSignal} [signal] @returns {Promise<T>} */
 export async function call(name, request, signal) {
   return /** @type {T} */ (parseExact(await (await send(name, request, signal)).text()));
+}
+
+/** The graph has no figure that a float would spoil, and with very many tables the exact parser takes a second. @returns {Promise<Graph>} */
+export async function readGraph() {
+  return (await send('graph')).json();
 }
 
 /**

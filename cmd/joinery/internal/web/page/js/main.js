@@ -2,7 +2,7 @@
 /** @import { Announced } from './announcement.js' */
 import { html, render, useEffect, useRef, useState } from '../third_party/htm-preact.js';
 import { Announcement } from './announcement.js';
-import { call, failureOf, keepToken } from './api.js';
+import { call, failureOf, keepToken, readGraph } from './api.js';
 import { AskView } from './ask/view.js';
 import { useConversation } from './ask/conversation.js';
 import { guardDoubleClicks, keepFocus } from './focus.js';
@@ -32,7 +32,7 @@ function useWorkspace(announce) {
     const number = ++loads.started;
     try {
       /** @type {[Graph, Overview]} */
-      const [graph, overview] = await Promise.all([call('graph'), call('overview')]);
+      const [graph, overview] = await Promise.all([readGraph(), call('overview')]);
       if (number < loads.shown) return; // a later load has overtaken this one
       loads.shown = number;
       setState({ workspace: { graph, overview, reload, announce } });

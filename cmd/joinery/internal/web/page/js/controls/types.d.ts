@@ -27,6 +27,7 @@ export interface Controls {
   distinct?: boolean;
   columns?: Part[];
   title?: string;
+  query?: string;
 }
 export interface OffersRequest { for: 'metric' | 'group' | 'filter' | 'period' | 'value'; controls?: Controls; field?: string }
 export interface Offer { label: string; detail?: string; part?: Part; filter?: Filter; period?: Stretch }

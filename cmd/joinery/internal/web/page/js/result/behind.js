@@ -16,7 +16,7 @@ export function Behind({ result, controls, place: { row, column }, beside, conve
   const { names, cells } = result.display;
   const groups = cells[row].filter((_, at) => controls.columns?.[at].kind !== 'metric');
   const name = names[column] + (groups.length > 0 ? ` for ${groups.join(', ')}` : '');
-  const figure = { query: result.query, row: row + 1, column: String(column + 1), cells: result.rows[row] };
+  const figure = { query: controls.query, row: row + 1, column: String(column + 1), cells: result.rows[row] };
 
   /** @param {string} title @param {string[]} by */
   const drill = (title, by) => action.run(async (signal) => {

@@ -8,6 +8,7 @@ import { Select } from '../widgets.js';
 import { approximate } from './cells.js';
 
 const LONGEST_LABEL = 26;
+const TICKS = new Intl.NumberFormat('en', { maximumFractionDigits: 8 });
 
 /** @param {string} text */
 const snip = (text) => (text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1)}…` : text);
@@ -46,7 +47,7 @@ function configure(chart) {
     title: { display: kind === 'scatter', text: name, color: ink },
     ticks: {
       color: ink, precision: format.decimals ? undefined : 0,
-      callback: (/** @type {number | string} */ value) => value.toLocaleString('en', { maximumFractionDigits: 8 }) + (format.percent ? '%' : ''),
+      callback: (/** @type {number | string} */ value) => TICKS.format(Number(value)) + (format.percent ? '%' : ''),
     },
   });
   const places = {
@@ -88,16 +89,23 @@ export function ResultChart({ charts, explore }) {
   const [title, setTitle] = useState(charts[0].title);
   const chart = charts.find((other) => other.title === title) ?? charts[0];
   const theme = useTheme();
+  const drawn = useRef(/** @type {InstanceType<typeof Chart> | null} */ (null));
+  // A chart is slow to make, so one is kept for as long as its kind is.
+  useLayoutEffect(() => () => {
+    drawn.current?.destroy();
+    drawn.current = null;
+  }, [chart.kind]);
   useLayoutEffect(() => {
-    const drawn = canvas.current && new Chart(canvas.current, configure(chart));
-    return () => drawn?.destroy();
+    const configuration = configure(chart);
+    const { data, options } = configuration;
+    if (drawn.current) Object.assign(drawn.current, { data, options }).update();
+    else drawn.current = canvas.current && new Chart(canvas.current, configuration);
   }, [chart, theme]);
   /** @param {MouseEvent} event */
   function markAt(event) {
-    const drawn = canvas.current && Chart.getChart(canvas.current);
-    const [nearest] = drawn?.getElementsAtEventForMode(event, 'nearest', drawn.options.interaction ?? {}, true) ?? [];
+    const [nearest] = drawn.current?.getElementsAtEventForMode(event, 'nearest', drawn.current.options.interaction ?? {}, true) ?? [];
     const mark = nearest && chart.series[chart.kind === 'scatter' ? 1 : nearest.datasetIndex].marks[nearest.index];
-    const isInside = drawn?.isPointInArea({ x: event.offsetX, y: event.offsetY });
+    const isInside = drawn.current?.isPointInArea({ x: event.offsetX, y: event.offsetY });
     return mark && isInside && explore?.has(mark) ? mark : undefined;
   }
   /** @param {MouseEvent} event */

@@ -17,12 +17,12 @@ export function Findings({ findings, onFix }) {
   </div>`);
 }
 
-/** @param {{result: Rows & {display: Drawn}, explore?: Explore}} props */
+/** @param {{result: Rows & {display: Drawn, sql?: string}, explore?: Explore}} props */
 export function RowsAndChart({ result, explore }) {
   const { charts } = result.display;
   if (charts[0]?.kind === 'headline') return html`<div class="rows"><${Figures} chart=${charts[0]} explore=${explore} /></div>`;
   return html`<div class=${charts.length > 0 && result.columns.length <= MOST_BESIDE ? 'rows with-chart' : 'rows'}>
-    <${Grid} result=${result} explore=${explore} />
-    ${charts.length > 0 && html`<${ResultChart} charts=${charts} explore=${explore} />`}
+    <${Grid} key=${JSON.stringify([result.sql, result.columns, result.rows.length])} result=${result} explore=${explore} />
+    ${charts.length > 0 && html`<${ResultChart} key="chart" charts=${charts} explore=${explore} />`}
   </div>`;
 }

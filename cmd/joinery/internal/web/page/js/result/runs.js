@@ -6,6 +6,9 @@ import { call } from '../api.js';
 import { useAction } from '../hooks.js';
 import { queryOf } from './editor.js';
 
+/** A run that is over sooner shows no sign of waiting, which would only flicker, and slow it. In milliseconds. */
+const NOTICEABLE = 250;
+
 const draftKey = (/** @type {string} */ id) => `joinery.query.${id}`;
 
 /**
@@ -21,6 +24,11 @@ export function useRuns(id, result, draft, onRun) {
   const [earlier, setEarlier] = useState(/** @type {string[]} */ ([]));
   // What is typed and not run outlasts a reload.
   useLayoutEffect(() => (typed === undefined ? sessionStorage.removeItem(draftKey(id)) : sessionStorage.setItem(draftKey(id), typed)), [typed]);
+  const [isSlow, setSlow] = useState(false);
+  useLayoutEffect(() => {
+    const timer = setTimeout(() => setSlow(action.busy), action.busy ? NOTICEABLE : 0);
+    return () => clearTimeout(timer);
+  }, [action.busy]);
   const shown = queryOf(result) ?? draft;
 
   /** @param {Run} request */
@@ -50,5 +58,5 @@ export function useRuns(id, result, draft, onRun) {
   }
 
   const sql = typed ?? shown;
-  return { action, sql, setTyped, isEdited: sql !== shown, wanted, run, change, undo: earlier.length > 0 ? undo : undefined };
+  return { action, isSlow: isSlow && action.busy, sql, setTyped, isEdited: sql !== shown, wanted, run, change, undo: earlier.length > 0 ? undo : undefined };
 }

@@ -16,15 +16,15 @@ import { WhyView } from './why.js';
 
 /** The rows and their chart. A short query's totals can be looked behind. @param {{result: Result, conversation: Conversation}} props */
 function Explorable({ result, conversation }) {
-  const [opened, setOpened] = useState(/** @type {{place: Place, beside: DOMRect} | undefined} */ (undefined));
+  const [opened, setOpened] = useState(/** @type {{result: Result, place: Place, beside: DOMRect} | undefined} */ (undefined));
   const { controls } = result.display;
   const explore = useMemo(/** @returns {Explore} */ () => ({
     has: ({ row, column }) => row >= 0 && controls?.columns?.length === result.columns.length && controls.columns[column].kind === 'metric',
-    open: (place, beside) => setOpened({ place, beside }),
+    open: (place, beside) => setOpened({ result, place, beside }),
   }), [result]);
   return html`
     <${RowsAndChart} result=${result} explore=${explore} />
-    ${opened && html`<${Behind} result=${result} controls=${controls} ...${opened} conversation=${conversation} onClose=${() => setOpened(undefined)} />`}`;
+    ${opened?.result === result && html`<${Behind} controls=${controls} ...${opened} conversation=${conversation} onClose=${() => setOpened(undefined)} />`}`;
 }
 
 /** @param {{result: Result & {why?: Explanation}, conversation: Conversation, runs: Runs}} props */
@@ -39,9 +39,7 @@ function Outcome({ result, conversation, runs }) {
     <${Problem} failure=${explained ? undefined : error} />
     <${Findings} findings=${findings} onFix=${(/** @type {string} */ sql) => runs.run({ sql })} />
     ${!error && result.reading && html`<p class="reading">${result.reading}</p>`}
-    ${!error && result.columns.length > 0 && html`<div>
-      <${Explorable} key=${JSON.stringify([result.sql, result.columns, result.rows.length])} result=${result} conversation=${conversation} />
-    </div>`}`;
+    ${!error && result.columns.length > 0 && html`<${Explorable} key="rows" result=${result} conversation=${conversation} />`}`;
 }
 
 /** The query as text, the SQL made from it, and its joins. @param {{result?: Result, runs: Runs, folded: boolean}} props */
@@ -71,7 +69,7 @@ function Written({ result, runs: { sql, setTyped, isEdited, run }, folded }) {
  *   onRun: (request: Run, signal: AbortSignal) => Promise<Result>}} props */
 export function ResultView({ id, question, result, draft, edited, workspace, conversation, onRun }) {
   const runs = useRuns(id, result, draft?.sql ?? '', onRun);
-  const { action, wanted } = runs;
+  const { action, wanted, isSlow } = runs;
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => {
     if (!result && !draft?.build && !draft?.sql) section.current?.querySelector('textarea')?.focus();
@@ -82,16 +80,16 @@ export function ResultView({ id, question, result, draft, edited, workspace, con
   const isAstray = wanted !== undefined && !action.busy && (!result?.error || wanted.parts.length === 0 || action.failure !== undefined);
   const hasRows = result && !result.error && result.columns.length > 0;
   return html`<div class="result" ref=${section} aria-busy=${action.busy}>
-    ${controls && html`<${ControlBar} controls=${controls} disabled=${runs.isEdited} onChange=${runs.change} onUndo=${runs.undo} />`}
+    ${controls && html`<${ControlBar} key="controls" controls=${controls} disabled=${runs.isEdited} onChange=${runs.change} onUndo=${runs.undo} />`}
     ${controls && controls.parts.length === 0 && html`<p class="muted">Add a metric to begin, such as a total or a count. Add only groups to list rows.</p>`}
-    ${action.busy && html`<p class="row running"><span class="spinner" /><button onClick=${action.stop}>Stop</button></p>`}
+    ${isSlow && html`<p class="row running"><span class="spinner" /><button onClick=${action.stop}>Stop</button></p>`}
     <${Problem} failure=${action.failure} />
-    ${result && !isAstray && html`<div class=${action.busy ? 'outdated' : ''}>
+    ${result && !isAstray && html`<div key="outcome" class=${isSlow ? 'outdated' : ''}>
       <${Outcome} result=${result} conversation=${conversation} runs=${runs} />
       ${hasRows && html`<${Actions} question=${(edited || !question) && result.display.controls?.title || question} result=${result} workspace=${workspace}
         outdated=${runs.isEdited || action.busy} onMore=${(/** @type {number} */ limit) => runs.run({ sql: queryOf(result) ?? '', limit })} />`}
       ${result.repairs.map((repair) => html`<p class="repair"><span class="muted">Repaired:</span> ${repair.message}</p>`)}
     </div>`}
-    <${Written} result=${result} runs=${runs} folded=${(Boolean(controls) || explains) && !runs.isEdited} />
+    <${Written} key="written" result=${result} runs=${runs} folded=${(Boolean(controls) || explains) && !runs.isEdited} />
   </div>`;
 }
