@@ -230,7 +230,7 @@ func (c *compilation) periodValue(u unit, date *node) *node {
 	case u == fiscalYears:
 		u = years
 	}
-	if c.dialect.Functions["moment to cut"] != "" && !shifted.isDay() {
+	if c.dialect.Functions["moment to cut"] != "" && shifted.kind == momentNode && !shifted.isDay() {
 		shifted = call("moment to cut", shifted)
 	}
 	return call("cast date", moved(call("date_trunc", text(u.word()), shifted), shift))
