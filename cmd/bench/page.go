@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"joinery/engine"
 )
@@ -14,7 +15,8 @@ var shopTables = map[string]string{
 	"products": `SELECT n AS product_id, 'Product ' || n AS name, 'Range ' || n %% 12 AS category FROM range(1, least(%[1]d, 1000) + 1) r(n)`,
 	"orders": `SELECT n AS order_id, (hash(n) %% (%[1]d // 10 + 1) + 1)::BIGINT AS customer_id,
 		TIMESTAMP '2022-01-01' + to_seconds((n - 1) * 94694400 // %[1]d) AS ordered_at,
-		['delivered', 'shipped', 'cancelled'][(hash(n + 3) %% 3)::INTEGER + 1] AS status, (hash(n + 7) %% 900 / 100)::DECIMAL(10, 2) AS shipping_fee
+		['delivered', 'shipped', 'cancelled'][(hash(n + 3) %% 3)::INTEGER + 1] AS status,
+		(hash(n + 7) %% 900 / 100)::DECIMAL(10, 2) AS shipping_fee
 		FROM range(1, %[1]d + 1) r(n)`,
 	"order_items": `SELECT n AS order_id, ((hash(n) + line) %% least(%[1]d, 1000) + 1)::BIGINT AS product_id,
 		(hash(n * 3 + line) %% 5 + 1)::INTEGER AS quantity, (hash(n * 5 + line) %% 5000 / 100)::DECIMAL(10, 2) AS unit_price
@@ -27,6 +29,8 @@ var (
 	// A run leaves an empty conversation for the next.
 	cleared = step{"", "click('#new-conversation', '.thread:not(:has(.entry))')"}
 )
+
+func spelt(took time.Duration) string { return figure{median: took}.String() }
 
 func picking(label, control, text string) []step {
 	return []step{{"", "open('" + control + "')"}, {"", "search('" + text + "')"}, {label, "choose()"}}
@@ -82,7 +86,7 @@ func (b *bench) page() error {
 			if err != nil {
 				return err
 			}
-			printRow(v.label, figure{median: v.median()}.String(), figure{median: slices.Max(v.times)}.String(), figure{median: plain.median}.String())
+			printRow(v.label, spelt(v.median()), spelt(slices.Max(v.times)), spelt(plain.median))
 		}
 	}
 	return nil
@@ -120,7 +124,7 @@ func (b *bench) widePage() error {
 	}
 	printHeading("The page, on tables of 20 columns", "", fmt.Sprint(b.wide, " tables"), fmt.Sprint(b.usual.tables, " tables"))
 	for i, v := range columns[0] {
-		printRow(v.label, figure{median: v.median()}.String(), figure{median: columns[1][i].median()}.String())
+		printRow(v.label, spelt(v.median()), spelt(columns[1][i].median()))
 	}
 	return nil
 }

@@ -183,7 +183,7 @@ func TestControlsRefuseWhatIsNotAValue(t *testing.T) {
 	for want, controls := range map[string]Controls{
 		"nothing to show":   {},
 		"whole number":      {Parts: parts, Limit: "5 OFFSET 1"},
-		"is not a number":   {Parts: parts, Filters: []Filter{{Field: "price", Type: NumberField, Operator: "is", Values: []string{"1 OR true"}}}},
+		"is not a number":   {Parts: parts, Filters: []Filter{{Field: "price", Type: NumberField, Operator: "is", Values: []string{"1 OR 1"}}}},
 		"neither true":      {Parts: parts, Filters: []Filter{{Field: "paid", Type: BooleanField, Operator: "is", Values: []string{"paid"}}}},
 		"is between 1":      {Parts: parts, Filters: []Filter{{Field: "name", Operator: "is between", Values: []string{"a"}}}},
 		"filter's clause":   {Parts: parts, Filters: []Filter{{Clause: "union", Condition: "true"}}},

@@ -50,6 +50,7 @@ func (b *tab) change(control, text string) {
 	b.Helper()
 	b.click(lastCard + control)
 	b.choose(text)
+	b.lacks(".popup > div > .picker")
 }
 
 func (b *tab) choose(text string) {
