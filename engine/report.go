@@ -21,6 +21,9 @@ type (
 	Figure = report.Figure
 )
 
+// CodeStale is the failure of a change to a report whose file is no longer as it was read.
+const CodeStale = report.CodeStale
+
 // MaxReportBytes is the size of the largest report file.
 const MaxReportBytes = report.MaxBytes
 

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,8 +19,12 @@ import (
 // MaxBytes is the size of the largest report file, which has at most maxBlocks blocks to run.
 const MaxBytes, maxBlocks = 1 << 20, 200
 
+var errTooLarge = failure.Invalid("a report file has at most %d KiB", MaxBytes>>10)
+
 // document is a report file, taken apart.
 type document struct {
+	// head is the settings at the top, as they were written.
+	head          string
 	title, period string
 	values        map[string]string
 	blocks        []block
@@ -34,7 +39,14 @@ type block struct {
 	kind, body string
 	options    []string
 	line       int
+	// written is the whole block, with its fences.
+	written string
+	// doubts are why an answer was doubtful when it was pinned.
+	doubts []string
 }
+
+// doubtLine is a comment that keeps one of a block's doubts.
+var doubtLine = regexp.MustCompile(`(?m)^-- doubt: (.*)\n`)
 
 // The kinds of block.
 const (
@@ -58,16 +70,17 @@ func parseMarkdown(source []byte) ast.Node {
 
 func parseDocument(text string) (*document, error) {
 	if len(text) > MaxBytes {
-		return nil, failure.Invalid("a report file has at most %d KiB", MaxBytes>>10)
+		return nil, errTooLarge
 	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")
 	d := &document{values: map[string]string{}}
 	body, err := d.readSettings(text)
 	if err != nil {
 		return nil, err
 	}
+	d.head = text[:len(text)-len(body)]
 	source, done := []byte(body), 0
-	linesAbove := strings.Count(text, "\n") - strings.Count(body, "\n")
+	linesAbove := strings.Count(d.head, "\n")
 	err = ast.Walk(parseMarkdown(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		code, isCode := node.(*ast.CodeBlock)
 		if !entering || !isCode {
@@ -79,7 +92,7 @@ func parseDocument(text string) (*document, error) {
 		}
 		start, end := fenced(source, code)
 		b := block{lead: body[done:start], kind: info[0], options: info[1:], body: strings.TrimSpace(code.Value.Str(source))}
-		b.line, done = linesAbove+1+strings.Count(body[:start], "\n"), end
+		b.written, b.line, done = body[start:end], linesAbove+1+strings.Count(body[:start], "\n"), end
 		return ast.WalkContinue, d.add(b)
 	})
 	d.closing = body[done:]
@@ -87,13 +100,26 @@ func parseDocument(text string) (*document, error) {
 }
 
 func (d *document) add(b block) error {
-	for _, option := range b.options {
-		if !slices.Contains(blockOptions, option) {
-			return failure.Invalid("line %d: a block's options are %s, not %q", b.line, strings.Join(blockOptions, ", "), option)
+	if slices.Contains(b.options, wasDoubtful) {
+		for _, line := range doubtLine.FindAllStringSubmatch(b.body, -1) {
+			b.doubts = append(b.doubts, line[1])
 		}
+		b.body = doubtLine.ReplaceAllString(b.body, "")
+	}
+	if err := b.checkOptions(b.options); err != nil {
+		return err
 	}
 	if d.blocks = append(d.blocks, b); len(d.blocks) > maxBlocks {
 		return failure.Invalid("a report has at most %d blocks to run", maxBlocks)
+	}
+	return nil
+}
+
+func (b block) checkOptions(options []string) error {
+	for _, option := range options {
+		if !slices.Contains(blockOptions, option) {
+			return failure.Invalid("line %d: a block's options are %s, not %q", b.line, strings.Join(blockOptions, ", "), option)
+		}
 	}
 	return nil
 }

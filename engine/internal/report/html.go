@@ -43,8 +43,7 @@ func (r *Report) writeHTML(w io.Writer) error {
 	figures := make([]pageFigure, len(r.Figures))
 	for i, f := range r.Figures {
 		figures[i] = pageFigure{Figure: f, Number: i + 1, Prose: prose[i]}
-		isReplaced := f.Chart != nil && (f.hidesTable || f.Chart.Kind == chart.Headline)
-		if !isReplaced && len(f.Columns) > 0 {
+		if f.ShowsTable() {
 			figures[i].Table = &f.table
 		}
 		if f.Chart != nil && f.Chart.Kind == chart.Headline {

@@ -39,6 +39,8 @@ type Request struct {
 	// Limit is the most rows in a figure: MaxRows if 0.
 	Limit    int
 	Progress progress.Listener
+	// Block, if set, is the only block to run, counted from 1.
+	Block int
 }
 
 // Report is a report that has been run.
@@ -73,6 +75,15 @@ type Figure struct {
 	age        age
 }
 
+// Table is the figure's rows as people read them.
+func (f *Figure) Table() display.Table { return f.table }
+
+// ShowsTable reports whether a page has the figure's table. A chart may stand in its place.
+func (f *Figure) ShowsTable() bool {
+	isReplaced := f.Chart != nil && (f.hidesTable || f.Chart.Kind == chart.Headline)
+	return !isReplaced && len(f.Columns) > 0
+}
+
 const answered, doubtful = "answered", "doubtful"
 
 // InDoubt reports whether any figure has an error or a warning.
@@ -94,16 +105,19 @@ func Run(ctx context.Context, v *workspace.View, request Request) (*Report, erro
 	if err != nil {
 		return nil, err
 	}
+	if request.Block < 0 || request.Block > len(d.blocks) {
+		return nil, failure.Invalid("there is no block %d: the report has %d", request.Block, len(d.blocks))
+	}
+	if request.Block > 0 {
+		d.blocks, d.title, d.closing = d.blocks[request.Block-1:request.Block], "", ""
+		d.blocks[0].lead = ""
+	}
 	run := runner{view: v, limit: MaxRows}
 	if request.Limit > 0 {
 		run.limit = min(request.Limit, MaxRows)
 	}
-	if text := cmp.Or(request.Period, d.period); text != "" {
-		parsed, err := period.Parser{Today: v.Today(), Calendar: v.Graph.Knowledge.Calendar}.Parse(text)
-		if err != nil {
-			return nil, err
-		}
-		run.period = &parsed
+	if run.period, err = periodOf(v, cmp.Or(request.Period, d.period)); err != nil {
+		return nil, err
 	}
 	maps.Copy(d.values, request.Values)
 	jobs, err := run.plan(d, request.Values)
@@ -115,6 +129,22 @@ func Run(ctx context.Context, v *workspace.View, request Request) (*Report, erro
 		return nil, err
 	}
 	return run.assemble(figures, d, request.Name), nil
+}
+
+func parserOf(v *workspace.View) period.Parser {
+	return period.Parser{Today: v.Today(), Calendar: v.Graph.Knowledge.Calendar}
+}
+
+// periodOf reads a period that may be left out.
+func periodOf(v *workspace.View, text string) (*period.Period, error) {
+	if text == "" {
+		return nil, nil
+	}
+	parsed, err := parserOf(v).Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return &parsed, nil
 }
 
 // plan fills in the whole document, so that a missing value is found before any query runs.
@@ -173,7 +203,7 @@ func runAll(ctx context.Context, blocks []block, jobs []job, listener progress.L
 			}
 			made[i][0].Lead = b.lead + made[i][0].Lead
 			for _, figure := range made[i] {
-				figure.apply(b.options)
+				figure.apply(b)
 			}
 			return nil
 		})
@@ -214,8 +244,8 @@ func (f *Figure) remark(severity finding.Severity, code, format string, args ...
 	finding.Sort(f.Findings)
 }
 
-func (f *Figure) apply(options []string) {
-	for _, option := range options {
+func (f *Figure) apply(b block) {
+	for _, option := range b.options {
 		style, isStyle := strings.CutPrefix(option, "chart=")
 		switch {
 		case option == noChart:
@@ -223,7 +253,8 @@ func (f *Figure) apply(options []string) {
 		case option == noTable:
 			f.hidesTable = true
 		case option == wasDoubtful:
-			f.remark(finding.Warning, "was_doubtful", "This answer was doubtful when it was given. Check that the query fits the question.")
+			f.remark(finding.Warning, "was_doubtful", "This answer was doubtful when it was given. %s",
+				cmp.Or(strings.Join(b.doubts, " "), "Check that the query fits the question."))
 		case isStyle && (f.Chart == nil || !f.Chart.Restyle(style)):
 			f.remark(finding.Note, "chart_unsuited", "These rows do not suit %s.", option)
 		}
@@ -292,8 +323,7 @@ func OfConversation(conversation workspace.Conversation) (string, error) {
 		if turn.Doubtful {
 			info += " " + wasDoubtful
 		}
-		question := display.MarkdownText(strings.Join(strings.Fields(turn.Question), " "))
-		fmt.Fprintf(&text, "\n## %s\n\n%s", literal(question), codeBlock(info, literal(cmp.Or(turn.Query, turn.SQL))))
+		fmt.Fprintf(&text, "\n%s\n%s", headingLine("##", literal(turn.Question)), codeBlock(info, literal(cmp.Or(turn.Query, turn.SQL))))
 	}
 	if text.Len() == 0 {
 		return "", failure.Invalid("the conversation %q has no answers to put in a report", conversation.Name)
