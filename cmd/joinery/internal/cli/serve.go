@@ -28,6 +28,9 @@ func (a *app) serveCommand() *cobra.Command {
 			if err := checkServing(address, options); err != nil {
 				return err
 			}
+			if _, err := e.Reports(options.Reports); err != nil && options.Reports != "" {
+				return err
+			}
 			listener, err := net.Listen("tcp", address)
 			if err != nil {
 				return fmt.Errorf("%w; choose another address with --addr", err)
@@ -48,6 +51,7 @@ func (a *app) serveCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&address, "addr", "127.0.0.1:7744", "where to listen, as HOST:PORT; port 0 picks a free one")
 	command.Flags().StringVar(&options.Token, "token", "", "what callers must send (default: $JOINERY_TOKEN, which other users cannot see)")
+	command.Flags().StringVar(&options.Reports, "reports", "", "the folder for reports (default: joinery-reports, beside joinery.yaml)")
 	command.Flags().IntVar(&options.Concurrency, "concurrency", web.DefaultConcurrency, "calls that run at once")
 	return command
 }

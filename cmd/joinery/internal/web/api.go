@@ -17,10 +17,18 @@ func (s *server) endpoints() []endpoint {
 		post("/api/diff", "Compare two tables by key", s.diff),
 		slow(post("/api/export", "Download all the rows of a query, or their chart, as a file", s.export)),
 		slow(post("/api/report", "Run a report, and get its figures", s.report)),
+		slow(post("/api/figures", "Run a report, and get its figures as people read them, with their charts", s.figures)),
 		slow(post("/api/document", "Run a report, and download it as a page, a workbook or Markdown", s.document)),
 
+		get("/api/reports", "The report files, and the folder that they are in", s.listReports),
+		post("/api/open-report", "A report's file, taken apart into sections", s.openReport),
+		post("/api/change-report", "Make, change or delete a report's file, unless it has changed since it was read", s.changeReport),
+		post("/api/pin", "Add an answer to the end of a report", s.pin),
+
+		post("/api/questions", "Questions worth asking, which need no model", s.questions),
 		get("/api/graph", "The tables, relationships and candidates", s.engine.Graph),
 		get("/api/metrics", "The metrics, with their formulas, origins and values", s.metrics),
+		get("/api/formulas", "The metrics, without their values", s.formulas),
 		get("/api/overview", "The sources, starter questions, and what people have decided", s.overview),
 		post("/api/diagram", "Draw tables and their relationships as SVG", s.diagram),
 		post("/api/path", "The ways to join two tables", s.path),

@@ -14,7 +14,16 @@ type metricsResponse struct {
 }
 
 func (s *server) metrics(ctx context.Context) (*metricsResponse, error) {
-	metrics, err := s.engine.Metrics(ctx, engine.MetricsRequest{})
+	return s.listMetrics(ctx, engine.MetricsRequest{})
+}
+
+// formulas reads no data, so it is quick however much there is.
+func (s *server) formulas(ctx context.Context) (*metricsResponse, error) {
+	return s.listMetrics(ctx, engine.MetricsRequest{Values: -1})
+}
+
+func (s *server) listMetrics(ctx context.Context, request engine.MetricsRequest) (*metricsResponse, error) {
+	metrics, err := s.engine.Metrics(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -35,10 +44,14 @@ type defineRequest struct {
 	Table    string   `json:"table,omitempty" jsonschema:"where bare column names are looked for first"`
 	Meaning  string   `json:"meaning,omitempty"`
 	Synonyms []string `json:"synonyms,omitempty"`
+	Whole    bool     `json:"whole,omitempty" jsonschema:"this is all of the term, so what is left out is dropped"`
 }
 
 func (s *server) define(ctx context.Context, request defineRequest, _ engine.Progress) (*savedResponse, error) {
 	change := kg.Term{Name: request.Name, SQL: request.SQL, Table: request.Table, Meaning: request.Meaning, Synonyms: request.Synonyms}
+	if request.Whole {
+		return s.saved(s.engine.Define(ctx, change))
+	}
 	return s.saved(s.engine.Amend(ctx, change))
 }
 

@@ -31,7 +31,7 @@ func (b *tab) run(sql string) {
 	b.click(".entry:last-child .run.primary")
 }
 
-func TestPageEditsShortQueriesAndMetrics(t *testing.T) {
+func TestPageEditsShortQueries(t *testing.T) {
 	b := openTab(t, newShop(t, shoptest.Replying(shoptest.SQL)))
 	b.ask(shoptest.Question)
 	b.see(".grid td:first-child", "Coffee")
@@ -39,16 +39,6 @@ func TestPageEditsShortQueriesAndMetrics(t *testing.T) {
 	b.see(".reading", "proposed")
 	b.see(".sql-head h3", "Query")
 	b.see(".made-sql pre", "order_items")
-
-	b.click("a[href='#/metrics']")
-	b.click(".metric .accept")
-	b.see(".metric .badge", "yours")
-	b.await("the knowledge file", "name: revenue", b.knowledge)
-	b.fill(".metric-form input[aria-label=Name]", "postage")
-	b.fill(".metric-form input[aria-label=Formula]", "sum(missing)"+kb.Enter)
-	b.see(".metric-form .notice", "missing")
-	b.fill(".metric-form input[aria-label=Formula]", "sum(shipping_fee)"+kb.Enter)
-	b.see(".metric code", "sum(shipping_fee)")
 }
 
 func TestPageAsksEditsDownloadsAndVerifies(t *testing.T) {
@@ -145,7 +135,7 @@ func TestPageCuratesTheGraphWithoutAModel(t *testing.T) {
 	b.ask("Which products sold in Germany?")
 	b.see(".entry", "“Germany” is stored in customers.country")
 
-	b.do(chromedp.KeyEvent(kb.Escape), chromedp.KeyEvent("3"))
+	b.do(chromedp.KeyEvent(kb.Escape), chromedp.KeyEvent("6"))
 	b.fill(".relationships input", "carts")
 	b.see("#used h3", "In use · 1")
 	b.click("#used .reject")

@@ -34,6 +34,7 @@ var statusOfCode = map[string]int{
 	codeNotFound:         http.StatusNotFound,
 	codeMethod:           http.StatusMethodNotAllowed,
 	codeConflict:         http.StatusConflict,
+	engine.CodeStale:     http.StatusConflict,
 	codeTooLarge:         http.StatusRequestEntityTooLarge,
 	engine.CodeRefused:   http.StatusUnprocessableEntity,
 	engine.CodeSQL:       http.StatusUnprocessableEntity,

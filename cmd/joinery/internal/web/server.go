@@ -25,6 +25,8 @@ type Options struct {
 	Limit int
 	// Concurrency is how many calls run at once. Calls that wait for the model are counted apart.
 	Concurrency int
+	// Reports is the folder of report files. The default is joinery-reports, beside the knowledge file.
+	Reports string
 }
 
 // DefaultConcurrency is that of Options.

@@ -85,5 +85,11 @@ export async function exportRows(sql, format, signal) {
   return (await send('export', { sql, format }, signal)).blob();
 }
 
+/** A report as a file, and whether any of its figures is doubtful. @param {object} request @param {AbortSignal} signal */
+export async function downloadReport(request, signal) {
+  const response = await send('document', request, signal);
+  return { content: await response.blob(), status: response.headers.get('Joinery-Status') };
+}
+
 /** Strips a relationship to what names it. @param {Link} link @returns {Link} */
 export const linkOf = ({ table, columns, ref_table, ref_columns }) => ({ table, columns, ref_table, ref_columns });

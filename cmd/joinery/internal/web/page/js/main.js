@@ -9,6 +9,7 @@ import { guardDoubleClicks, keepFocus } from './focus.js';
 import { useText, useWindowEvent } from './hooks.js';
 import { useKeys } from './keys.js';
 import { Refresh } from './refresh.js';
+import { ReportsView } from './report/view.js';
 import { DecisionsView } from './schema/decisions.js';
 import { MetricsView } from './schema/metrics.js';
 import { RelationshipsView } from './schema/relationships.js';
@@ -16,12 +17,14 @@ import { SchemaView } from './schema/view.js';
 import { ThemeButton } from './theme.js';
 import { baseName, count, Problem, submitting } from './widgets.js';
 
-const VIEWS = { ask: 'Ask', schema: 'Schema', relationships: 'Relationships', metrics: 'Metrics', decisions: 'Decisions' };
+const VIEWS = {
+  overview: 'Overview', ask: 'Ask', reports: 'Reports', metrics: 'Metrics', schema: 'Schema', relationships: 'Relationships', decisions: 'Decisions',
+};
 
 /** Reads an address such as #/schema/orders, or #/schema/orders/status for a column. */
 function readAddress() {
   const [, view = '', table = '', column = ''] = location.hash.split('/').map((part) => new URLSearchParams(`name=${part}`).get('name') ?? '');
-  return { view: Object.hasOwn(VIEWS, view) ? view : 'ask', table, column };
+  return { view: Object.hasOwn(VIEWS, view) ? view : location.search ? 'ask' : 'overview', table, column };
 }
 
 /** @param {Workspace['announce']} announce */
@@ -88,7 +91,9 @@ function App() {
     </header>
     ${workspace && html`<${Problem} failure=${failure} />`}
     ${!workspace ? html`<main><${NotLoaded} failure=${failure} retry=${() => Promise.all([reload(), conversation.sync()])} /></main>` : html`
-      <${AskView} workspace=${workspace} conversation=${conversation} hidden=${view !== 'ask'} />
+      <${AskView} workspace=${workspace} conversation=${conversation} showsOverview=${view === 'overview'}
+        hidden=${view !== 'ask' && view !== 'overview'} />
+      ${view === 'reports' && html`<${ReportsView} workspace=${workspace} name=${table} />`}
       ${view === 'schema' && html`<${SchemaView} workspace=${workspace} selected=${table} column=${column} onQuery=${conversation.writeSQL} />`}
       ${view === 'relationships' && html`<${RelationshipsView} workspace=${workspace} />`}
       ${view === 'metrics' && html`<${MetricsView} workspace=${workspace} />`}

@@ -7,6 +7,9 @@ export const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? 
 /** Rounds down, so that a few orphans never read as 100%. @param {number} share */
 export const percent = (share) => (share > 0 && share < 0.001 ? '<0.1%' : `${Math.floor(share * 1000 + 1e-9) / 10}%`);
 
+/** @param {string} text */
+export const capital = (text) => (/^\S*[(._]/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
+
 /** @param {string} path */
 export const baseName = (path) => path.split(/[\\/]/).filter(Boolean).pop() ?? path;
 
@@ -32,6 +35,12 @@ export function saveFile(content, name) {
 /** @param {{failure?: Failure}} props */
 export function Problem({ failure }) {
   return failure && html`<p class=${`notice ${failure.code === 'cancelled' ? 'note' : 'error'}`} role="alert">${failure.message}</p>`;
+}
+
+/** The server's sentences, a line each. One that starts with a dash is a point of a list. @param {{text: string}} props */
+export function Sentences({ text }) {
+  const line = (/** @type {string} */ said) => (said.startsWith('- ') ? html`<p class="point">${said.slice(2)}</p>` : html`<p>${said}</p>`);
+  return html`<div class="sentences">${text.split('\n').filter(Boolean).map(line)}</div>`;
 }
 
 /** @param {{link: Link}} props */

@@ -105,7 +105,7 @@ export function useConversation() {
     /** @type {Card & {display: Display}} */
     const { display, ...card } = await call('card', { ...request, conversation: name.current, id, title: question, display: true }, signal);
     signal.throwIfAborted(); // a late reply must not take the place of a newer one
-    const answer = { ...card.answer, display };
+    const answer = { ...card.answer, display, edited: card.edited };
     if (request.sql || request.why) changes.current++;
     update(id, () => ({ edited: false, ...card, answer, stale: false, first: undefined }));
     if (!earlier) sync();

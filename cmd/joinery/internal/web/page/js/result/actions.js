@@ -2,6 +2,7 @@
 import { html, useState } from '../../third_party/htm-preact.js';
 import { call, exportRows } from '../api.js';
 import { useAction, useText } from '../hooks.js';
+import { pinnable, PinButton } from '../report/pin.js';
 import { baseName, count, Problem, saveFile, submitting } from '../widgets.js';
 import { queryOf } from './editor.js';
 
@@ -57,6 +58,7 @@ export function Actions({ question, result, workspace, outdated, onMore }) {
         <button data-format=${format} disabled=${action.busy || outdated} onClick=${() => download(format)}>${label}</button>`)}</div>
       ${verified ? html`<span class="badge good">✓ Verified</span>` : html`
         <button class="start-verify" disabled=${outdated} onClick=${() => setVerifying(true)}>Save as verified</button>`}
+      <${PinButton} ...${pinnable(question, result)} disabled=${outdated} />
     </div>
     <${Problem} failure=${action.failure} />
     ${verifying && !outdated && html`<${VerifyForm} question=${question} sql=${sql} workspace=${workspace} onClose=${() => setVerifying(false)} />`}`;

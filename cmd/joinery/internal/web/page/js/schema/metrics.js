@@ -1,85 +1,162 @@
 /** @import { Metric, Workspace } from '../types.js' */
-import { html, useState } from '../../third_party/htm-preact.js';
+import { html, useLayoutEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { call } from '../api.js';
 import { useAction, useLoaded, useText } from '../hooks.js';
-import { baseName, Problem, submitting } from '../widgets.js';
+import { baseName, capital, Problem, submitting } from '../widgets.js';
 
-/** @param {Workspace} workspace */
-function useEdit(workspace) {
+/** @typedef {{metrics: Metric[], shown: Record<string, string>}} Listing */
+/** @typedef {{metrics: Metric[], workspace: Workspace}} Known */
+
+/** @param {'formulas' | 'metrics'} name @param {AbortSignal} [signal] @returns {Promise<Listing>} */
+const list = (name, signal) => call(name, undefined, signal);
+
+/** @param {string} a @param {string} b */
+const isSameName = (a, b) => a.trim().toLowerCase().replaceAll('_', ' ') === b.trim().toLowerCase().replaceAll('_', ' ');
+
+/** @param {Metric} [metric] */
+const definitionOf = (metric) => metric && { name: metric.name, sql: metric.sql, table: metric.table, meaning: metric.meaning, synonyms: metric.synonyms };
+
+/** Puts a name back as it was: as the person's own metric, or else as discovery left it. @param {string} name @param {Metric} [old] */
+const restore = (name, old) => (old && old.origin !== 'proposed' ? call('define', { ...definitionOf(old), whole: true }) : call('forget', { word: name }));
+
+/** Changes one metric. It then says which others went with it, and offers to undo it all. @param {Known} known */
+function useEdit({ metrics, workspace }) {
   const action = useAction();
-  /** @param {'define' | 'remove'} name @param {object} request @param {() => void} [done] */
-  const edit = (name, request, done) => action.run(async (signal) => {
-    await call(name, request, signal);
-    done?.();
+  /** @param {'define' | 'remove'} verb @param {{name: string}} request @param {string} done @param {() => void} [onSaved] */
+  const edit = (verb, request, done, onSaved) => action.run(async () => {
+    const { name } = request;
+    const old = metrics.find((metric) => isSameName(metric.name, name));
+    /** @type {{removed?: string[]}} */
+    const { removed = [] } = await call(verb, request);
+    const left = (await list('formulas')).metrics.map((metric) => metric.name);
+    const gone = metrics.filter((metric) => metric !== old && !left.includes(metric.name)).map((metric) => metric.name);
+    onSaved?.();
     await workspace.reload();
+    workspace.announce(`${done} “${name}”.${gone.length > 0 ? ` These proposed metrics went with it: ${gone.join(', ')}.` : ''}`, async () => {
+      await restore(name, old);
+      for (const other of removed.slice(1)) await restore(other);
+    });
   });
   return { ...action, edit };
 }
 
-/** A new metric, or another formula for one. @param {{metric?: Metric, workspace: Workspace, onClose?: () => void}} props */
-function MetricForm({ metric, workspace, onClose }) {
-  const { edit, busy, failure } = useEdit(workspace);
+/** A new metric, or another definition of one. @param {{metric?: Metric, known: Known, onClose: () => void}} props */
+function MetricForm({ metric, known, onClose }) {
+  const { edit, busy, failure } = useEdit(known);
+  const [opened] = useState(metric);
   const name = useText(metric?.name ?? '');
   const sql = useText(metric?.sql ?? '');
-  const clear = () => [name, sql].forEach((field) => field.setText(''));
-  const save = () => edit('define', { name: name.text, sql: sql.text }, onClose ?? clear);
-  return html`<form class="metric-form" onSubmit=${submitting(save)}>
-    <p class="row">
-      ${!metric && html`<input aria-label="Name" placeholder="Name" value=${name.text} onInput=${name.onInput} />`}
-      <input class="spacer" aria-label="Formula" placeholder="sum(quantity * unit_price)" spellcheck=${false} value=${sql.text} onInput=${sql.onInput} />
-      <button class="primary" disabled=${busy || !name.text.trim() || !sql.text.trim()}>Test and save</button>
-      ${onClose && html`<button type="button" onClick=${onClose}>Cancel</button>`}
-    </p>
+  const synonyms = useText(metric?.synonyms?.join(', ') ?? '');
+  const [typedMeaning, setMeaning] = useState(/** @type {string | undefined} */ (undefined));
+  // The old meaning described the old formula.
+  const meaning = typedMeaning ?? (sql.text === opened?.sql ? opened.meaning ?? '' : '');
+  const form = useRef(/** @type {HTMLFormElement | null} */ (null));
+  useLayoutEffect(() => form.current?.querySelector('input')?.focus(), []);
+  const present = known.metrics.find((other) => isSameName(other.name, name.text));
+  const replaced = JSON.stringify(definitionOf(present)) === JSON.stringify(definitionOf(opened)) ? undefined : present;
+  const others = synonyms.text.split(',').map((word) => word.trim()).filter(Boolean);
+  const request = { name: name.text.trim(), sql: sql.text, table: metric?.table, meaning, synonyms: others, whole: true };
+  return html`<form class="fields metric-form" ref=${form} onSubmit=${submitting(() => edit('define', request, 'Saved', onClose))}>
+    ${!metric && html`<label>Name <input name="name" value=${name.text} onInput=${name.onInput} /></label>`}
+    <label>Formula <input name="formula" placeholder="sum(quantity * unit_price)" spellcheck=${false} value=${sql.text} onInput=${sql.onInput} /></label>
+    <small class="muted">
+      It may name columns and other metrics. To count only some rows, write <code>filtered(sum(amount), status ${'<>'} 'cancelled')</code>.
+    </small>
+    <label>What it means <input name="meaning" value=${meaning}
+      onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => setMeaning(event.currentTarget.value)} /></label>
+    <label>Other names, with commas between them <input name="synonyms" value=${synonyms.text} onInput=${synonyms.onInput} /></label>
+    ${replaced && html`<p class="notice warning">“${replaced.name}” is now <code>${replaced.sql}</code>. Saving replaces that.</p>`}
     <${Problem} failure=${failure} />
+    <p class="row">
+      <button class="primary" disabled=${busy || !request.name || !sql.text.trim()}>${replaced ? 'Test and replace' : 'Test and save'}</button>
+      <button type="button" onClick=${onClose}>Cancel</button>
+    </p>
   </form>`;
 }
 
-/** @param {{metric: Metric, figure: string, workspace: Workspace}} props */
-function MetricRow({ metric, figure, workspace }) {
-  const { edit, busy, failure } = useEdit(workspace);
+/** @param {{metric: Metric, values?: Listing, known: Known}} props */
+function MetricRow({ metric, values, known }) {
+  const { edit, busy, failure } = useEdit(known);
   const [changing, setChanging] = useState(false);
   const { name, origin } = metric;
+  const valued = values?.metrics.find((other) => other.name === name) ?? metric;
   const remarks = [metric.meaning, metric.synonyms && `Also called ${metric.synonyms.join(', ')}`, ...(metric.evidence ?? [])];
-  const doubts = [metric.problem, ...(metric.findings ?? []).map((finding) => finding.message)].filter(Boolean);
-  return html`<div class="relationship metric">
+  const doubts = [valued.problem, ...(valued.findings ?? []).map((finding) => finding.message)].filter(Boolean);
+  return html`<div class="relationship metric" data-metric=${name}>
     <div class="spacer">
-      <strong>${name}</strong> <span class=${`badge ${origin === 'proposed' ? 'warning' : 'good'}`}>${origin === 'user' ? 'yours' : origin}</span>
-      ${metric.computed && html` <span class="value">${figure}</span>`}
-      ${changing ? html`<${MetricForm} metric=${metric} workspace=${workspace} onClose=${() => setChanging(false)} />`
-        : html`<p><code>${metric.sql}</code> ${metric.table && html`<span class="muted">in ${metric.table}</span>`}</p>`}
-      <p class="muted">${remarks.filter(Boolean).join(' · ')}</p>
+      <strong>${capital(name)}</strong> <span class=${`badge ${origin === 'proposed' ? 'warning' : 'good'}`}>${origin === 'user' ? 'yours' : origin}</span>
+      ${valued.computed && html` <span class="value">${values?.shown[name]}</span>`}
+      ${changing ? html`<${MetricForm} metric=${metric} known=${known} onClose=${() => setChanging(false)} />` : html`
+        <p><code>${metric.sql}</code> ${metric.table && html`<span class="muted">in ${metric.table}</span>`}</p>
+        <p class="muted">${remarks.filter(Boolean).join(' · ')}</p>`}
       ${doubts.map((doubt) => html`<p class="notice warning">${doubt}</p>`)}
       <${Problem} failure=${failure} />
     </div>
     ${!changing && html`<div class="row">
-      ${origin === 'proposed' && html`<button class="accept" disabled=${busy} onClick=${() => edit('define', { name })}>Accept</button>`}
+      ${origin === 'proposed' && html`<button class="accept" disabled=${busy} onClick=${() => edit('define', { name }, 'Accepted')}>Accept</button>`}
       <button class="change" disabled=${busy} onClick=${() => setChanging(true)}>Change</button>
-      <button class="reject" disabled=${busy} onClick=${() => edit('remove', { name })}>Remove</button>
+      <button class="reject" disabled=${busy} onClick=${() => edit('remove', { name }, 'Removed')}>Remove</button>
     </div>`}
   </div>`;
 }
 
 /** @param {{workspace: Workspace}} props */
+function Removed({ workspace }) {
+  const action = useAction();
+  const names = workspace.overview.removed_metrics;
+  const bringBack = (/** @type {string} */ name) => action.run(async () => {
+    await restore(name);
+    await workspace.reload();
+    workspace.announce(`“${name}” is proposed again.`);
+  });
+  return names.length > 0 && html`<section id="removed-metrics">
+    <h2>Removed</h2>
+    <p class="row" data-once>${names.map((name) => html`<button key=${name} disabled=${action.busy} onClick=${() => bringBack(name)}>Bring back ${name}</button>`)}</p>
+    <${Problem} failure=${action.failure} />
+  </section>`;
+}
+
+/** The formulas come at once, and their values when the data has been read. A row keeps its place when it is accepted.
+ * @param {Workspace} workspace */
+function useMetrics({ graph }) {
+  const formulas = useLoaded((signal) => list('formulas', signal), [graph]);
+  const defined = JSON.stringify(formulas.value?.metrics.map(({ name, sql, table }) => [name, sql, table]).sort());
+  const values = useLoaded(async (signal) => formulas.value && { defined, ...(await list('metrics', signal)) }, [formulas.value]);
+  const seen = useRef(/** @type {string[]} */ ([]));
+  seen.current = [...new Set([...seen.current, ...(formulas.value?.metrics.map((metric) => metric.name) ?? [])])];
+  return {
+    metrics: formulas.value?.metrics.toSorted((a, b) => seen.current.indexOf(a.name) - seen.current.indexOf(b.name)),
+    values: values.value?.defined === defined ? values.value : undefined,
+    failure: formulas.failure ?? values.failure,
+  };
+}
+
+/** @param {{workspace: Workspace}} props */
 export function MetricsView({ workspace }) {
   const filter = useText('');
-  const load = (/** @type {AbortSignal} */ signal) => /** @type {Promise<{metrics: Metric[], shown: Record<string, string>}>} */ (call('metrics', undefined, signal));
-  const { value, failure } = useLoaded(load, [workspace.graph]);
+  const [adding, setAdding] = useState(false);
+  const { metrics, values, failure } = useMetrics(workspace);
+  const known = { metrics: metrics ?? [], workspace };
   const sought = filter.text.trim().toLowerCase();
-  const shown = value?.metrics.filter(({ name, synonyms = [], table = '' }) => [name, table, ...synonyms].join(' ').toLowerCase().includes(sought));
+  const shown = metrics?.filter(({ name, synonyms = [], table = '' }) => [name, table, ...synonyms].join(' ').toLowerCase().includes(sought));
   const { config } = workspace.overview;
   return html`<main class="relationships metrics"><div>
     <header class="row">
       <h1 class="spacer">Metrics</h1>
       <input class="main-field" type="search" aria-label="Filter" placeholder="Filter by name or table" value=${filter.text} onInput=${filter.onInput} />
+      <button id="add-metric" onClick=${() => setAdding(true)}>Add a metric</button>
     </header>
-    <p class="muted">Values are over all the data. Check each proposed formula; your decisions are saved in <code title=${config}>${baseName(config)}</code>.</p>
+    <p class="muted">
+      A proposed metric is joinery's guess from your columns. Accept it if the formula is what your business means, and change it if not.
+      ${' '}Values are over all the data. Your decisions are saved in <code title=${config}>${baseName(config)}</code>.
+    </p>
     <${Problem} failure=${failure} />
-    ${!shown && !failure && html`<p role="status"><span class="spinner" /> Computing…</p>`}
+    ${adding && html`<div class="card section"><${MetricForm} known=${known} onClose=${() => setAdding(false)} /></div>`}
     ${shown?.length === 0 && html`<p class="empty">${sought ? 'Nothing matches.' : 'No metric was found in these tables.'}</p>`}
     ${shown && shown.length > 0 && html`<div class="card">
-      ${shown.map((metric) => html`<${MetricRow} key=${metric.name} metric=${metric} figure=${value?.shown[metric.name]} workspace=${workspace} />`)}
+      ${shown.map((metric) => html`<${MetricRow} key=${metric.name} metric=${metric} values=${values} known=${known} />`)}
     </div>`}
-    <h3>Add one</h3>
-    <${MetricForm} workspace=${workspace} />
+    ${!values && !failure && html`<p class="muted" role="status"><span class="spinner" /> Working out the values…</p>`}
+    <${Removed} workspace=${workspace} />
   </div></main>`;
 }
