@@ -5,7 +5,7 @@ FUZZTIME ?= 20s
 # The seed of the property tests; 0 picks a new one.
 RAPID_SEED ?= 1
 
-.PHONY: build install test test-browser test-engines check-page lint portable fuzz demo dist bench
+.PHONY: build install test test-browser pictures test-engines check-page lint portable fuzz demo dist bench
 
 build:
 	go build -ldflags '-s -w -X joinery/cmd/joinery/internal/cli.version=$(VERSION)' -o bin/joinery$(shell go env GOEXE) ./cmd/joinery
@@ -18,11 +18,18 @@ install: build
 test:
 	RAPID_SEED=$(RAPID_SEED) go test ./...
 
-test-browser:
+# What the page is checked with. None of it is built into joinery.
+.cache/page/installed: Makefile
+	npm install --silent --no-save --prefix .cache/page typescript@7.1.2 preact@11.3.0 htm@3.1.1 chart.js@4.6.5 axe-core@4.14.2
+	touch $@
+
+test-browser: .cache/page/installed
 	go test -tags browser -run Page ./cmd/joinery/internal/web
 
-check-page:
-	npm install --silent --no-save --prefix .cache/page typescript@7.1.2 preact@11.3.0 htm@3.1.1 chart.js@4.6.5
+pictures:
+	JOINERY_PICTURES='$(CURDIR)/docs' go test -count 1 -tags browser -run Pictures ./cmd/joinery/internal/web
+
+check-page: .cache/page/installed
 	.cache/page/node_modules/.bin/tsc -p cmd/joinery/internal/web
 
 test-engines:
