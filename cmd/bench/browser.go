@@ -14,7 +14,11 @@ import (
 //go:embed page.js
 var hands string
 
-const patience = 2 * time.Minute
+const (
+	patience = 2 * time.Minute
+	// pause follows each step, since a person looks before acting again.
+	pause = 200 * time.Millisecond
+)
 
 // step is something that a person does in the page, as a call of page.js. One with no label only prepares the next.
 type step struct{ label, call string }
@@ -81,6 +85,7 @@ func (v *visit) take(ctx context.Context, s step) error {
 		return err
 	}
 	v.label, v.times = s.label, append(v.times, time.Duration(milliseconds*float64(time.Millisecond)))
+	time.Sleep(pause)
 	v.sql, err = evaluate[string](ctx, "bench.madeSQL()")
 	return err
 }
