@@ -92,7 +92,7 @@ func (s *search) reached() []*kg.Table {
 
 func (s *search) terms(kind short.Kind) candidates {
 	return func(yield func(candidate) bool) {
-		for _, term := range s.graph.Terms {
+		for _, term := range s.termsByNearness() {
 			if term.SQL == "" || !s.matches(append([]string{term.Name}, term.Synonyms...)...) || s.kindOf(term) != kind {
 				continue
 			}
@@ -101,6 +101,19 @@ func (s *search) terms(kind short.Kind) candidates {
 			}
 		}
 	}
+}
+
+// termsByNearness puts last those of tables far from the query, so that they cannot use up the trials.
+func (s *search) termsByNearness() []kg.Term {
+	var near, far []kg.Term
+	for _, term := range s.graph.Terms {
+		if table := s.graph.Table(term.Table); table == nil || len(s.around.Tables) == 0 || slices.Contains(s.around.Tables, table) {
+			near = append(near, term)
+		} else {
+			far = append(far, term)
+		}
+	}
+	return append(near, far...)
 }
 
 // kindOf is empty for a term that does not compile.

@@ -48,7 +48,7 @@ export function Picker({ label, request, chosen, none = 'Nothing that fits this 
     setActive(0);
     setEntered(false);
   }
-  const remark = offers.length === 0 ? none : more && 'There are more. Type to find them.';
+  const remark = more ? 'There may be more. Type to find them.' : offers.length === 0 && none;
   return html`<div class="picker" aria-busy=${!isCurrent && !search.failure}>
     <input ref=${takeFocus} autofocus role="combobox" aria-label=${label} placeholder=${label} aria-expanded=${String(offers.length > 0)} autocomplete="off"
       spellcheck=${false} ...${listbox.field} value=${text} onInput=${onInput} onKeyDown=${onKeyDown} />
