@@ -104,7 +104,7 @@ func wholeNumber(text string) string {
 func (c *Controls) items() (items []Item) {
 	for _, part := range c.Parts {
 		items = append(items, part.Item)
-		if c.Comparison == nil || part.Kind != Metric || part.IsDerived() {
+		if c.Comparison == nil || part.Kind != Metric || part.isDerived() {
 			continue
 		}
 		for _, function := range c.Comparison.Functions {
@@ -120,8 +120,8 @@ func (c *Controls) items() (items []Item) {
 	return items
 }
 
-// IsDerived reports whether the part uses a function of a metric that looks at other rows, such as share or growth.
-func (p Part) IsDerived() bool {
+// isDerived reports whether the part uses a function of a metric that looks at other rows, such as share or growth.
+func (p Part) isDerived() bool {
 	tokens := phraseOf(p.Expression)
 	for i := 1; i < len(tokens); i++ {
 		if tokens[i].Is("(") && tokens[i-1].Is(derivingFunctions...) {

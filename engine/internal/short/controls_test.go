@@ -156,6 +156,15 @@ func TestControlsNameTheirParts(t *testing.T) {
 	}
 }
 
+func TestALabelLeavesOutTheOnlyTable(t *testing.T) {
+	tables := []*kg.Table{{Name: "sales"}, {Name: "shops"}}
+	for count, want := range map[int]string{1: "total amount", 2: "total sales.amount"} {
+		if got := Briefly(kg.New(kg.Schema{Tables: tables[:count]}, nil, kg.Knowledge{}), "total sales.amount"); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestControlsDoWithoutAFromOnlyIfItSaysNothing(t *testing.T) {
 	c := shopCompiler(t)
 	const joined = "SELECT c.name, revenue, COUNT(*) FROM orders o INNER JOIN customers c ON c.customer_id = o.customer_id GROUP BY c.name"

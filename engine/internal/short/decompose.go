@@ -105,7 +105,15 @@ func (p *plan) label(n *node, written string) string {
 	if _, isTimeWord := timeWords[strings.ToLower(written)]; isTimeWord {
 		return strings.ReplaceAll(strings.ToLower(written), "_", " ")
 	}
-	return p.describe(n)
+	return Briefly(p.graph, p.describe(n))
+}
+
+// Briefly leaves the table out of a label's names, if there is no other that they could be of.
+func Briefly(g *kg.Graph, label string) string {
+	if len(g.Tables) != 1 {
+		return label
+	}
+	return strings.ReplaceAll(label, g.Tables[0].Name+".", "")
 }
 
 // writtenCondition is a condition's text, and its meaning if that is known.

@@ -1,6 +1,7 @@
 package short
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -100,7 +101,7 @@ func (t FieldType) isNumeric() bool { return t == NumberField || t == TotalField
 // describe is a test in words.
 func (f Filter) describe() string {
 	last := map[bool]string{true: "and", false: "or"}[f.Operator == "is between"]
-	values := mapped(f.Values, func(value string) string { return value + when(value == "", "blank") })
+	values := mapped(f.Values, func(value string) string { return cmp.Or(strings.TrimSpace(value), "blank") })
 	return strings.TrimSpace(f.FieldLabel+" "+f.Operator+" "+listed(values, last)) + when(f.OrMissing, ", or is missing")
 }
 

@@ -134,7 +134,7 @@ func (s *search) chosenTotals(yield func(candidate) bool) {
 	}
 }
 
-// derivations are the share and the running total of each chosen metric, once there are groups for those to be over.
+// derivations are the share and the running total of each chosen total, once there are groups for those to be over.
 func (s *search) derivations(yield func(candidate) bool) {
 	if !slices.ContainsFunc(s.parts, func(part short.Part) bool { return part.Kind != short.Metric }) {
 		return
@@ -142,11 +142,17 @@ func (s *search) derivations(yield func(candidate) bool) {
 	for _, part := range s.parts {
 		for _, w := range derived {
 			c := candidate{kind: short.Metric, label: fmt.Sprintf(w.label, part.Label), expression: fmt.Sprintf(w.expression, part.Expression)}
-			if part.Kind == short.Metric && !part.IsDerived() && s.matches(c.label) && !yield(c) {
+			if s.matches(c.label) && s.addsUp(part) && !yield(c) {
 				return
 			}
 		}
 	}
+}
+
+// addsUp is false for an average, of which a share would mean nothing.
+func (s *search) addsUp(part short.Part) bool {
+	compiled, _ := s.compiler.Compile(s.ctx, "SELECT "+part.Expression)
+	return compiled != nil && len(compiled.Columns) == 1 && compiled.Columns[0].Additive
 }
 
 // counts are of each table's rows, and of the things in a flat one.

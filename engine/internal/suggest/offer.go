@@ -160,7 +160,9 @@ func (s *search) spellings(c candidate) (fits []candidate) {
 		s.routes[c.table] = s.routesTo(c)
 	}
 	for _, route := range s.routes[c.table] {
-		fits = append(fits, c.by(route))
+		fit := c.by(route)
+		fit.label = short.Briefly(s.graph, fit.label)
+		fits = append(fits, fit)
 	}
 	return fits
 }

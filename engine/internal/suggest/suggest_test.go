@@ -92,6 +92,7 @@ func testOffers(t *testing.T, v *workspace.View) {
 		{"", Request{For: "metric", Text: "avg fee"}, []string{"|average orders.shipping_fee|", "-total"}},
 		{"SELECT revenue", Request{For: "metric"}, []string{"-|revenue|", "-share of"}},
 		{"SELECT customers.country, revenue", Request{For: "metric"}, []string{"|share of revenue|", "-running", "-trips"}},
+		{"SELECT month, AVG(quantity)", Request{For: "metric", Text: "share"}, []string{"||"}},
 		{"SELECT revenue", Request{For: "group"}, []string{"|month|", "|postage band|", "|categories.name|", "-ports", "-carts", "-secret"}},
 		{"SELECT COUNT(trips)", Request{For: "group"}, []string{"origin_port.Town Name|", "destination_port.Town Name|", "-month", "-orders"}},
 		{"SELECT revenue", Request{For: "filter"}, []string{"|dear order|", "|customers.country|", "|revenue|", "-trips"}},

@@ -25,7 +25,7 @@ export function useListbox({ label, options, active, setActive, onChoose, severa
       tabindex="-1" onMouseDown=${(/** @type {Event} */ event) => event.preventDefault()}>
       ${options.map((option, at) => html`<li id=${`${id}-${at}`} role="option" class=${at === active ? 'active' : ''}
         aria-selected=${String(several ? option.chosen : at === active)} onClick=${() => onChoose(at)}>
-        <span>${option.label || html`<i>blank</i>`}</span>${option.detail && html`<small>${option.detail}</small>`}
+        <span>${option.label.trim() || html`<i>blank</i>`}</span>${option.detail && html`<small>${option.detail}</small>`}
       </li>`)}
     </ul>`,
   };
