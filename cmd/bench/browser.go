@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/chromedp"
@@ -16,7 +17,7 @@ var hands string
 
 const (
 	patience = 2 * time.Minute
-	// pause follows each step, since a person looks before acting again.
+	// pause comes before each action, since a person looks before acting again.
 	pause = 200 * time.Millisecond
 )
 
@@ -82,12 +83,14 @@ func (b *bench) browse(data string, steps []step) ([]visit, error) {
 }
 
 func (v *visit) take(ctx context.Context, s step) error {
+	if !strings.HasPrefix(s.call, "loaded") {
+		time.Sleep(pause)
+	}
 	milliseconds, err := evaluate[float64](ctx, "bench."+s.call)
 	if err != nil {
 		return err
 	}
 	v.label, v.times = s.label, append(v.times, time.Duration(milliseconds*float64(time.Millisecond)))
-	time.Sleep(pause)
 	v.sql, err = evaluate[string](ctx, "bench.madeSQL()")
 	return err
 }

@@ -39,7 +39,7 @@ func picking(label, control, text string) []step {
 // changes build a query on a metric, and change each kind of control.
 func changes(metric string) []step {
 	return slices.Concat(
-		[]step{opened, newCard},
+		[]step{opened, {"", "loaded('.overview:not(:has(.spinner))')"}, newCard},
 		picking("Show "+metric, ".metrics .add", metric),
 		picking("By month", ".groups .add", "month"),
 		picking("In 2024", ".period .add", "2024"),
@@ -94,6 +94,7 @@ func (b *bench) page() error {
 
 var wideSteps = []step{
 	{"Open the page", opened.call},
+	{"The same, until the overview has its figures", "loaded('.tiles')"},
 	{"Complete a question", "type('#question', 'orders by coun', '.composer [role=option]')"},
 	{"Start a query", newCard.call},
 	{"List metrics", "open('.metrics .add')"},

@@ -41,7 +41,7 @@ function rerun(act) {
 
 window.bench = {
   madeSQL,
-  /** @param {string} selector */
+  /** Counts from the start of loading. @param {string} selector */
   loaded: (selector) => until(() => $(selector)).then(() => performance.now()),
   /** @param {string} selector @param {string} outcome */
   click: (selector, outcome) => timed(() => $(selector).click(), () => $(outcome)),
