@@ -216,3 +216,17 @@ func TestAConversationOfTheFirstReleaseOpensWhole(t *testing.T) {
 	must(t, err)
 	wantIn(t, fmt.Sprint(after.Turns[:3]), fmt.Sprint(before.Turns), "customers.country = 'France'")
 }
+
+func TestAFollowUpRunAgainOrRepairedKeepsItsInheritedFilter(t *testing.T) {
+	f := shopAnd(t, "")
+	f.runCard("", "SELECT COUNT(orders) WHERE customers.country = 'France'")
+	asked := f.say(engine.Question{Text: "only cancelled"})
+	wantIn(t, seen(asked), "answered", "France")
+	for _, request := range []engine.CardRequest{{}, {Limit: 1000}, {Repair: true}} {
+		request.Conversation, request.ID, request.SQL = talk, asked.ID, asked.Answer.Query
+		again, err := f.RunCard(t.Context(), request)
+		if must(t, err); seen(again) != seen(asked) {
+			t.Errorf("%+v gave\n%s\nand at first\n%s", request, seen(again), seen(asked))
+		}
+	}
+}

@@ -101,6 +101,9 @@ func (asker Asker) finishCard(ctx context.Context, r *record, request CardReques
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
+	if err != nil && r.Given.Error.Code != errUnfinished.Code { // it fails as it did before, so there is nothing new to save
+		return r.card(answer), err
+	}
 	r.keepGiven(answer)
 	return r.card(answer), cmp.Or(r.save(ctx, request.Conversation, asker.Workspace.ReplaceCard), err)
 }

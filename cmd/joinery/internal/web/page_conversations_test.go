@@ -142,6 +142,18 @@ func TestPageShowsNoStaleFigureAndNoHiddenColumn(t *testing.T) {
 	b.until("!document.body.textContent.includes('Austria')")
 }
 
+func TestPageHeadsAChangedCardByWhatItNowShows(t *testing.T) {
+	b := openTab(t, newShop(t, shoptest.Replying(shoptest.SQL)))
+	b.ask(shoptest.Question)
+	b.see(".grid td", "Coffee")
+	b.run("SELECT orders.status, COUNT(orders)")
+	b.see(".status", "Changed")
+	b.do(chromedp.Reload())
+	b.see(".grid td", "delivered|343")
+	b.see(".entry h2", "by status")
+	b.see(".understood", "Changed from: "+shoptest.Question)
+}
+
 func TestPageBringsNewResultsIntoView(t *testing.T) {
 	b := openTab(t, newShop(t, shoptest.Replying(shoptest.SQL)))
 	b.do(chromedp.EmulateViewport(1200, 600))

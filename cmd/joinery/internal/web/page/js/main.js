@@ -73,6 +73,8 @@ function App() {
   const conversation = useConversation();
   useWindowEvent('hashchange', () => setAddress(readAddress()));
   useEffect(() => setAnnounced(undefined), [view]);
+  // A decision in another view may change what a card's query means.
+  useEffect(() => void (announced && view !== 'ask' && conversation.renew()), [announced]);
   useKeys(Object.keys(VIEWS));
   const waiting = workspace?.graph.candidates.length ?? 0;
   const sources = workspace?.overview.sources ?? [];

@@ -3,7 +3,7 @@
 import { html, useEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { useAction } from '../hooks.js';
 import { ResultView } from '../result/view.js';
-import { Highlighted } from '../result/editor.js';
+import { Highlighted, queryOf } from '../result/editor.js';
 import { count, Problem } from '../widgets.js';
 import { Assumption, Options } from './options.js';
 import { Removal } from './removal.js';
@@ -87,7 +87,9 @@ function Awaited({ entry: { answer }, figures }) {
 }
 
 /** @param {Entry} entry */
-function headingOf({ question, answer, draft, first }) {
+function headingOf({ question, answer, edited, draft, first }) {
+  // The question no longer says what a changed short query gives.
+  if (edited && question && answer?.query && !answer.error) return answer.turn.question;
   if (question) return question;
   if (first?.why) return `Why did ${first.why.metric} change?`;
   return answer?.query || draft?.build ? 'Your query' : 'Your SQL';
@@ -104,17 +106,23 @@ function badgesOf({ question, answer, own, edited }) {
 
 /** @param {{entry: Entry, workspace: Workspace, conversation: Conversation, ask: (question: string) => void}} props */
 export function EntryCard({ entry, workspace, conversation, ask }) {
-  const { question, stages, answer, draft, stale } = entry;
+  const { question, stages, answer, stale } = entry;
   const figures = useFigures(entry, conversation);
   const result = answer?.sql && answer.display ? answer : undefined;
+  // A query that was stopped before it gave rows can still be changed.
+  const stopped = figures.failure && !result && (queryOf(answer) || entry.first?.sql);
+  const draft = stopped ? { sql: stopped, run: false } : entry.draft;
+  const heading = headingOf(entry);
   const failure = answer?.sql || stale ? undefined : (answer?.error ?? entry.failure);
-  const wasAsked = answer && !entry.own && !entry.edited && (!failure || answer.steps.length > 0);
-  return html`<article class="entry" ref=${figures.article} aria-busy=${String(Boolean(stale))}>
+  // Only an answer to a question has a cost, and not even that if the first release saved it.
+  const hasCost = answer?.usage.seconds && !entry.own && !entry.edited && (!failure || answer.steps.length > 0);
+  return html`<article class="entry" ref=${figures.article} aria-busy=${String(Boolean(stale && !figures.failure))}>
     <header>
-      <h2 class="spacer">${headingOf(entry)}</h2>
+      <h2 class="spacer">${heading}</h2>
       ${badgesOf(entry).map(({ label, tone }) => html`<span class=${`badge status ${tone}`}>${label}</span>`)}
       ${!stages && html`<${Removal} what="this card" onRemove=${() => conversation.discard(conversation.name, entry)} />`}
     </header>
+    ${question && heading !== question && html`<p class="understood"><span class="muted">Changed from:</span> ${question}</p>`}
     ${stages && html`<${Stages} stages=${stages} />`}
     ${answer?.understood.map((reading) => html`<p class="understood"><span class="muted">Understood:</span> ${reading}</p>`)}
     ${answer?.text && !stale && html`<p class="words">${answer.text}</p>`}
@@ -128,11 +136,11 @@ export function EntryCard({ entry, workspace, conversation, ask }) {
         <button onClick=${() => conversation.writeSQL('', question)}>Write the SQL yourself</button>
       </p>`}
     ${stale && html`<${Awaited} entry=${entry} figures=${figures} />`}
-    ${(result || draft) && html`<div key="result" class=${stale ? 'outdated' : ''}>
+    ${(result || draft) && html`<div key="result" class=${stale && result ? 'outdated' : ''} inert=${stale && !figures.failure}>
       <${ResultView} question=${entry.wording ?? question} result=${result} draft=${draft} workspace=${workspace} conversation=${conversation}
         id=${entry.id} edited=${entry.edited} onRun=${(/** @type {Run} */ request, /** @type {AbortSignal} */ signal) => conversation.run(entry, request, signal)} />
     </div>`}
     ${answer?.assumed && html`<${Assumption} choice=${answer.assumed} />`}
-    ${wasAsked && html`<${Working} answer=${answer} />`}
+    ${hasCost ? html`<${Working} answer=${answer} />` : null}
   </article>`;
 }
