@@ -92,8 +92,15 @@ func (r *record) save(ctx context.Context, name string, write func(context.Conte
 	if err != nil {
 		return err
 	}
-	title := cmp.Or(r.Question, written(r.current()))
-	return write(ctx, name, workspace.StoredCard{ID: r.id, Title: title, Turn: r.turn, Tables: r.tables, Content: content})
+	return write(ctx, name, workspace.StoredCard{ID: r.id, Title: r.title(), Turn: r.turn, Tables: r.tables, Content: content})
+}
+
+// title stands for the card in a list.
+func (r *record) title() string {
+	if answer := r.current(); answer.Query != "" {
+		return cmp.Or(r.Question, answer.Turn.Question, answer.Query)
+	}
+	return cmp.Or(r.Question, r.current().SQL)
 }
 
 func (r *record) card(answer *Answer) *Card {

@@ -147,7 +147,7 @@ func (answer *Answer) note(code, message string) {
 	answer.Findings = append(answer.Findings, finding.Finding{Code: code, Severity: finding.Note, Message: message})
 }
 
-// runQuery answers with a person's own query. Its turn is described by the title, or else by the query's reading.
+// runQuery answers with a person's own query. Its turn is described by the title, or else by the query.
 func (asker Asker) runQuery(ctx context.Context, title string, request execute.Request) (*Answer, error) {
 	answer := newAnswer(Question{Text: title})
 	answer.SQL = request.SQL
@@ -160,9 +160,20 @@ func (asker Asker) runQuery(ctx context.Context, title string, request execute.R
 		answer.Status, answer.Error = Failed, failure.Of(err)
 		return answer, err
 	}
-	answer.Turn = TurnFor(ctx, v, cmp.Or(title, answer.Reading, "Run my own query"), answer.Result)
+	answer.Turn = TurnFor(ctx, v, cmp.Or(title, describe(ctx, answer.Result)), answer.Result)
 	answer.judge()
 	return answer, nil
+}
+
+// describe says in few words what a query gives. Only a short query can tell.
+func describe(ctx context.Context, result execute.Result) string {
+	if result.Compiled == nil {
+		return "Run my own query"
+	}
+	if controls := result.Compiled.Controls(ctx); controls != nil {
+		return cmp.Or(controls.Title, result.Reading)
+	}
+	return result.Reading
 }
 
 // judge sets the status of an answer that has rows.
@@ -196,7 +207,7 @@ func noModel(context.Context, llm.Request) (llm.Reply, error) {
 func (asker Asker) rerun(ctx context.Context, r *record, limit int) (*Answer, error) {
 	switch {
 	case r.Edit != nil:
-		answer, err := asker.runQuery(ctx, r.Edit.Turn.Question, execute.Request{SQL: written(r.Edit), Limit: limit, Repair: r.Edit.wasRepaired()})
+		answer, err := asker.runQuery(ctx, r.Edit.Turn.Question, r.Edit.again(limit))
 		answer.Repairs = r.Edit.Repairs
 		r.recallDoubts(answer)
 		return answer, err
@@ -205,12 +216,14 @@ func (asker Asker) rerun(ctx context.Context, r *record, limit int) (*Answer, er
 	case r.Computed:
 		return Asker{asker.Workspace, llm.Func(noModel)}.Ask(ctx, Question{Text: r.Question, Return: ReturnRows, Limit: limit})
 	}
-	fresh, err := asker.runQuery(ctx, "", execute.Request{SQL: written(r.Given), Limit: limit, Repair: r.Given.wasRepaired()})
+	fresh, err := asker.runQuery(ctx, "", r.Given.again(limit))
 	return r.renew(fresh), err
 }
 
-// wasRepaired reports whether the SQL made from a short query was then mended, which the short query may not show.
-func (answer *Answer) wasRepaired() bool { return answer.Query != "" && len(answer.Repairs) > 0 }
+// again is the request that repeats an answer's query. A short query may not show how the SQL made from it was mended.
+func (answer *Answer) again(limit int) execute.Request {
+	return execute.Request{SQL: written(answer), Limit: limit, Repair: answer.Query != "" && len(answer.Repairs) > 0}
+}
 
 // renew gives the first answer a fresh result, and keeps what was said of it that still holds.
 func (r *record) renew(fresh *Answer) *Answer {

@@ -76,6 +76,13 @@ func TestEveryCallAnswersAsItsDocumentSays(t *testing.T) {
 		{"/api/overview", "", `"verified":[]`},
 		{"/api/confirm", cartLink, "joinery.yaml"},
 		{"/api/graph", "", `"origin":"user"`},
+		{"/api/reset", cartLink, "joinery.yaml"},
+		{"/api/forget", `{"word": "postage"}`, "joinery.yaml"},
+		{"/api/card", `{"conversation": "talk", "sql": "SELECT COUNT(orders)", "display": true}`, `"rows":[[600]]`},
+		{"/api/card", `{"conversation": "talk", "why": {"metric": "revenue"}}`, `"verdict":"`},
+		{"/api/cards", `{"conversation": "talk"}`, `"rows":[]`},
+		{"/api/conversations", "", `"title":"number of orders"`},
+		{"/api/discard", `{"conversation": "talk"}`, "{}"},
 	} {
 		got := s.expect(http.StatusOK, c.want, c.path, c.body)
 		for _, described := range document.Paths[c.path] {

@@ -108,7 +108,8 @@ export function useConversation() {
     const answer = { ...card.answer, display, edited: card.edited };
     if (request.sql || request.why) changes.current++;
     update(id, () => ({ edited: false, ...card, answer, stale: false, first: undefined }));
-    if (!earlier) sync();
+    // The list names a conversation by its first card, and an untitled card by its query.
+    if (!earlier || request.sql && !question && id === entries[0]?.id) sync();
     return answer;
   }
 

@@ -89,7 +89,7 @@ function Awaited({ entry: { answer }, figures }) {
 /** @param {Entry} entry */
 function headingOf({ question, answer, edited, draft, first }) {
   // The question no longer says what a changed short query gives.
-  if (edited && question && answer?.query && !answer.error) return answer.turn.question;
+  if (edited && question && answer?.query && !answer.error) return answer.turn.question.replace(/^./, (first) => first.toUpperCase());
   if (question) return question;
   if (first?.why) return `Why did ${first.why.metric} change?`;
   return answer?.query || draft?.build ? 'Your query' : 'Your SQL';
