@@ -5,6 +5,8 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -144,6 +146,18 @@ func TestPageSearchLeadsToTheColumnAndOwnsUpToAFailure(t *testing.T) {
 	b.fill(".tables input", "Abba")
 	b.see(".tables nav", "Values could not be searched. The server did not answer.")
 	b.until("!document.querySelector('.tables .empty')")
+}
+
+func TestPageDrawsOnlyTheMainTablesOfMany(t *testing.T) {
+	options := shoptest.Options(t, shoptest.Absent)
+	for i := range 95 {
+		shoptest.Must(t, os.WriteFile(filepath.Join(options.Sources[0], fmt.Sprintf("a%d.csv", i)), fmt.Appendf(nil, "c%d\nx\n", i), 0o600))
+	}
+	b := openTab(t, newSite(t, options, Options{}))
+	b.visit("#/schema")
+	b.until("document.querySelectorAll('.canvas [data-table]').length === 30 && document.querySelector('.canvas [data-table=orders]')")
+	b.click("[aria-label='Tables drawn'] button:last-child")
+	b.until("document.querySelectorAll('.canvas [data-table]').length === 101")
 }
 
 func TestPageRedrawsAColumnAfterRefresh(t *testing.T) {
