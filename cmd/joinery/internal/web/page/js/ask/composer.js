@@ -39,7 +39,7 @@ export function Composer({ conversation, ask, settings, onSettings }) {
   return html`<form class="composer" onSubmit=${submitting(send)}>
     <div class="field">
       <textarea id="question" class="main-field" ref=${field} aria-label="Question" rows=${Math.min(6, text.split('\n').length)}
-        placeholder=${entries.length ? 'Ask a follow-up, or something new' : 'Ask a question about your data'} ...${completion.field} onKeyDown=${onKeyDown} />
+        placeholder=${entries.length ? 'Follow up, or ask anew' : 'Ask about your data'} ...${completion.field} onKeyDown=${onKeyDown} />
       ${completion.list}
       ${busy
         ? html`<button key="stop" id="stop" type="button" title="Escape" onClick=${conversation.stop}>Stop</button>`

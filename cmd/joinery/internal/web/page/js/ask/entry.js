@@ -130,7 +130,7 @@ export function EntryCard({ entry, workspace, conversation, ask }) {
     ${answer?.status === 'doubtful' && html`<p class="muted">Read the findings and the SQL before you rely on this answer.</p>`}
     ${failure && html`
       <${Problem} failure=${failure} />
-      ${NO_MODEL.includes(failure.code) && html`<${WithoutModel} question=${question} />`}
+      ${NO_MODEL.includes(failure.code) && html`<${WithoutModel} onBuild=${conversation.build} question=${question} />`}
       <p class="row">
         <button disabled=${conversation.busy} onClick=${() => ask(question)}>Ask again</button>
         <button onClick=${() => conversation.writeSQL('', question)}>Write the SQL yourself</button>

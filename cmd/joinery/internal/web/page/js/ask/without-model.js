@@ -4,11 +4,12 @@ import { call } from '../api.js';
 import { useLoaded } from '../hooks.js';
 import { JoinPath } from '../result/joins.js';
 
-/** What the graph alone can say about a question. @param {{question: string}} props */
-export function WithoutModel({ question }) {
+/** What the graph alone can say about a question. @param {{question: string, onBuild: () => void}} props */
+export function WithoutModel({ question, onBuild }) {
   const { value: context } = useLoaded((signal) => /** @type {Promise<Context>} */ (call('context', { question }, signal)), [question]);
   return html`
-    <p class="muted">Only asking needs a model. SQL, its checks, the schema and downloads all work without one.</p>
+    <p class="muted">This question needs a model. One that only names a metric, a group and a period needs none, and nor does building the query.</p>
+    <p><button class="build primary" onClick=${onBuild}>Build a query</button></p>
     ${context?.values.map(({ table, column, value }) => html`<p>“${value}” is stored in <code>${table}.${column}</code>.</p>`)}
     ${context && html`<${JoinPath} joins=${context.joins} />`}`;
 }
