@@ -205,9 +205,7 @@ func (in *inquiry) ruleOutDullCauses(ctx context.Context) (err error) {
 		}
 		in.doubts = append(in.doubts, doubt)
 	}
-	for _, unread := range in.view.Snapshot.Unreadable {
-		in.doubts = append(in.doubts, note("missing_file", "%s was left out: %s", unread.Subject, unread.Message))
-	}
+	in.doubts = append(in.doubts, unreadFiles(in.view)...)
 	return in.countFiles(ctx)
 }
 

@@ -15,7 +15,6 @@ import (
 	"joinery/engine/internal/failure"
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/period"
-	"joinery/engine/internal/short"
 	"joinery/engine/internal/workspace"
 	"joinery/engine/source"
 	"joinery/kg"
@@ -48,7 +47,7 @@ func Survey(ctx context.Context, v *workspace.View, request OverviewRequest) (*O
 		return nil, err
 	}
 	o := &Overview{Period: first.after, Versus: first.before, YearEarlier: yearEarlier(first.after), Metrics: make([]Standing, len(subjects))}
-	o.Request, o.Problems = request, []finding.Finding{}
+	o.Request, o.Problems, o.FileNotes = request, []finding.Finding{}, workspace.OrEmpty(v.Snapshot.Notes)
 	o.Request.Period, o.Earlier, o.Later = o.Period.String(), o.Versus.String(), o.Period.Back(-1).String()
 	var steps []func(context.Context) error
 	if !request.FiguresOnly {
@@ -133,7 +132,7 @@ func likelyMetrics(g *kg.Graph) (names []string) {
 	names = append(names, largest.Name)
 	for _, column := range largest.Columns {
 		if column.Role == kg.Measure {
-			names = append(names, "AVG("+short.Name(largest.Name, column.Name)+")")
+			names = append(names, averageOf(largest, column))
 		}
 	}
 	return names
@@ -217,7 +216,8 @@ func (o *Overview) summarise(subjects []*subject) {
 		o.Text, o.Findings = strings.Join(lines, "\n"), o.Problems
 		return
 	}
-	o.Findings = workspace.OrEmpty(slices.Concat(o.Why.Findings, o.Problems))
+	isProblem := func(f finding.Finding) bool { return slices.Contains(o.Problems, f) }
+	o.Findings = append(slices.DeleteFunc(slices.Clone(o.Why.Findings), isProblem), o.Problems...)
 	lines = append(lines, "", o.Why.Text, "")
 	if len(o.Problems) == 0 {
 		lines = append(lines, "No orphans, gaps or duplicates were found in the tables that these metrics read.")

@@ -32,6 +32,7 @@ func findProblems(ctx context.Context, subjects []*subject) ([]finding.Finding, 
 	if err != nil {
 		return nil, err
 	}
+	problems = append(unreadFiles(v), problems...)
 	for _, table := range tables {
 		for _, r := range v.Graph.Touching(table.Name) {
 			if r.Table == table.Name && r.Matched < 1 && table.Rows > 0 {
@@ -46,6 +47,13 @@ func findProblems(ctx context.Context, subjects []*subject) ([]finding.Finding, 
 		problems = append(problems, repeats...)
 	}
 	return workspace.OrEmpty(problems), nil
+}
+
+func unreadFiles(v *workspace.View) (notes []finding.Finding) {
+	for _, unread := range v.Snapshot.Unreadable {
+		notes = append(notes, note("missing_file", "%s was left out: %s", unread.Subject, unread.Message))
+	}
+	return notes
 }
 
 func share(fraction float64) string {

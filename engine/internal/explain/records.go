@@ -52,7 +52,7 @@ func (s *subject) read(ctx context.Context, groups []group, rows float64) (*reco
 	standsAlone := len(s.Unit) == 0 && len(s.Tables) == 1 && !s.Balance
 	copies, apart := "1", expressions(s.Unit)
 	if standsAlone {
-		copies, apart = "COUNT(*)", expressions(s.Inputs)
+		copies, apart = s.rowCount(), expressions(s.Inputs)
 	} else if len(apart) == 0 {
 		apart = []string{"date"}
 	}

@@ -8,6 +8,7 @@ import (
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/period"
 	"joinery/engine/source"
+	"joinery/kg"
 )
 
 // Summary is a result for people: plain sentences, and the table that goes with them.
@@ -141,8 +142,10 @@ type Overview struct {
 	Metrics []Standing `json:"metrics"`
 	// Why explains the first metric's change, and has its largest movers. It is nil if only the figures were asked for.
 	Why *Explanation `json:"why"`
-	// Problems are what is wrong with the data: orphans, gaps and duplicates.
+	// Problems are what is wrong with the data: unread files, orphans, gaps and duplicates.
 	Problems []finding.Finding `json:"problems"`
+	// FileNotes say how the sources were read, such as a row of totals that was set aside.
+	FileNotes []kg.Note `json:"file_notes"`
 	Summary
 }
 

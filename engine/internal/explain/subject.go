@@ -73,6 +73,9 @@ func metricCalled(g *kg.Graph, name string) (expression, title string) {
 			return "COUNT(" + short.Name(name) + ")", "the number of " + words.Phrase(name)
 		}
 		for _, column := range table.Columns {
+			if name == averageOf(table, column) {
+				return name, "average " + words.Phrase(column.Name)
+			}
 			isNamed := words.Phrase(column.Name) == words.Phrase(name) || strings.EqualFold(table.Name+"."+column.Name, name)
 			if isNamed && column.Role == kg.Measure {
 				measures = append(measures, short.Name(table.Name, column.Name))
@@ -83,6 +86,10 @@ func metricCalled(g *kg.Graph, name string) (expression, title string) {
 		return "SUM(" + measures[0] + ")", "total " + name
 	}
 	return name, name
+}
+
+func averageOf(table *kg.Table, column *kg.Column) string {
+	return "AVG(" + short.Name(table.Name, column.Name) + ")"
 }
 
 func termName(term kg.Term) string { return short.Name(strings.ReplaceAll(term.Name, " ", "_")) }

@@ -21,7 +21,7 @@ type Suggestion struct {
 }
 
 const (
-	maxSuggestions = 8
+	maxSuggestions, kindsOffered = 8, 3
 	// fewValues is the most that a group may have for all of them to be shown.
 	fewValues = 12
 )
@@ -34,7 +34,10 @@ func Suggest(ctx context.Context, v *workspace.View, when string) ([]Suggestion,
 		if err := subjects[0].choosePeriods(ctx, when, ""); err != nil {
 			return nil, err
 		}
-		offered = subjects[0].suggestions()
+		var err error
+		if offered, err = subjects[0].suggestions(ctx); err != nil {
+			return nil, err
+		}
 	} else {
 		for _, example := range v.Prompts().Starters() {
 			offered = append(offered, Suggestion{example.Question, example.SQL})
@@ -47,7 +50,7 @@ func Suggest(ctx context.Context, v *workspace.View, when string) ([]Suggestion,
 	return workspace.OrEmpty(offered[:min(len(offered), maxSuggestions)]), ctx.Err()
 }
 
-func (s *subject) suggestions() (all []Suggestion) {
+func (s *subject) suggestions(ctx context.Context) (all []Suggestion, err error) {
 	offer := func(query, format string, args ...any) {
 		all = append(all, Suggestion{capital(fmt.Sprintf(format, args...)), query})
 	}
@@ -57,25 +60,42 @@ func (s *subject) suggestions() (all []Suggestion) {
 	offer("", "Why did %s change in %s?", strings.TrimPrefix(name, "the number of "), when)
 	offer("SELECT "+grain+", "+metric+" WHERE "+trendSpan(s.after).Condition(), "%s by %s, up to %s", name, unit, when)
 	things, kinds := s.thingsAndKinds()
+	kinds, _, err = s.withoutLifecycles(ctx, kinds[:min(len(kinds), kindsOffered+1)])
 	for _, g := range things[:min(len(things), 2)] {
-		offer("SELECT "+g.expression+", "+metric+where+" ORDER BY "+metric+" DESC LIMIT 10",
+		offer("SELECT "+g.expression+", "+metric+where+s.andIsKnown(g)+" ORDER BY "+metric+" DESC LIMIT 10",
 			"Top %s by %s in %s", words.Plural(g.name), name, when)
 	}
-	for _, g := range kinds[:min(len(kinds), 3)] {
+	for _, g := range kinds[:min(len(kinds), kindsOffered)] {
 		offer("SELECT "+g.expression+", "+metric+", growth("+metric+")"+where, "%s by %s in %s", name, g.name, when)
 	}
 	for _, g := range things[:min(len(things), 1)] {
 		change := "change(" + metric + ")"
-		offer("SELECT "+g.expression+", "+change+where+" HAVING "+change+" < 0 ORDER BY "+change+" LIMIT 10",
+		offer("SELECT "+g.expression+", "+change+where+s.andIsKnown(g)+" HAVING "+change+" < 0 ORDER BY "+change+" LIMIT 10",
 			"Which %s fell most in %s in %s?", words.Plural(g.name), name, when)
 	}
-	return all
+	return all, err
+}
+
+// andIsKnown keeps the rows that belong to nobody out of a ranking, if there can be any.
+func (s *subject) andIsKnown(g group) string {
+	graph := s.view.Graph
+	hasNulls := func(table, name string) bool {
+		column := graph.Table(table).Column(name)
+		return column != nil && column.Nulls > 0
+	}
+	isLoose := func(r *kg.Relationship) bool {
+		return r.RefTable == g.table && (r.Matched < 1 || hasNulls(r.Table, r.Columns[0]))
+	}
+	if hasNulls(g.table, g.column) || slices.ContainsFunc(graph.Touching(g.table), isLoose) {
+		return " AND " + g.expression + " IS NOT NULL"
+	}
+	return ""
 }
 
 // thingsAndKinds are the groups with many named values, such as customers, and those with a few, such as countries.
-// Each is named by a plain noun.
+// Each is named by a plain noun. Of the few, named things come first, and then their traits.
 func (s *subject) thingsAndKinds() (things, kinds []group) {
-	var own []group // these come last, since a status is the least telling split
+	var traits, others []group
 	for _, c := range s.Columns {
 		if !s.isGroup(c) {
 			continue
@@ -90,11 +110,13 @@ func (s *subject) thingsAndKinds() (things, kinds []group) {
 		case count > fewValues && (isLabel || c.Column.Role != kg.Group || !g.isDetail):
 			things = append(things, g)
 		case count > fewValues || c.Column.Form == kg.Flag || c.Column.Kind == kg.Boolean:
-		case g.mayBeState:
-			own = append(own, g)
-		default:
+		case isLabel:
 			kinds = append(kinds, g)
+		case len(c.Table.Label) > 0:
+			traits = append(traits, g)
+		default:
+			others = append(others, g)
 		}
 	}
-	return things, append(kinds, own...)
+	return things, slices.Concat(kinds, traits, others)
 }

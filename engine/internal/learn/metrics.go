@@ -35,6 +35,8 @@ type Metric struct {
 	Value any `json:"value,omitempty"`
 	// Computed says that Value was asked for and could be had. A metric such as a growth has none without a period.
 	Computed bool `json:"computed"`
+	// Percent says that Value is in hundredths.
+	Percent bool `json:"percent,omitempty"`
 	// Findings are the doubts about Value.
 	Findings []finding.Finding `json:"findings,omitempty"`
 	// Problem says why the metric cannot be computed.
@@ -99,7 +101,7 @@ func (m *Metric) compute(ctx context.Context, v *workspace.View) error {
 	if t.needsPeriod() {
 		return nil
 	}
-	m.Computed, m.Value = true, lastOfFirstRow(&result.Rows)
+	m.Computed, m.Percent, m.Value = true, t.Percent, lastOfFirstRow(&result.Rows)
 	m.Findings = slices.DeleteFunc(result.Findings, func(f finding.Finding) bool { return f.Severity == finding.Note })
 	return nil
 }

@@ -196,5 +196,8 @@ func (run runner) ofOverview(ctx context.Context, overview *explain.Overview) ([
 	}
 	why[0].Lead = heading("Why " + display.Words(overview.Why.Metric) + " changed")
 	figures[0].Text = strings.Replace(figures[0].Text, overview.Why.Text, "", 1) // it now has a figure of its own
+	figures[0].Findings = slices.DeleteFunc(figures[0].Findings, func(found finding.Finding) bool {
+		return found.Severity == finding.Note && slices.Contains(overview.Why.Findings, found)
+	})
 	return append(figures, why...), nil
 }

@@ -22,6 +22,7 @@ var pageSource string
 
 var page = sync.OnceValue(func() *template.Template {
 	functions := template.FuncMap{"safe": display.SafeLines, "words": display.Words, "rows": tableRows}
+	functions["isPoint"] = func(sentence string) bool { return strings.HasPrefix(sentence, "- ") }
 	return template.Must(template.New("page").Funcs(functions).Parse(pageSource))
 })
 

@@ -84,7 +84,11 @@ func MetricValue(m engine.Metric) string {
 		return ""
 	}
 	rows := engine.Rows{Columns: []engine.Column{{Name: m.Name}}, Rows: [][]any{{m.Value}}}
-	return Safe(engine.TableOf(engine.Result{SQL: "SELECT " + m.SQL, Rows: rows}).Text(0, 0))
+	format := engine.TableOf(engine.Result{SQL: "SELECT " + m.SQL, Rows: rows}).Formats[0]
+	if m.Percent {
+		format.Percent, format.Decimals = true, 1
+	}
+	return Safe(format.Text(m.Value))
 }
 
 // GrainFacts says in sentences what a table's rows stand for, beyond its key.
