@@ -29,7 +29,7 @@ type tab struct {
 
 func openTab(t *testing.T, s *site) *tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1360, 1200), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}

@@ -52,6 +52,10 @@ func TestPageOpensOnTheOverview(t *testing.T) {
 	share := b.cellsOf("SELECT 100 * avg((status = 'cancelled')::INT) AS pct FROM orders WHERE strftime(ordered_at, '%Y-%m') = '2024-06'")
 	b.see(".tile", "Cancelled share"+strings.TrimSuffix(share, "%")+"%")
 
+	b.visit("#/metrics")
+	b.see("[data-metric='cancelled share'] .value", b.cellsOf("SELECT 100 * count_if(status = 'cancelled') / count(*) AS pct FROM orders"))
+	b.visit("#/overview")
+
 	b.pressOn(".starters button", "Top customers by revenue in June 2024")
 	b.see(".grid tbody tr:first-child td", b.bestCustomerIn("2024-06"))
 	b.click("nav a[href='#/overview']")

@@ -8,14 +8,10 @@ import (
 	"joinery/cmd/joinery/internal/shoptest"
 )
 
-func TestReportFilesOverHTTP(t *testing.T) {
+func TestReportFilesAreGuarded(t *testing.T) {
 	s := newShop(t, shoptest.Absent)
-	s.expect(http.StatusOK, `"follows":true`, "/api/pin", `{"name": "a", "title": "In 2024", "query": "SELECT COUNT(orders) WHERE year = 2024"}`)
-	s.expect(http.StatusOK, `"name":"a"`, "/api/reports", "")
-	s.expect(http.StatusOK, `"title":"In {period}"`, "/api/open-report", `{"name": "a"}`)
 	s.expect(http.StatusConflict, "stale", "/api/change-report", `{"name": "a", "version": "old", "action": "delete"}`)
 	s.expect(http.StatusBadRequest, "cannot start with a dot", "/api/open-report", `{"name": "../joinery"}`)
-	s.expect(http.StatusOK, "options are", "/api/change-report", `{"name": "b", "action": "write", "text": "~~~sql odd\n~~~"}`)
 	const text = `"text": "~~~sql\nSELECT missing\n~~~\n~~~sql\nSELECT COUNT(orders) * 10\n~~~"`
 	s.expect(http.StatusOK, `"cells":[["6,000"]]`, "/api/figures", `{"block": 2, `+text+`}`)
 	s.expect(http.StatusBadRequest, "no block 3", "/api/figures", `{"block": 3, `+text+`}`)

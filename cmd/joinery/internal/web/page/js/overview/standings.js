@@ -2,7 +2,7 @@
 import { html } from '../../third_party/htm-preact.js';
 import { PinButton } from '../report/pin.js';
 import { approximate } from '../result/cells.js';
-import { capital, Sentences } from '../widgets.js';
+import { capital, count, Sentences } from '../widgets.js';
 
 const WIDTH = 100;
 const HEIGHT = 24;
@@ -22,7 +22,7 @@ function Sparkline({ trend }) {
 export function Tile({ standing: { metric, reading, change, shown, trend }, onOpen }) {
   const arrow = ['▼', '', '▲'][Math.sign(approximate(change)) + 1];
   return html`<button class="card tile" title=${reading} onClick=${onOpen}>
-    <span class="name">${capital(metric)}</span>
+    <span class="name">${capital(metric.replace(/^the /, ''))}</span>
     <strong class="value">${shown.value || 'No data'}</strong>
     <span class="change">${arrow && html`<small aria-hidden="true">${arrow} </small>`}${shown.change}</span>
     <span class="muted">${shown.on_year}</span>
@@ -31,11 +31,12 @@ export function Tile({ standing: { metric, reading, change, shown, trend }, onOp
 }
 
 /** Why the first metric changed, and what is wrong with the data. @param {{standings: Standings}} props */
-export function Diagnosis({ standings: { why, problems, period } }) {
+export function Diagnosis({ standings: { why, problems, period, file_notes: notes } }) {
   if (!why) return null;
-  const unsaid = why.findings.filter((finding) => finding.severity !== 'note' || !why.text.includes(finding.message));
+  const said = [why.text, ...problems.map((problem) => problem.message)].join('\n');
+  const unsaid = why.findings.filter((finding) => finding.severity !== 'note' || !said.includes(finding.message));
   const text = why.text.split('\n').filter((line) => !unsaid.some((finding) => finding.message === line)).join('\n');
-  return html`<div class="diagnosis">
+  return html`
     <section class="card cause">
       <header class="row">
         <h2 class="spacer">What moved ${why.metric}</h2>
@@ -48,6 +49,9 @@ export function Diagnosis({ standings: { why, problems, period } }) {
       <h2>The data itself</h2>
       ${problems.length === 0 && html`<p>No unmatched rows, missing days or duplicates were found in the tables behind these figures.</p>`}
       ${problems.map((problem) => html`<p class="notice warning">${problem.message}</p>`)}
-    </section>
-  </div>`;
+      ${notes.length > 0 && html`<details>
+        <summary class="muted">${count(notes.length, 'note')} on how your files were read</summary>
+        <${Sentences} text=${notes.map(({ subject, message }) => `- ${subject}: ${message}`).join('\n')} />
+      </details>`}
+    </section>`;
 }

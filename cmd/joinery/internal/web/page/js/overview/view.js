@@ -49,9 +49,13 @@ export function Overview(props) {
       <div class="tiles">${standings.metrics.map((standing) => html`<${Tile} standing=${standing}
         onOpen=${() => conversation.writeSQL(standing.trend_query, `${capital(standing.metric)}, up to ${standings.period.name}`)} />`)}</div>
       <p class="muted">Each figure is for ${standings.period.name}. <a href="#/metrics">Check how it is worked out</a> before you rely on it.</p>`}
-    <${Questions} period=${period} ...${props} />
-    ${standings && !standings.why && busy && html`<p class="muted" role="status"><span class="spinner" /> Looking for causes, and for faults in the data…</p>`}
-    ${standings && html`<${Diagnosis} standings=${standings} />`}
+    <div class=${isUndated ? '' : 'leads'}>
+      <div class="questions"><${Questions} period=${period} ...${props} /></div>
+      <div class="diagnosis">
+        ${standings && !standings.why && busy && html`<p class="muted" role="status"><span class="spinner" /> Looking for causes, and for faults in the data…</p>`}
+        ${standings && html`<${Diagnosis} standings=${standings} />`}
+      </div>
+    </div>
     <${Tables} workspace=${workspace} />
   </section>`;
 }

@@ -18,6 +18,7 @@ export interface Standings {
   metrics: Standing[];
   why: { request: object; metric: string; text: string; findings: Finding[] } | null;
   problems: Finding[];
+  file_notes: { subject: string; message: string }[];
 }
 export interface Suggestion { question: string; query?: string }
 
