@@ -119,7 +119,7 @@ func renamePeriods(parser period.Parser, title string, names map[period.Period]s
 
 var (
 	// namesTime finds what ties a query to certain days: a year, alone or in a date or a name, or the day on which it is run.
-	namesTime = regexp.MustCompile(`(?i)['_](19|20)\d\d(\D|$)|\b(year|date|month)\w*\b[^']{0,30}?\b(19|20)\d\d\b|` +
+	namesTime = regexp.MustCompile(`(?i)['_](19|20)\d\d(\D|$)|(year|date|month)\w*\b[^']{0,30}?\b(19|20)\d\d\b|` +
 		`\b(current_date|current_timestamp|now\(|today\()|\b(month|quarter)\)? *(=|[<>]=?|in\b|between\b)`)
 	onTimeWord = regexp.MustCompile(`(?i)^(date|week|month|quarter|year|fiscal_year)\b[^.]`)
 	dayLiteral = regexp.MustCompile(`(?i)(>=|<=|<|\bBETWEEN|\bAND)(\s*(?:DATE\s*|TIMESTAMP\s*)?)'(\d{4}-\d\d-\d\d)'`)
@@ -139,7 +139,7 @@ func ofQuery(ctx context.Context, v *workspace.View, query string) content {
 	case namesTime.MatchString(query):
 		c.obstacle = "Its dates are not one plain period, so it keeps them and cannot follow the report's."
 	default:
-		c.obstacle = "It has no period, so it is over all the data whatever the report's period."
+		c.obstacle = "It has no period to change, so it stays as it is whatever the report's period."
 	}
 	return c
 }

@@ -12,7 +12,8 @@ import (
 var handWritten = rapid.Custom(func(t *rapid.T) string {
 	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{
 		"# Title\n", "## Part *one*\n", "###   Deep ##\n", "Underlined\n---\n", "Text,  spaced\n", "\n", "<!-- a remark -->\n", "> ## Quoted\n",
-		"```sql\nSELECT 1\n```\n", "~~~~ SQL chart=none\n# not a heading\n~~~~\n", "```text\n## Shown\n```\n", "```why\nrevenue\n```\n", "- item\n",
+		"```sql\nSELECT 1\n```\n", "~~~~ SQL chart=none\n# not a heading\n~~~~\n", "```text\n## Shown\n```\n",
+		"```why\nrevenue\n```\n", "- item\n",
 	}), 0, 12).Draw(t, "pieces")
 	text := rapid.SampledFrom([]string{"", "---\n# mine\ntitle:   T\nperiod: 2024\n---\n"}).Draw(t, "head") + strings.Join(pieces, "")
 	if rapid.Bool().Draw(t, "cut") && len(pieces) > 0 {

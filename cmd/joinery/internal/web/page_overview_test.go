@@ -15,7 +15,8 @@ import (
 )
 
 func soldIn(month string) string {
-	return soldOrders + "WHERE strftime(ordered_at, '%Y-%m') = '" + month + "'"
+	return " FROM order_items JOIN orders USING (order_id) LEFT JOIN customers USING (customer_id) " +
+		"WHERE strftime(ordered_at, '%Y-%m') = '" + month + "'"
 }
 
 // revenueIn is spelt as in a sentence, where a whole amount has no decimal places.
@@ -24,7 +25,7 @@ func (b *tab) revenueIn(month string) string {
 }
 
 func (b *tab) bestCustomerIn(month string) string {
-	return b.cellsOf("SELECT name, " + sold + soldIn(month) + " GROUP BY name ORDER BY 2 DESC LIMIT 1")
+	return b.cellsOf("SELECT name, " + sold + soldIn(month) + " AND name IS NOT NULL GROUP BY name ORDER BY 2 DESC LIMIT 1")
 }
 
 // pressOn clicks the first matching element that has a text, once there is one.

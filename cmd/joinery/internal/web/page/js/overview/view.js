@@ -35,7 +35,7 @@ export function Overview(props) {
   const { standings, busy, failure } = useStandings(period, workspace.graph);
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => section.current?.parentElement?.scrollTo(0, 0), []);
-  const isUndated = !standings && failure?.code === 'invalid_request';
+  const isUndated = failure?.code === 'invalid_request' && workspace.graph.tables.every((table) => !table.date);
   return html`<section class="welcome overview" ref=${section}>
     <header class="row">
       <h1 class="spacer">Overview</h1>

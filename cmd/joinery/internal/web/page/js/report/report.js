@@ -67,6 +67,12 @@ function SourceForm({ draft, edit, onClose }) {
   </form>`;
 }
 
+/** What is sent is named by its title and its period. @param {Draft} draft */
+function fileName({ name, sections, period }) {
+  const title = sections[0]?.shown.title ?? name;
+  return period && !title.includes(period.name) ? `${title}, ${period.name}` : title;
+}
+
 /** @param {{draft: Draft}} props */
 function Downloads({ draft }) {
   const action = useAction();
@@ -74,7 +80,7 @@ function Downloads({ draft }) {
   const download = (/** @type {string} */ format) => action.run(async (signal) => {
     const { content, status } = await downloadReport({ text: draft.text, name: draft.name, format }, signal);
     setDoubtful(status === 'doubtful');
-    saveFile(content, `${[draft.name, draft.period?.name].filter(Boolean).join(', ')}.${format}`);
+    saveFile(content, `${fileName(draft)}.${format}`);
   });
   return html`
     ${action.busy && html`<span class="spinner" /><button class="quiet" onClick=${action.stop}>Stop</button>`}
