@@ -53,7 +53,7 @@ var pinnedQueries = []struct{ title, query, remark, laterTitle, laterQuery strin
 	{title: "Onwards", query: "SELECT revenue WHERE month >= '2024-06'", remark: "cannot follow"},
 	{title: "Two", query: "SELECT revenue WHERE month IN ('2024-03', '2024-06')", remark: "cannot follow"},
 	{title: "Named", query: "SELECT revenue AS sold_2024 WHERE year = 2024", remark: "cannot follow"},
-	{title: "Not", query: "SELECT 1 FROM orders WHERE ordered_at < '2024-06-01' OR ordered_at >= '2024-07-01'", remark: "cannot follow"},
+	{title: "Or", query: "SELECT count(*) FROM orders WHERE ordered_at < '2024-06-01' OR ordered_at >= '2024-07-01'", remark: "cannot follow"},
 	{title: "Made", query: "SELECT revenue WHERE month = '2024-06' AND ordered_at < make_date(2024, 6, 9)", remark: "cannot follow"},
 }
 

@@ -50,11 +50,11 @@ func TestPageOpensOnTheOverview(t *testing.T) {
 	b.click(".overview [aria-label='The period before']")
 	b.see(".cause", "From May 2024 to June 2024")
 	b.see(".cause", "from "+b.revenueIn("2024-05")+" to "+b.revenueIn("2024-06"))
-	share := b.cellsOf("SELECT 100 * avg((status = 'cancelled')::INT) AS pct FROM orders WHERE strftime(ordered_at, '%Y-%m') = '2024-06'")
-	b.see(".tile", "Cancelled share"+strings.TrimSuffix(share, "%")+"%")
+	const share = "SELECT printf('%.1f%%', 100 * avg((status = 'cancelled')::INT)) FROM orders"
+	b.see(".tile", "Cancelled share"+b.cellsOf(share+" WHERE strftime(ordered_at, '%Y-%m') = '2024-06'"))
 
 	b.visit("#/metrics")
-	b.see("[data-metric='cancelled share'] .value", b.cellsOf("SELECT 100 * count_if(status = 'cancelled') / count(*) AS pct FROM orders"))
+	b.see("[data-metric='cancelled share'] .value", b.cellsOf(share))
 	b.visit("#/overview")
 
 	b.pressOn(".starters button", "Top customers by revenue in June 2024")
@@ -79,6 +79,8 @@ func TestPageAnswersWhileTheOverviewIsStillRunning(t *testing.T) {
 	b.see(".overview", "Working out the main figures")
 	b.pressOn(".starters button", "Why did revenue change in March 2025?")
 	b.see(".entry", "from "+b.revenueIn("2025-02")+" to "+b.revenueIn("2025-03"))
+	b.click(".entry .pin")
+	b.until("document.querySelector('.pinning [name=heading]')?.value === 'What moved revenue in March 2025'")
 }
 
 func TestPageAcceptsChangesAndRemovesMetrics(t *testing.T) {

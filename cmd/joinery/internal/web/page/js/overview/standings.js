@@ -1,6 +1,6 @@
 /** @import { Standing, Standings } from '../report/types.js' */
 import { html } from '../../third_party/htm-preact.js';
-import { PinButton } from '../report/pin.js';
+import { PinButton, pinnableWhy } from '../report/pin.js';
 import { approximate } from '../result/cells.js';
 import { capital, count, Sentences } from '../widgets.js';
 
@@ -31,7 +31,7 @@ export function Tile({ standing: { metric, reading, change, shown, trend }, onOp
 }
 
 /** Why the first metric changed, and what is wrong with the data. @param {{standings: Standings}} props */
-export function Diagnosis({ standings: { why, problems, period, file_notes: notes } }) {
+export function Diagnosis({ standings: { why, problems, file_notes: notes } }) {
   if (!why) return null;
   const said = [why.text, ...problems.map((problem) => problem.message)].join('\n');
   const unsaid = why.findings.filter((finding) => finding.severity !== 'note' || !said.includes(finding.message));
@@ -40,7 +40,7 @@ export function Diagnosis({ standings: { why, problems, period, file_notes: note
     <section class="card cause">
       <header class="row">
         <h2 class="spacer">What moved ${why.metric}</h2>
-        <${PinButton} title=${`What moved ${why.metric} in ${period.name}`} content=${{ why: why.request }} />
+        <${PinButton} ...${pinnableWhy(why)} />
       </header>
       <${Sentences} text=${text} />
       ${unsaid.map(({ severity, message }) => html`<p class=${severity === 'note' ? 'muted' : `notice ${severity}`}>${message}</p>`)}

@@ -1,5 +1,5 @@
 /** @import { Result } from '../types.js' */
-/** @import { Pinned, Reports } from './types.js' */
+/** @import { Pinned, Reports, Why } from './types.js' */
 import { html, useLayoutEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { call } from '../api.js';
 import { useAction, useLoaded, useText } from '../hooks.js';
@@ -10,13 +10,18 @@ const FIRST_REPORT = 'My report';
 /** @param {string} name */
 export const reportAddress = (name) => `#/reports/${encodeURIComponent(name)}`;
 
+/** A question such as "why did it fall?" makes a false heading in a month when it rose. @param {Why} why */
+export function pinnableWhy({ metric, period, request }) {
+  return { title: `What moved ${metric} in ${period.name}${request.where ? `, where ${request.where}` : ''}`, content: { why: request } };
+}
+
 /** What a report needs to give a result again, and a heading for it. A question makes a poor one once its query has been changed.
  * @param {string} question
- * @param {Result & {why?: {request?: object}, overview?: {request: object}, edited?: boolean, turn?: {follow_up?: boolean}}} result */
+ * @param {Result & {why?: Why, overview?: {request: object}, edited?: boolean, turn?: {follow_up?: boolean}}} result */
 export function pinnable(question, result) {
   const isOutgrown = result.edited || result.turn?.follow_up;
   const title = capital((isOutgrown && result.display.controls?.title) || question);
-  if (result.why) return { title, content: { why: result.why.request } };
+  if (result.why) return pinnableWhy(result.why);
   if (result.overview) return { title, content: { overview: result.overview.request } };
   const doubts = result.findings.filter((finding) => finding.severity !== 'note').map((finding) => finding.message);
   return { title, content: { query: result.query || result.sql, doubts } };

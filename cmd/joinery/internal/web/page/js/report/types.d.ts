@@ -10,13 +10,14 @@ export interface Standing {
   trend: { start: string; value: Amount }[];
   trend_query: string;
 }
+export interface Why { request: { where?: string }; metric: string; period: Period; text: string; findings: Finding[] }
 export interface Standings {
   request: { period: string };
   period: Period;
   earlier: string;
   later: string;
   metrics: Standing[];
-  why: { request: object; metric: string; text: string; findings: Finding[] } | null;
+  why: Why | null;
   problems: Finding[];
   file_notes: { subject: string; message: string }[];
 }
