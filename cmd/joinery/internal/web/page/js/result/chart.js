@@ -75,6 +75,14 @@ function configure(chart) {
   };
 }
 
+/** The first chart takes several times as long as the next. This gets it over with, unseen, while a person has yet to choose. */
+export function rehearseChart() {
+  const mark = { value: 1, text: '1', row: 0, column: 0 };
+  const series = [{ name: '', colour: '#000', format: { role: '' }, marks: [mark, mark] }];
+  const { type, data, options } = configure({ kind: 'line', title: '', labels: ['a', 'b'], series });
+  new Chart(document.createElement('canvas'), { type, data, options: { ...options, responsive: false } }).destroy();
+}
+
 /** A headline's figures, large. @param {{chart: Drawing, explore?: Explore}} props */
 export function Figures({ chart, explore }) {
   /** @param {Mark | null} mark */

@@ -6,6 +6,7 @@ import { ControlBar } from '../controls/bar.js';
 import { Problem } from '../widgets.js';
 import { Actions } from './actions.js';
 import { Behind } from './behind.js';
+import { rehearseChart } from './chart.js';
 import { Editor, Highlighted, queryOf } from './editor.js';
 import { JoinPath } from './joins.js';
 import { Findings, RowsAndChart } from './rows.js';
@@ -72,6 +73,7 @@ export function ResultView({ id, question, result, draft, edited, workspace, con
   const { action, wanted, isSlow } = runs;
   const section = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => {
+    if (draft?.build) rehearseChart();
     if (!result && !draft?.build && !draft?.sql) section.current?.querySelector('textarea')?.focus();
   }, []);
   const explains = result?.display.why !== undefined;
