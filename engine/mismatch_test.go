@@ -22,6 +22,9 @@ func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T)
 			"SELECT COUNT(customers) HAVING COUNT(orders) = 0"},
 		{"What fee comes from each country?", "SELECT customers.country, orders.shipping_fee", "a figure for each group",
 			"SELECT customers.country, SUM(orders.shipping_fee)"},
+		{"What is the stock worth in each country?", "SELECT customers.country, quantity * unit_price", "a figure for each group",
+			"SELECT customers.country, SUM(quantity * unit_price)"},
+		{"How much did we ask for goods each month?", "SELECT month, SUM(products.price)", "no date of its own", "SELECT month, revenue"},
 		{"How did monthly orders go?", "SELECT month, running(COUNT(orders))", "uses running()", "SELECT month, COUNT(orders)"},
 		{"What percentage of orders is cancelled?", "SELECT COUNT(orders) WHERE status = 'cancelled'", "computes no share",
 			"SELECT share(COUNT(orders), status = 'cancelled')"},
@@ -32,6 +35,32 @@ func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T)
 			t.Errorf("%q gave %s as %s", c.question, kept.Query, kept.Status)
 		}
 	}
+}
+
+func TestTheAdviceHasAShortQueryThatWouldMeetTheDoubt(t *testing.T) {
+	f := shopAnd(t, "")
+	for _, c := range []struct{ question, wrong, suggested string }{
+		{"How many orders came each month?", "SELECT COUNT(orders)", "SELECT month, COUNT(orders)"},
+		{"What did we earn in 2024?", "SELECT revenue", "SELECT revenue WHERE year = 2024"},
+		{"What did we earn last year?", "SELECT revenue", "SELECT revenue WHERE year = 2024"},
+		{"What revenue have we ever had?", "SELECT revenue WHERE year = 2024", "SELECT revenue"},
+		{"What did we earn outside France?", "SELECT revenue", "SELECT revenue WHERE customers.country NOT IN ('France')"},
+		{"What did we earn in France and Austria?", "SELECT customers.country, revenue",
+			"SELECT customers.country, revenue WHERE customers.country IN ('France', 'Austria')"},
+		{"How many customers never ordered?", "SELECT customers.name HAVING COUNT(orders) = 0",
+			"SELECT COUNT(customers) HAVING COUNT(orders) = 0"},
+	} {
+		f.wantRows(f.askText(c.question, c.wrong, c.suggested), c.suggested)
+		wantIn(t, f.said(1), "It suggests: "+c.suggested+"\n")
+	}
+	const ranked = "SELECT customers.country, revenue ORDER BY revenue DESC"
+	f.wantRows(f.askText("Where does France come among the countries?", ranked), ranked)
+}
+
+func TestAColumnOfAnotherTableIsOffered(t *testing.T) {
+	f := shopAnd(t, "")
+	f.askText("What did each land earn?", "SELECT orders.country, revenue", "SELECT customers.country, revenue")
+	wantIn(t, f.said(1), "did you mean customers.country?")
 }
 
 func TestAGroupThatADraftUsesIsShown(t *testing.T) {

@@ -153,6 +153,7 @@ func (l *Linker) Link(text string, today time.Time) *Question {
 	l.rankTables(q)
 	q.orderValues()
 	q.Named = q.nameThings()
+	l.doubtUnrelated(q)
 	return q
 }
 

@@ -17,6 +17,8 @@ const (
 	// Typos are sought only in the first words of a very long question.
 	typoSearchWords = 60
 	maxPlaces       = 12
+	// A value that is more joins than this from what a question names is not what it means.
+	farthest = 8
 )
 
 // Mention is a phrase of a question that is a stored value.
@@ -26,6 +28,8 @@ type Mention struct {
 	Values []kg.Value
 	// Sure says that the phrase is plainly meant as this value, and not an ordinary word that happens to be one.
 	Sure bool
+	// Marked says that it is quoted, or capitalised inside a sentence.
+	Marked bool
 	// Ordinary says that the phrase has another explanation: it is grammar, a number, or the name of a table or column.
 	Ordinary bool
 	// Negated says that "not" or the like comes just before it.
@@ -50,7 +54,7 @@ var (
 	negations        = words.Set("not non except excluding outside besides")
 	// askingWords are part of a request, even where some column happens to hold them.
 	askingWords = words.Set(`show list give find return tell get name names number count total average sum many much
-		top first last highest lowest least one two three different please also include order sort year month day data`)
+		top first last highest lowest least one two three different please also include order sort year month day data percent percentage`)
 )
 
 func readWords(text string) []word {
@@ -74,6 +78,9 @@ func (l *Linker) mentions(text string) []Mention {
 	var found []Mention
 	for start := 0; start < len(all); {
 		mention, length := l.mentionAt(all[start:min(len(all), start+maxMentionWords)], start < typoSearchWords)
+		if length == 1 && !mention.Marked && l.startsName(all[start:]) {
+			mention.Ordinary, mention.Sure = true, false
+		}
 		if length > 0 && !slices.ContainsFunc(found, func(m Mention) bool { return m.Phrase == mention.Phrase }) {
 			mention.Negated = slices.ContainsFunc(all[max(0, start-3):start], func(w word) bool { return negations[w.folded] })
 			mention.Included = isIncluded(all[:start], all[start+length:])
@@ -85,6 +92,28 @@ func (l *Linker) mentions(text string) []Mention {
 		start += max(length, 1)
 	}
 	return found
+}
+
+// startsName reports whether the first two words are the name of a table or column, as "payment type" may be.
+func (l *Linker) startsName(rest []word) bool {
+	stems := words.Stems(key(rest[:min(2, len(rest))]))
+	return len(stems) == 2 && slices.ContainsFunc(l.names[stems[0]], func(n *name) bool { return slices.Equal(n.stems, stems) })
+}
+
+// doubtUnrelated takes for an ordinary word a value that is not marked as one, and that no route joins to any table named.
+func (l *Linker) doubtUnrelated(q *Question) {
+	var named []string
+	for _, name := range q.Named {
+		if q.Names(name.Spelling()) {
+			named = append(named, name.Table.Name)
+		}
+	}
+	near := l.graph.Distances(named, farthest)
+	for i, mention := range q.Values {
+		if _, isNear := near[mention.Values[0].Table]; len(named) > 0 && !isNear && !mention.Marked {
+			q.Values[i].Ordinary, q.Values[i].Sure = true, false
+		}
+	}
 }
 
 var (
@@ -111,7 +140,7 @@ func (l *Linker) mentionAt(rest []word, typos bool) (Mention, int) {
 			mention = l.misspelt(phrase)
 		}
 		if mention.Values != nil {
-			mention.Phrase = spell(phrase)
+			mention.Phrase, mention.Marked = spell(phrase), phrase[0].marked
 			return mention, length
 		}
 	}
@@ -137,7 +166,7 @@ func (l *Linker) exact(phrase []word) Mention {
 	ordinary := !slices.ContainsFunc(phrase, func(w word) bool { return !l.isOrdinary(w) })
 	grammar := !slices.ContainsFunc(phrase, func(w word) bool { return !words.IsFiller(w.folded) && !askingWords[w.folded] })
 	numeric := !strings.ContainsFunc(folded, unicode.IsLetter)
-	if !marked && (grammar || utf8.RuneCountInString(folded) < 3 && !numeric) || numeric && len(folded) < 4 && !marked {
+	if !marked && (grammar || utf8.RuneCountInString(words.Squash(folded)) < 3 && !numeric) || numeric && len(folded) < 4 && !marked {
 		return Mention{}
 	}
 	values := l.valuesFor(phrase, marked, ordinary)
@@ -173,7 +202,9 @@ func (l *Linker) valuesFor(phrase []word, marked, ordinary bool) []kg.Value {
 	capitals := len(phrase) == 1 && phrase[0].text == strings.ToUpper(phrase[0].text)
 	return slices.DeleteFunc(values, func(v kg.Value) bool {
 		categorical := len(l.graph.Column(v.ColumnRef).Values) > 0
-		return v.Kind == kg.ValueInitials && !capitals || v.Kind == kg.ValuePart && (ordinary || !marked && !categorical) ||
+		// Any two letters are the initials of one among hundreds of values.
+		isInitials := capitals && (categorical || len(phrase[0].folded) > 2)
+		return v.Kind == kg.ValueInitials && !isInitials || v.Kind == kg.ValuePart && (ordinary || !marked && !categorical) ||
 			ordinary && !marked && !categorical && len(phrase) == 1
 	})
 }

@@ -131,7 +131,23 @@ func shift(day time.Time, unit string, count int) time.Time {
 }
 
 // DateColumn is the column of the tables that a period most likely applies to, or nil if there is none or no telling.
+// Tables with no date, such as order lines, go by that of their header.
 func (q *Question) DateColumn(tables []string) (*kg.Column, *kg.Table) {
+	if column, table := q.dateAmong(tables); column != nil {
+		return column, table
+	}
+	var parents []string
+	for _, name := range tables {
+		for _, r := range q.graph.Touching(name) {
+			if r.Table == name {
+				parents = append(parents, r.RefTable)
+			}
+		}
+	}
+	return q.dateAmong(parents)
+}
+
+func (q *Question) dateAmong(tables []string) (*kg.Column, *kg.Table) {
 	var best *kg.Column
 	var owner *kg.Table
 	bestFit := 0.0

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,10 +88,32 @@ func (q *Question) Names(name string) bool {
 // Metrics are the metrics and other terms, proposed ones too, whose name or synonym the question has word for word.
 func (q *Question) Metrics() []kg.Term {
 	text := " " + words.Fold(q.Text) + " "
-	isSaid := func(name string) bool { return strings.Contains(text, " "+words.Fold(name)+" ") }
+	var said []string
+	for _, term := range q.graph.Terms {
+		for _, name := range append([]string{term.Name}, term.Synonyms...) {
+			if name = " " + words.Fold(name) + " "; strings.Contains(text, name) {
+				said = append(said, name)
+			}
+		}
+	}
+	isSaid := func(name string) bool {
+		name = " " + words.Fold(name) + " "
+		// "Gross sales" does not name sales too.
+		isPart := func(longer string) bool {
+			return longer != name && strings.Contains(longer, name) && strings.Count(text, name) == strings.Count(text, longer)
+		}
+		return slices.Contains(said, name) && !slices.ContainsFunc(said, isPart)
+	}
 	return slices.DeleteFunc(slices.Clone(q.graph.Terms), func(term kg.Term) bool {
 		return term.SQL == "" || !isSaid(term.Name) && !slices.ContainsFunc(term.Synonyms, isSaid)
 	})
+}
+
+var inclusion = regexp.MustCompile(`\b(?:including|regardless of)\b[^,.?]*`)
+
+// Includes reports whether a phrase is named only to be counted among the rest, as in "including discontinued items".
+func (q *Question) Includes(phrase string) bool {
+	return strings.Contains(inclusion.FindString(words.Lower(q.Text)), phrase)
 }
 
 // SaysTable rates from 0 to 1 how much of a table's name the question has.

@@ -36,8 +36,7 @@ func (a *asking) withLabels(ctx context.Context, written string) string {
 		labelled = slices.Insert(labelled, 0, short.Item{Expression: group[1]})
 	}
 	for _, item := range query.Select {
-		table, column, _ := strings.CutLast(item.Expression, ".")
-		if label := a.labelOf(kg.ColumnRef{Table: table, Column: column}); label != "" && !strings.Contains(written, label) {
+		if label := a.labelOf(item.Expression); label != "" && !strings.Contains(written, label) {
 			labelled = append(labelled, short.Item{Expression: label})
 		}
 	}
@@ -52,9 +51,13 @@ func (a *asking) withLabels(ctx context.Context, written string) string {
 }
 
 // labelOf spells the label of the table that a foreign key refers to, or gives "".
-func (a *asking) labelOf(key kg.ColumnRef) string {
+func (a *asking) labelOf(name string) string {
 	g := a.view.Graph
-	reference := g.Reference(key)
+	table, column, isQualified := strings.CutLast(name, ".")
+	reference := g.Reference(kg.ColumnRef{Table: table, Column: column})
+	if at := slices.IndexFunc(g.Relationships, func(r *kg.Relationship) bool { return slices.Equal(r.Columns, []string{name}) }); !isQualified && at >= 0 {
+		reference = g.Relationships[at]
+	}
 	if reference == nil || reference.Table == reference.RefTable || len(g.Between(reference.Table, reference.RefTable)) > 1 {
 		return ""
 	}

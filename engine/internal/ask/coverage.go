@@ -24,10 +24,7 @@ type coverage struct {
 
 // gaps are warnings, and advice for the next draft. They never change the query.
 func (c coverage) gaps() (found []finding.Finding) {
-	if c.Result == nil || c.Nested {
-		return nil
-	}
-	for _, message := range slices.Concat(c.grains(), c.groups(), c.flags(), c.metrics(), c.count(), c.totals(), c.functions()) {
+	for _, message := range slices.Concat(c.grains(), c.groups(), c.values(), c.undated(), c.flags(), c.metrics(), c.count(), c.totals(), c.functions()) {
 		found = append(found, finding.Finding{Code: "mismatch", Rule: "mismatch", Severity: finding.Warning, Message: message})
 	}
 	return found
@@ -41,7 +38,7 @@ func (c coverage) grains() []string {
 	if match == nil || !c.hasMetric() || strings.Contains(words.Fold(strings.ReplaceAll(c.Query, "_", " ")), words.Fold(match[0])) {
 		return nil
 	}
-	grain := strings.NewReplacer("day", "date", "dai", "date").Replace(strings.ToLower(match[1] + match[2]))
+	grain := timeWord(match)
 	isShown := func(column short.Column) bool {
 		isGroupOrRatio := column.Kind != short.Metric || strings.Contains(column.Expression, "/")
 		return column.Grain == grain || isGroupOrRatio && grain != "date" && strings.Contains(strings.ToLower(column.Expression), grain)
@@ -50,6 +47,40 @@ func (c coverage) grains() []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("The question says %q, but the query does not select %s.", match[0], grain)}
+}
+
+// timeWord is the short query's word for a match of grainAsked.
+func timeWord(match []string) string {
+	return strings.NewReplacer("day", "date", "dai", "date").Replace(strings.ToLower(match[1] + match[2]))
+}
+
+// unwritten are the values that the question plainly names, and that the query does not have.
+func (c coverage) unwritten() []link.Mention {
+	return slices.DeleteFunc(slices.Clone(c.question.Values), func(mention link.Mention) bool {
+		isWritten := func(text string) bool { return strings.Contains(words.Fold(c.Query), words.Fold(text)) }
+		return !mention.Sure || mention.Included || mention.ByChance || isWritten(mention.Phrase) || isWritten(mention.Values[0].Value)
+	})
+}
+
+// values finds every group shown, where the question names several of them.
+func (c coverage) values() []string {
+	named := c.unwritten()
+	if len(named) < 2 || named[0].Values[0].ColumnRef != named[1].Values[0].ColumnRef || !c.uses(c.graph.Column(named[0].Values[0].ColumnRef)) {
+		return nil
+	}
+	return []string{fmt.Sprintf("The question names %s and %s, but the query has no condition on them.", named[0].Phrase, named[1].Phrase)}
+}
+
+// undated finds a sum by period of what has no date, such as a product's stock, which comes again in every period.
+func (c coverage) undated() []string {
+	isByPeriod := slices.ContainsFunc(c.Columns, func(column short.Column) bool { return column.Kind == short.Period })
+	overlaps := slices.ContainsFunc(c.Findings, func(f finding.Finding) bool { return f.Code == "overlapping_groups" })
+	for _, column := range c.Columns {
+		if isByPeriod && overlaps && !column.Additive && strings.HasPrefix(strings.ToUpper(column.Expression), "SUM(") {
+			return []string{column.Expression + " has no date of its own, so every period counts the same rows again. Is a metric meant?"}
+		}
+	}
+	return nil
 }
 
 func (c coverage) hasMetric() bool {
@@ -88,31 +119,35 @@ func (c coverage) count() []string {
 func (c coverage) groups() (gaps []string) {
 	for _, name := range c.question.Named {
 		each := regexp.MustCompile(`(?i)\b(?:each|every|per|by|(?:which|top)(?: \w+)?) ` + regexp.QuoteMeta(name.Phrase))
-		spelt, isUsed := name.Table.Name, slices.Contains(c.Tables, name.Table)
+		spelt, isUsed := name.Table.Name, slices.Contains(c.Tables, name.Table) || c.refersTo(name.Table)
 		if name.Column != nil {
 			spelt += "." + name.Column.Name
-			isUsed = slices.Contains(words.Stems(c.SQL), words.Stem(name.Phrase)) || c.uses(name.Column) || !c.question.Names(name.Spelling())
+			isUsed = slices.Contains(words.Stems(c.SQL), words.Stem(name.Phrase)) || c.uses(name.Column)
 		}
-		if said := each.FindString(c.question.Text); said != "" && !isUsed {
+		if said := each.FindString(c.question.Text); said != "" && !isUsed && c.question.Names(name.Spelling()) {
 			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query has nothing of %s.", said, spelt))
 		}
 	}
 	return gaps
 }
 
-var inclusion = regexp.MustCompile(`(?i)\b(?:including|regardless of)\b[^,.?]*`)
+// refersTo reports whether the query shows a key of a table that it does not join.
+func (c coverage) refersTo(table *kg.Table) bool {
+	return slices.ContainsFunc(c.graph.Touching(table.Name), func(r *kg.Relationship) bool {
+		return r.RefTable == table.Name && strings.Contains(c.Query, r.Columns[0])
+	})
+}
 
 // flags finds a yes-or-no column that the question names and the query ignores, or that it only includes and the query tests.
 func (c coverage) flags() (gaps []string) {
-	included := strings.ToLower(inclusion.FindString(c.question.Text))
 	for _, name := range c.question.Named {
 		if name.Column == nil || name.Column.Form != kg.Flag && name.Column.Kind != kg.Boolean || !slices.Contains(c.Tables, name.Table) {
 			continue
 		}
-		isIncluded := strings.Contains(included, name.Phrase)
+		isIncluded := c.question.Includes(name.Phrase)
 		switch isUsed := c.uses(name.Column); {
 		case isIncluded && isUsed:
-			gaps = append(gaps, fmt.Sprintf("The question says %q, so it wants no test of %s.", included, name.Column.Name))
+			gaps = append(gaps, fmt.Sprintf("The question includes %q among the rest, so it wants no test of %s.", name.Phrase, name.Column.Name))
 		case !isIncluded && !isUsed:
 			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query does not test %s.%s.",
 				strings.Fields(name.Phrase)[0], name.Table.Name, name.Column.Name))
@@ -129,12 +164,11 @@ func (c coverage) metrics() []string {
 			table := c.graph.Table(term.Table)
 			return table != nil && table.Column(token.Text) != nil && !c.uses(table.Column(token.Text))
 		}
-		if !slices.ContainsFunc(sqlast.Tokenize(term.SQL), isMissing) {
-			return nil // "gross sales" names sales too
+		if slices.ContainsFunc(sqlast.Tokenize(term.SQL), isMissing) {
+			lacking = append(lacking, fmt.Sprintf("The question asks for %s, but the query does not use that metric.", term.Name))
 		}
-		lacking = append(lacking, fmt.Sprintf("The question asks for %s, but the query does not use that metric.", term.Name))
 	}
-	return lacking[:min(len(lacking), 1)]
+	return lacking
 }
 
 // functionWords pair the words that ask for a kind of figure with the ways of computing it.

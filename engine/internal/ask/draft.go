@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"joinery/engine/internal/execute"
 	"joinery/engine/internal/finding"
@@ -37,6 +36,8 @@ type attempt struct {
 	declined string
 	// choices are set if only the person asking can say what a word means.
 	choices []Choice
+	// fix is a query that would meet its doubts, if one is known.
+	fix string
 	// periods are those that were worked out for it.
 	periods   []link.Period
 	followsOn bool
@@ -116,7 +117,7 @@ func nextRetry(attempts []attempt) prompt.Retry {
 	}
 	for _, doubt := range last.doubts() {
 		if last.err == nil && doubt.Rule != "" {
-			retry.Failed, retry.Doubts, retry.Fix = last.written(), append(retry.Doubts, doubt.Message), cmp.Or(retry.Fix, doubt.Fix)
+			retry.Failed, retry.Doubts, retry.Fix = last.written(), append(retry.Doubts, doubt.Message), last.fix
 		}
 	}
 	return retry
@@ -141,7 +142,7 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 		var ambiguity *rule.Ambiguity
 		current.Result, ambiguity, current.err = execute.Run(ctx, a.view, reviewer, request)
 		if current.err == nil {
-			current.Findings = append(current.Findings, coverage{a.view.Graph, reviewer.Question, current.Compiled}.gaps()...)
+			current.compare(coverage{a.view.Graph, reviewer.Question, current.Compiled})
 		}
 		for _, column := range cmp.Or(ambiguity, &rule.Ambiguity{}).Choices {
 			current.choices = append(current.choices, Choice{Word: words.Noun(ambiguity.Word), Column: column})
@@ -153,6 +154,18 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 	return current
 }
 
+// compare adds what a short query leaves out of the question, and finds the fix for its doubts.
+func (t *attempt) compare(c coverage) {
+	if c.Result != nil && !c.Nested {
+		t.Findings = append(t.Findings, c.gaps()...)
+		t.fix = c.suggestion(t.doubts())
+		return
+	}
+	for _, doubt := range t.doubts() {
+		t.fix = cmp.Or(t.fix, doubt.Fix)
+	}
+}
+
 // ungrounded handles a question none of whose words is in the data. The model may know a synonym,
 // or work the figure out, so a draft that runs stands, in doubt. If none runs, the question is declined.
 func (t *attempt) ungrounded() {
@@ -162,77 +175,4 @@ func (t *attempt) ungrounded() {
 	}
 	message := reason + ", so the model chose the tables alone."
 	t.Findings = append(t.Findings, finding.Finding{Code: "ungrounded", Severity: finding.Warning, Message: message})
-}
-
-// bestOf votes on the results of doubtful drafts, and prefers fewer doubts, then the surer, and then the earlier.
-func bestOf(attempts []attempt) attempt {
-	merit := func(t attempt) int {
-		if t.err != nil || t.declined != "" {
-			return -1000
-		}
-		merit := -2 * len(t.doubts())
-		for _, other := range attempts {
-			if t.sameRows(other) {
-				merit++
-			}
-		}
-		return merit
-	}
-	return slices.MaxFunc(attempts, func(x, y attempt) int {
-		return cmp.Or(merit(x)-merit(y), cmp.Compare(prompt.Sureness(x.reply), prompt.Sureness(y.reply)))
-	})
-}
-
-const codeUnsure = "model_unsure"
-
-// weigh doubts a draft in which the model wavered, or that disagrees with an earlier one against which nothing was found.
-func (t *attempt) weigh(earlier []attempt) {
-	message := "The model was unsure of this query."
-	// A corrected draft copies most of its tokens, so only the first one's probabilities tell how hard the question was.
-	isCorrection := len(earlier) > 0 && !earlier[0].isOnlyUnsure()
-	doubted := prompt.Wavered(t.reply) || isCorrection && prompt.Wavered(earlier[0].reply)
-	for _, other := range earlier {
-		if other.err == nil && other.declined == "" && !t.sameRows(other) && (doubted || other.isOnlyUnsure()) {
-			doubted, message = true, "Asked in two ways, the model gave queries with different rows. The other was: "+other.written()
-		}
-	}
-	if t.err == nil && doubted {
-		t.Findings = append(t.Findings, finding.Finding{Code: codeUnsure, Severity: finding.Warning, Message: message})
-	}
-}
-
-// confirms reports whether a draft bears out an unsure one. Repeating it unsurely does not, since a model repeats its own mistakes.
-func (t attempt) confirms(first attempt) bool {
-	isEvidence := t.isFinal() || t.isOnlyUnsure() && t.written() != first.written()
-	return first.isOnlyUnsure() && isEvidence && t.sameRows(first)
-}
-
-// confirmed is the draft without its doubt.
-func (t attempt) confirmed() attempt {
-	t.Findings = slices.DeleteFunc(t.Findings, func(f finding.Finding) bool { return f.Code == codeUnsure })
-	return t
-}
-
-func (t attempt) isOnlyUnsure() bool { return len(t.doubts()) == 1 && t.doubts()[0].Code == codeUnsure }
-
-// sameRows lets either draft show further columns, in any order.
-func (t attempt) sameRows(other attempt) bool {
-	few, many := t.columns(), other.columns()
-	if len(few) > len(many) {
-		few, many = many, few
-	}
-	return len(t.Rows.Rows) > 0 && !slices.ContainsFunc(few, func(column string) bool { return !slices.Contains(many, column) })
-}
-
-// columns spells each column's cells in a fixed order.
-func (t attempt) columns() []string {
-	spelt := make([]string, len(t.Columns))
-	for i := range spelt {
-		cells := make([]string, len(t.Rows.Rows))
-		for j, row := range t.Rows.Rows {
-			cells[j] = source.Text(row[i])
-		}
-		spelt[i] = strings.Join(slices.Sorted(slices.Values(cells)), "\x00")
-	}
-	return spelt
 }

@@ -70,8 +70,8 @@ var leaning = regexp.MustCompile(`(?i)^(?:and|but|now|only|just|also|what about|
 func (a *asking) followsOn(q *link.Question, answer attempt) bool {
 	last := a.lastTurn()
 	inherited := func(token sqlast.Token) bool {
-		isValue := token.Text[0] == '\'' || len(link.Numbers(token.Text)) > 0 && len(token.Text) == len("2006")
-		return isValue && strings.Contains(cmp.Or(last.Query, last.SQL), token.Text) && !strings.Contains(q.Text, strings.Trim(token.Text, "'"))
+		return isValueOrYear(token) && strings.Contains(cmp.Or(last.Query, last.SQL), token.Text) &&
+			!strings.Contains(q.Text, strings.Trim(token.Text, "'"))
 	}
 	return last.Question != "" && (leaning.MatchString(q.Text) || slices.ContainsFunc(sqlast.Tokenize(answer.written()), inherited))
 }

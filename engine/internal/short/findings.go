@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"joinery/engine/internal/finding"
@@ -68,13 +69,14 @@ func (p *plan) inspectList() {
 	if p.listed == nil || p.groups != nil || len(p.qualify) > 0 {
 		return
 	}
+	isMeasure := func(n *node) bool { return n.kind == fieldNode && n.field.Role == kg.Measure }
 	measures, rest := partition(p.selected(), func(n *node) bool {
-		return n.kind == fieldNode && n.field.Role == kg.Measure && isAt(p.listed.place)(n)
+		return (isMeasure(n) || n.calls("*") && every(n.args, isMeasure)) && isAt(p.listed.place)(n)
 	})
 	isCoarse := func(n *node) bool { return n.kind == periodNode && n.unit() != days || !isAt(p.listed.place)(n) }
 	if len(measures) > 0 && len(rest) > 0 && every(rest, isCoarse) {
 		p.report("not_totalled", finding.Note, fmt.Sprintf("This lists each row of %s. For totals, write SUM(%s).",
-			p.listed.table().Name, measures[0].field))
+			p.listed.table().Name, strings.Join(mapped(find(fieldNode, measures[0]), func(n *node) string { return n.field.String() }), " * ")))
 	}
 }
 

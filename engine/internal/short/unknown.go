@@ -40,10 +40,24 @@ func (b binder) failUnknown(names []string) {
 		}
 	}
 	nearest := mapped(words.Nearest(last, known, 3), func(bare string) string { return spelled[bare] })
+	if elsewhere := b.columnsCalled(last); len(names) > 1 && len(elsewhere) > 0 {
+		nearest = elsewhere
+	}
 	if len(nearest) == 0 && len(names) > 1 {
 		fail(UnknownName, "there is no column %s%s: %s has %s", Name(names...), where, tables[0].Name, listed(known[:min(len(known), 20)], "and"))
 	}
 	fail(UnknownName, "there is no column%s %s%s%s", when(len(names) == 1, " or metric"), Name(names...), where, suggest(nearest))
+}
+
+// columnsCalled spells the first few columns that have just this name, and are not references.
+func (b binder) columnsCalled(name string) (spelt []string) {
+	for _, table := range b.graph.Tables {
+		column := table.Column(name)
+		if column != nil && len(spelt) < 3 && b.graph.Reference(kg.ColumnRef{Table: table.Name, Column: column.Name}) == nil {
+			spelt = append(spelt, Name(table.Name, column.Name))
+		}
+	}
+	return spelt
 }
 
 func suggest(names []string) string {
