@@ -25,6 +25,9 @@ func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T)
 		{"What is the stock worth in each country?", "SELECT customers.country, quantity * unit_price", "a figure for each group",
 			"SELECT customers.country, SUM(quantity * unit_price)"},
 		{"How much did we ask for goods each month?", "SELECT month, SUM(products.price)", "no date of its own", "SELECT month, revenue"},
+		{"How many pieces of products went out?", "SELECT COUNT(order_items.quantity)", "write SUM(order_items.quantity)", "SELECT SUM(quantity)"},
+		{"Which country paid the most?", "SELECT customers.country, revenue", "ranks nothing",
+			"SELECT customers.country, revenue ORDER BY revenue DESC LIMIT 1"},
 		{"How did monthly orders go?", "SELECT month, running(COUNT(orders))", "uses running()", "SELECT month, COUNT(orders)"},
 		{"What percentage of orders is cancelled?", "SELECT COUNT(orders) WHERE status = 'cancelled'", "computes no share",
 			"SELECT share(COUNT(orders), status = 'cancelled')"},
@@ -41,6 +44,8 @@ func TestTheAdviceHasAShortQueryThatWouldMeetTheDoubt(t *testing.T) {
 	f := shopAnd(t, "")
 	for _, c := range []struct{ question, wrong, suggested string }{
 		{"How many orders came each month?", "SELECT COUNT(orders)", "SELECT month, COUNT(orders)"},
+		{"How many cancelled orders came each day?", "SELECT ordered_at, COUNT(orders) WHERE status = 'cancelled'",
+			"SELECT date, COUNT(orders) WHERE status = 'cancelled'"},
 		{"What did we earn in 2024?", "SELECT revenue", "SELECT revenue WHERE year = 2024"},
 		{"What did we earn last year?", "SELECT revenue", "SELECT revenue WHERE year = 2024"},
 		{"What revenue have we ever had?", "SELECT revenue WHERE year = 2024", "SELECT revenue"},
@@ -57,6 +62,15 @@ func TestTheAdviceHasAShortQueryThatWouldMeetTheDoubt(t *testing.T) {
 	f.wantRows(f.askText("Where does France come among the countries?", ranked), ranked)
 }
 
+func TestAFromThatLacksATableIsDropped(t *testing.T) {
+	f := shopAnd(t, "")
+	const question, totals = "What fees and quantities had France?", "SELECT SUM(orders.shipping_fee), SUM(order_items.quantity)"
+	f.wantRows(f.askText(question, totals+" FROM customers WHERE country = 'France'"), totals+" WHERE country = 'France'")
+	if answer := f.askText("What were the fees?", "SELECT SUM(orders.shipping_fee) FROM orders"); answer.Query != "" {
+		t.Errorf("SQL that runs was read as %s", answer.Query)
+	}
+}
+
 func TestAColumnOfAnotherTableIsOffered(t *testing.T) {
 	f := shopAnd(t, "")
 	f.askText("What did each land earn?", "SELECT orders.country, revenue", "SELECT customers.country, revenue")
@@ -68,6 +82,12 @@ func TestAGroupThatADraftUsesIsShown(t *testing.T) {
 	f.wantRows(f.askText("How do orders split over statuses?", "SELECT COUNT(orders) GROUP BY status"), "SELECT status, COUNT(orders)")
 	const ranked = " products.name, revenue QUALIFY rank_in(categories.name, revenue) = 1"
 	f.wantRows(f.askText("What sells best in its kind of products?", "SELECT"+ranked), "SELECT categories.name,"+ranked)
+}
+
+func TestRankedRowsAreShownWithTheirNames(t *testing.T) {
+	f := shopAnd(t, "")
+	const shown, ranked = "SELECT categories.name, products.price", " QUALIFY rank_in(categories.name, products.price) = 1"
+	f.wantRows(f.askText("The dearest of every kind of products?", shown+ranked), shown+", products.name"+ranked)
 }
 
 func TestAKeyIsShownWithItsName(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"joinery/engine/internal/execute"
 	"joinery/engine/internal/short"
+	"joinery/engine/internal/sqlast"
 	"joinery/kg"
 	"joinery/kg/link"
 	"joinery/kg/words"
@@ -18,9 +19,39 @@ import (
 
 var (
 	rankedWithin = regexp.MustCompile(`(?i)\brank_in\(([\w.]+),`)
+	// rankedRows matches a rank by a table's own column, which is a rank of that table's rows.
+	rankedRows = regexp.MustCompile(`(?i)\brank_in\([^()]+, (\w+)\.\w+\)`)
 	// groupedBy matches a lone total that ends by grouping on one column, whose figures would else have no names.
 	groupedBy = regexp.MustCompile(`(?i)^SELECT ((?:count|sum|avg)\([\w.*]+\))(?: FROM \w+)? GROUP BY ([a-z][\w.]*)$`)
 )
+
+// loneTable matches a SELECT from one table with no alias.
+var loneTable = regexp.MustCompile(`(?is)^(SELECT\s.*?)\sFROM\s+(\w+)(\s+(?:WHERE|GROUP|HAVING|QUALIFY|ORDER|LIMIT)\b.*)?$`)
+
+// withoutFrom drops a FROM that was written out of habit: it has one table, and the query has a column of another.
+// Joining that one as well could multiply a total, which a short query cannot.
+func (a *asking) withoutFrom(ctx context.Context, written string) string {
+	parts := loneTable.FindStringSubmatch(written)
+	if parts == nil {
+		return written
+	}
+	query, tokens := parts[1]+parts[3], sqlast.Tokenize(parts[1]+parts[3])
+	namesOther := false
+	for i, token := range tokens[:len(tokens)-1] {
+		if i > 0 && token.Is("SELECT") {
+			return written
+		}
+		namesOther = namesOther || tokens[i+1].Is(".") && !token.Is(parts[2]) && a.view.Graph.Table(token.Text) != nil
+	}
+	if !namesOther {
+		return written
+	}
+	compiled, err := execute.Compiler(a.view).Compile(ctx, query)
+	if err != nil || compiled == nil || !slices.Contains(compiled.Tables, a.view.Graph.Table(parts[2])) {
+		return written
+	}
+	return query
+}
 
 // withLabels adds the name of each thing that a short query shows only by its key, and any group that it uses unseen.
 func (a *asking) withLabels(ctx context.Context, written string) string {
@@ -34,6 +65,11 @@ func (a *asking) withLabels(ctx context.Context, written string) string {
 	labelled := slices.Clone(query.Select)
 	if group := rankedWithin.FindStringSubmatch(written); group != nil && strings.Count(written, group[1]) == 1 {
 		labelled = slices.Insert(labelled, 0, short.Item{Expression: group[1]})
+	}
+	if rows := rankedRows.FindStringSubmatch(written); rows != nil && a.view.Graph.Table(rows[1]) != nil {
+		if label := short.LabelName(a.view.Graph.Table(rows[1])); !strings.Contains(written, label) {
+			labelled = append(labelled, short.Item{Expression: label})
+		}
 	}
 	for _, item := range query.Select {
 		if label := a.labelOf(item.Expression); label != "" && !strings.Contains(written, label) {
@@ -55,7 +91,8 @@ func (a *asking) labelOf(name string) string {
 	g := a.view.Graph
 	table, column, isQualified := strings.CutLast(name, ".")
 	reference := g.Reference(kg.ColumnRef{Table: table, Column: column})
-	if at := slices.IndexFunc(g.Relationships, func(r *kg.Relationship) bool { return slices.Equal(r.Columns, []string{name}) }); !isQualified && at >= 0 {
+	isOverName := func(r *kg.Relationship) bool { return slices.Equal(r.Columns, []string{name}) }
+	if at := slices.IndexFunc(g.Relationships, isOverName); !isQualified && at >= 0 {
 		reference = g.Relationships[at]
 	}
 	if reference == nil || reference.Table == reference.RefTable || len(g.Between(reference.Table, reference.RefTable)) > 1 {

@@ -8,7 +8,6 @@ import (
 
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/short"
-	"joinery/engine/internal/sqlast"
 	"joinery/kg"
 	"joinery/kg/link"
 	"joinery/kg/words"
@@ -24,7 +23,9 @@ type coverage struct {
 
 // gaps are warnings, and advice for the next draft. They never change the query.
 func (c coverage) gaps() (found []finding.Finding) {
-	for _, message := range slices.Concat(c.grains(), c.groups(), c.values(), c.undated(), c.flags(), c.metrics(), c.count(), c.totals(), c.functions()) {
+	ofRows := slices.Concat(c.grains(), c.groups(), c.values(), c.flags(), c.extreme())
+	ofFigures := slices.Concat(c.metrics(), c.count(), c.countedMeasure(), c.totals(), c.undated(), c.functions())
+	for _, message := range slices.Concat(ofRows, ofFigures) {
 		found = append(found, finding.Finding{Code: "mismatch", Rule: "mismatch", Severity: finding.Warning, Message: message})
 	}
 	return found
@@ -71,18 +72,6 @@ func (c coverage) values() []string {
 	return []string{fmt.Sprintf("The question names %s and %s, but the query has no condition on them.", named[0].Phrase, named[1].Phrase)}
 }
 
-// undated finds a sum by period of what has no date, such as a product's stock, which comes again in every period.
-func (c coverage) undated() []string {
-	isByPeriod := slices.ContainsFunc(c.Columns, func(column short.Column) bool { return column.Kind == short.Period })
-	overlaps := slices.ContainsFunc(c.Findings, func(f finding.Finding) bool { return f.Code == "overlapping_groups" })
-	for _, column := range c.Columns {
-		if isByPeriod && overlaps && !column.Additive && strings.HasPrefix(strings.ToUpper(column.Expression), "SUM(") {
-			return []string{column.Expression + " has no date of its own, so every period counts the same rows again. Is a metric meant?"}
-		}
-	}
-	return nil
-}
-
 func (c coverage) hasMetric() bool {
 	return slices.ContainsFunc(c.Columns, func(column short.Column) bool { return column.Kind == short.Metric })
 }
@@ -91,28 +80,18 @@ func (c coverage) uses(column *kg.Column) bool {
 	return strings.Contains(strings.ToLower(c.SQL), strings.ToLower(column.Name))
 }
 
-var forEach = regexp.MustCompile(`(?i)\b(?:each|every|per)\b`)
+var (
+	extremeAsked = regexp.MustCompile(`(?i)\b(?:which|who)\b.* (the (?:most|fewest|least|highest|lowest|best|worst|largest|biggest))\b`)
+	extremeGiven = regexp.MustCompile(`(?i)\b(?:limit|qualify|order by|max|min|rank_in)\b`)
+)
 
-// totals finds a measure that is listed row by row, where the question wants a figure for each of something.
-func (c coverage) totals() (gaps []string) {
-	for _, found := range c.Findings {
-		if found.Code == "not_totalled" && forEach.MatchString(c.question.Text) {
-			gaps = append(gaps, "The question wants a figure for each group. "+found.Message)
-		}
-	}
-	return gaps
-}
-
-// count finds a list of things where the question asks how many there are.
-func (c coverage) count() []string {
-	if len(c.question.Named) == 0 || c.hasMetric() {
+// extreme finds every group listed, where the question asks which comes first.
+func (c coverage) extreme() []string {
+	match := extremeAsked.FindStringSubmatch(c.question.Text)
+	if match == nil || extremeGiven.MatchString(c.Query) {
 		return nil
 	}
-	first := c.question.Named[0]
-	if first.Column != nil || !strings.HasPrefix(strings.ToLower(c.question.Text), "how many "+first.Phrase) {
-		return nil
-	}
-	return []string{fmt.Sprintf("The question asks how many, but the query lists them: select COUNT(%s).", first.Table.Name)}
+	return []string{fmt.Sprintf("The question says %q, but the query ranks nothing: use ORDER BY and LIMIT, or rank_in.", match[1])}
 }
 
 // groups finds a thing that the question wants a figure for each of, and that the query has nothing of.
@@ -124,11 +103,16 @@ func (c coverage) groups() (gaps []string) {
 			spelt += "." + name.Column.Name
 			isUsed = slices.Contains(words.Stems(c.SQL), words.Stem(name.Phrase)) || c.uses(name.Column)
 		}
-		if said := each.FindString(c.question.Text); said != "" && !isUsed && c.question.Names(name.Spelling()) {
+		if said := each.FindString(c.question.Text); said != "" && !isUsed && c.isSaidInFull(name) {
 			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query has nothing of %s.", said, spelt))
 		}
 	}
 	return gaps
+}
+
+// isSaidInFull is false for half a name, such as the "unit" of unit_measure, which more often has another meaning.
+func (c coverage) isSaidInFull(name link.Name) bool {
+	return c.question.Names(name.Spelling()) || name.Column == nil && c.question.SaysTable(name.Table) == 1
 }
 
 // refersTo reports whether the query shows a key of a table that it does not join.
@@ -152,48 +136,6 @@ func (c coverage) flags() (gaps []string) {
 			gaps = append(gaps, fmt.Sprintf("The question says %q, but the query does not test %s.%s.",
 				strings.Fields(name.Phrase)[0], name.Table.Name, name.Column.Name))
 		}
-	}
-	return gaps
-}
-
-// metrics finds a metric that the question names, where the query lacks a column of its formula.
-func (c coverage) metrics() []string {
-	var lacking []string
-	for _, term := range c.question.Metrics() {
-		isMissing := func(token sqlast.Token) bool {
-			table := c.graph.Table(term.Table)
-			return table != nil && table.Column(token.Text) != nil && !c.uses(table.Column(token.Text))
-		}
-		if slices.ContainsFunc(sqlast.Tokenize(term.SQL), isMissing) {
-			lacking = append(lacking, fmt.Sprintf("The question asks for %s, but the query does not use that metric.", term.Name))
-		}
-	}
-	return lacking
-}
-
-// functionWords pair the words that ask for a kind of figure with the ways of computing it.
-var functionWords = []struct {
-	function    string
-	asks, gives *regexp.Regexp
-}{
-	{"running", regexp.MustCompile(`(?i)cumulat|running|to.date|so far|\bytd\b`), regexp.MustCompile(`(?i)running\(`)},
-	{"moving_average", regexp.MustCompile(`(?i)moving|trailing|rolling|smooth`), regexp.MustCompile(`(?i)moving_average\(`)},
-	{"share", regexp.MustCompile(`(?i)%|percent|share|proportion|fraction|part|\bmix\b|\brat(?:e|io)`), regexp.MustCompile(`(?i)share\(`)},
-}
-
-var (
-	percentAsked = regexp.MustCompile(`(?i)\b(?:what|which|by what|as a|in) (?:percent|share|proportion|fraction)`)
-	ratioGiven   = regexp.MustCompile(`(?i)/|share|growth|avg\(|percent|pct`)
-)
-
-func (c coverage) functions() (gaps []string) {
-	for _, kind := range functionWords {
-		if c.question.English && kind.gives.MatchString(c.Query) && !kind.asks.MatchString(c.question.Text+c.question.Given) {
-			gaps = append(gaps, fmt.Sprintf("The query uses %s(), which the question does not ask for.", kind.function))
-		}
-	}
-	if said := percentAsked.FindString(c.question.Text); said != "" && !ratioGiven.MatchString(c.Query) {
-		gaps = append(gaps, fmt.Sprintf("The question says %q, but the query computes no share or growth.", said))
 	}
 	return gaps
 }

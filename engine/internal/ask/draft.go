@@ -135,7 +135,7 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 	case sql == "":
 		current.err = &source.QueryError{Message: "the model's reply had no SQL query"}
 	default:
-		if sql, current.choices = a.withRoute(ctx, reviewer.Question, sql); current.choices != nil {
+		if sql, current.choices = a.withRoute(ctx, reviewer.Question, a.withoutFrom(ctx, sql)); current.choices != nil {
 			return current
 		}
 		request := execute.Request{SQL: a.withLabels(ctx, sql), Limit: a.question.Limit, Repair: true}

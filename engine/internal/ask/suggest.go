@@ -9,6 +9,7 @@ import (
 	"joinery/engine/internal/short"
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/source"
+	"joinery/kg"
 	"joinery/kg/link"
 )
 
@@ -32,6 +33,7 @@ func (c coverage) suggestion(doubts []finding.Finding) string {
 		c.addValues(query)
 	}
 	if c.grains() != nil {
+		query.Select = slices.DeleteFunc(query.Select, c.isMoment)
 		query.Select = slices.Insert(query.Select, 0, short.Item{Expression: timeWord(grainAsked.FindStringSubmatch(c.question.Text))})
 	}
 	if c.count() != nil {
@@ -41,6 +43,12 @@ func (c coverage) suggestion(doubts []finding.Finding) string {
 		return ""
 	}
 	return query.String()
+}
+
+// isMoment reports whether an item is a column of times, which would split every period.
+func (c coverage) isMoment(item short.Item) bool {
+	_, name, _ := strings.CutLast("."+item.Expression, ".")
+	return slices.ContainsFunc(c.Tables, func(table *kg.Table) bool { return table.Column(name) != nil && table.Column(name).Kind.IsTime() })
 }
 
 // isQuotedIn reports whether a message has a value or a year of a condition.
