@@ -47,7 +47,6 @@ func TestNamesAreHintedOnlyWhereTheyHelp(t *testing.T) {
 	wantIn(t, f.hints("Which orders came last year?"), "year = 2024")
 }
 
-
 func TestEveryReminderAboutTheShopRuns(t *testing.T) {
 	f := shopAnd(t, "")
 	plain := strings.Count(f.prompt("hello"), "[assistant]")

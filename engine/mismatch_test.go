@@ -25,7 +25,7 @@ func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T)
 		{"What is the stock worth in each country?", "SELECT customers.country, quantity * unit_price", "a figure for each group",
 			"SELECT customers.country, SUM(quantity * unit_price)"},
 		{"How much did we ask for goods each month?", "SELECT month, SUM(products.price)", "no date of its own", "SELECT month, revenue"},
-		{"How many pieces of products went out?", "SELECT COUNT(order_items.quantity)", "write SUM(order_items.quantity)", "SELECT SUM(quantity)"},
+		{"How many pieces of products went out?", "SELECT COUNT(order_items.quantity)", "counts rows, not units", "SELECT SUM(quantity)"},
 		{"Which country paid the most?", "SELECT customers.country, revenue", "ranks nothing",
 			"SELECT customers.country, revenue ORDER BY revenue DESC LIMIT 1"},
 		{"How did monthly orders go?", "SELECT month, running(COUNT(orders))", "uses running()", "SELECT month, COUNT(orders)"},

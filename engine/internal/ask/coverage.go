@@ -66,7 +66,8 @@ func (c coverage) unwritten() []link.Mention {
 // values finds every group shown, where the question names several of them.
 func (c coverage) values() []string {
 	named := c.unwritten()
-	if len(named) < 2 || named[0].Values[0].ColumnRef != named[1].Values[0].ColumnRef || !c.uses(c.graph.Column(named[0].Values[0].ColumnRef)) {
+	areAlike := len(named) > 1 && named[0].Values[0].ColumnRef == named[1].Values[0].ColumnRef
+	if !areAlike || !c.uses(c.graph.Column(named[0].Values[0].ColumnRef)) {
 		return nil
 	}
 	return []string{fmt.Sprintf("The question names %s and %s, but the query has no condition on them.", named[0].Phrase, named[1].Phrase)}
