@@ -35,7 +35,7 @@ type chooser struct {
 
 // Choose gives the charts that suit a result, best first. The later ones show its other figures. There may be none.
 func Choose(table display.Table) []Chart {
-	c := chooser{Table: table, rows: table.Rows.Rows}
+	c := chooser{Table: table.InWords(), rows: table.Rows.Rows}
 	for i, format := range table.Formats {
 		if format.Role == display.Measure {
 			c.measures = append(c.measures, i)

@@ -1,10 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"joinery/engine/internal/rule"
@@ -17,14 +17,13 @@ func EmptyResult(a *analysis) {
 	if a.Result == nil || len(a.Result.Rows) > 1 {
 		return
 	}
-	s := a.Root
 	if len(a.Result.Rows) == 1 {
 		hasFigure := slices.ContainsFunc(a.Result.Rows[0], func(cell any) bool { return cell != nil && source.Text(cell) != "0" })
-		if hasFigure || !s.IsGrouped() || a.Any(a.With(s), a.Rows(s)) != 0 {
+		if hasFigure || !a.Root.IsGrouped() || a.Any(a.With(a.Root), a.Rows(a.Root)) != 0 {
 			return
 		}
 	}
-	a.Note(nil, "%s", whyEmpty(a, s))
+	a.Note(nil, "%s", whyEmpty(a, a.Root))
 }
 
 func whyEmpty(a *analysis, s *scope) string {
@@ -52,16 +51,17 @@ func TieAtLimit(a *analysis) {
 		return
 	}
 	last, shown := len(a.Result.Rows), len(a.Result.Columns)
-	if last == 0 || s.Limit.Name != strconv.Itoa(last) || last >= rule.MaxProbeRows || !a.IsSmall() {
+	if last == 0 || s.Limit.Name != fmt.Sprint(last) || last >= rule.MaxProbeRows || !a.IsSmall() {
 		return
 	}
-	var keys, written []string
+	var keys, names []string
 	for _, order := range s.OrderBy {
-		keys, written = append(keys, a.Expr(a.Item(s, order.Expr))), append(written, a.Written(a.Item(s, order.Expr)))
+		key := a.Item(s, order.Expr)
+		keys, names = append(keys, a.Expr(key)), append(names, cmp.Or(key.Alias, strings.Join(key.Path, "."), "value to sort by"))
 	}
 	withKeys := sqlast.Insert(s.Clauses[sqlast.SelectClause].End, ", "+strings.Join(keys, ", "))
-	longer := a.Probe("%s", sqlast.Apply(a.SQL, withKeys, sqlast.Edit{Span: s.Limit.Span, Text: strconv.Itoa(last + 1)}))
+	longer := a.Probe("%s", sqlast.Apply(a.SQL, withKeys, sqlast.Edit{Span: s.Limit.Span, Text: fmt.Sprint(last + 1)}))
 	if len(longer) > last && reflect.DeepEqual(longer[last][shown:], longer[last-1][shown:]) {
-		a.Note(nil, "LIMIT %d cuts through a tie: the next row has the same %s.", last, strings.Join(written, ", "))
+		a.Note(nil, "The list stops at row %d, but the next row has the same %s.", last, strings.Join(names, ", "))
 	}
 }

@@ -55,6 +55,8 @@ type Table struct {
 	Formats []Format
 	// percentRows are those whose metric is in hundredths, where the rows are of different metrics.
 	percentRows []int
+	// isInWords says that a missing value is not spelt as in SQL.
+	isInWords bool
 }
 
 // Of decides how to show rows. It knows more if it has the SQL that gave them, and most if that was compiled from a short query.
@@ -131,8 +133,17 @@ func (t Table) FormatAt(row, column int) Format {
 	return format
 }
 
+// InWords is the table for readers who know no SQL, to whom NULL means nothing.
+func (t Table) InWords() Table {
+	t.isInWords = true
+	return t
+}
+
 // Text spells one cell.
 func (t Table) Text(row, column int) string {
+	if t.isInWords && t.Rows.Rows[row][column] == nil {
+		return "(no value)"
+	}
 	return t.FormatAt(row, column).Text(t.Rows.Rows[row][column])
 }
 

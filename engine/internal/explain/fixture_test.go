@@ -67,9 +67,15 @@ func shop(t *testing.T) *workspace.View {
 // folder opens files, given as a name and then its text.
 func folder(t *testing.T, files ...string) *workspace.View {
 	t.Helper()
+	return configured(t, "", files...)
+}
+
+// configured is folder, with a knowledge file.
+func configured(t *testing.T, config string, files ...string) *workspace.View {
+	t.Helper()
 	dir := filepath.Join(t.TempDir(), "data")
 	must(t, os.Mkdir(dir, 0o700))
-	must(t, os.WriteFile(dir+".yaml", nil, 0o600))
+	must(t, os.WriteFile(dir+".yaml", []byte(config), 0o600))
 	for file := range slices.Chunk(files, 2) {
 		must(t, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600))
 	}

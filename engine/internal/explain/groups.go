@@ -22,6 +22,8 @@ type group struct {
 	// expression is as a short query spells it, and name as people do.
 	expression, name string
 	table, column    string
+	// plain is its name for a heading, if that is not name.
+	plain string
 	// values are all of them, if the profile lists them.
 	values []string
 	// isDetail says that it only describes a parent, as a contact's title does a customer.
@@ -79,6 +81,7 @@ func (s *subject) askedGroups(ctx context.Context, asked []string) (groups []gro
 		})
 		if at >= 0 {
 			g.table, g.column = s.Columns[at].Table.Name, s.Columns[at].Column.Name
+			g.plain = s.Columns[at].Plainly(s.view.Graph)
 		} else {
 			g.expression = "(" + expression + ")"
 		}
@@ -144,6 +147,7 @@ func (s *subject) groupOf(c short.Reached) group {
 		c.Column, g.column, g.values = &kg.Column{Name: "name"}, "name", nil
 	}
 	g.expression, g.name = c.String(), strings.Join(c.Path, ".")+"."+c.Column.Name
+	g.plain = c.Plainly(s.view.Graph)
 	return g
 }
 

@@ -32,6 +32,8 @@ type OverviewRequest struct {
 const (
 	mainMetrics = 8
 	maxMetrics  = 50
+	// enoughMetrics is how many named ones make an overview without plain counts and averages.
+	enoughMetrics = 4
 	// trendPeriods reaches back to the same month of the year before.
 	trendPeriods = 13
 )
@@ -96,7 +98,7 @@ func chooseSubjects(ctx context.Context, v *workspace.View, request OverviewRequ
 		if err = rejected(err); err != nil && (isAsked || !errors.As(err, new(*source.QueryError))) {
 			return nil, err
 		}
-		isRepeat := err == nil && slices.ContainsFunc(subjects, s.repeats)
+		isRepeat := err == nil && s.addsNothingTo(subjects)
 		if err == nil && (isAsked || len(subjects) < mainMetrics && !isRepeat) {
 			subjects = append(subjects, s)
 		}
@@ -108,9 +110,22 @@ func chooseSubjects(ctx context.Context, v *workspace.View, request OverviewRequ
 	return subjects, nil
 }
 
-// repeats reports whether a plain count or sum adds nothing to a named metric of the same table.
-func (s *subject) repeats(other *subject) bool {
-	return s.view.Graph.Term(s.title) == nil && s.view.Graph.Term(other.title) != nil && slices.Contains(other.Tables, s.Tables[0])
+func (s *subject) isNamed() bool { return s.view.Graph.Term(s.title) != nil }
+
+// addsNothingTo reports whether a plain count or average repeats a named metric, or its table has one and there are enough of them.
+func (s *subject) addsNothingTo(chosen []*subject) bool {
+	named := slices.DeleteFunc(slices.Clone(chosen), func(other *subject) bool { return !other.isNamed() })
+	return slices.ContainsFunc(named, func(other *subject) bool {
+		isPlainBeside := !s.isNamed() && slices.Contains(other.Tables, s.Tables[0])
+		return s.metric == other.metric || isPlainBeside && (len(named) >= enoughMetrics || s.isWorkedOutAs(other))
+	})
+}
+
+func (s *subject) isWorkedOutAs(other *subject) bool {
+	if s.Denominator != "" {
+		return s.Numerator == other.Numerator && s.Denominator == other.Denominator
+	}
+	return other.Additive && len(other.Inputs) == 0 // a count of all the rows
 }
 
 // likelyMetrics are revenue and the other terms, and then the rows and measures of the largest table that has a date.
@@ -209,7 +224,7 @@ func (o *Overview) summarise(subjects []*subject) {
 		o.markPercent(i, m.Percent)
 		if i < moversShown && m.After != nil {
 			clauses := slices.DeleteFunc([]string{m.Shown.Value, m.Shown.Change, m.Shown.OnYear}, func(clause string) bool { return clause == "" })
-			lines = append(lines, fmt.Sprintf("%s was %s.%s", capital(m.Metric), strings.Join(clauses, ", "), describeTrend(m.Trend)))
+			lines = append(lines, fmt.Sprintf("%s was %s.%s", capital(m.Metric), strings.Join(clauses, ", "), describeTrend(m.Trend, o.Period)))
 		}
 	}
 	if o.Why == nil {
@@ -220,7 +235,7 @@ func (o *Overview) summarise(subjects []*subject) {
 	o.Findings = append(slices.DeleteFunc(slices.Clone(o.Why.Findings), isProblem), o.Problems...)
 	lines = append(lines, "", o.Why.Text, "")
 	if len(o.Problems) == 0 {
-		lines = append(lines, "No orphans, gaps or duplicates were found in the tables that these metrics read.")
+		lines = append(lines, "No unmatched rows, missing days or duplicates were found in the tables behind these figures.")
 	} else {
 		lines = append(lines, "The data has "+counted(len(o.Problems), "problem")+":")
 	}
@@ -258,12 +273,14 @@ func valuesOf(trend []Point) (values []float64) {
 }
 
 // describeTrend speaks only of a run of three or more, or of a high or low among many periods.
-func describeTrend(trend []Point) string {
+func describeTrend(trend []Point, p period.Period) string {
 	const leastRun, leastPeriods = 3, 6
 	values := valuesOf(trend)
 	if len(values) < leastRun+1 || len(values) < len(trend) {
 		return ""
 	}
+	grain, _ := grainOf(p)
+	unit := strings.Replace(grain, "date", "day", 1)
 	last, run := len(values)-1, 0
 	way := cmp.Compare(values[last], values[last-1])
 	for run < last && cmp.Compare(values[last-run], values[last-run-1]) == way {
@@ -271,11 +288,11 @@ func describeTrend(trend []Point) string {
 	}
 	switch {
 	case way != 0 && run >= leastRun:
-		return fmt.Sprintf(" It has %s %d times in a row.", map[int]string{-1: "fallen", 1: "risen"}[way], run)
+		return fmt.Sprintf(" It has %s %s in a row.", map[int]string{-1: "fallen", 1: "risen"}[way], counted(run, unit))
 	case len(values) >= leastPeriods && values[last] > slices.Max(values[:last]):
-		return fmt.Sprintf(" That is the highest of the last %d.", len(values))
+		return " That is the highest in " + counted(len(values), unit) + "."
 	case len(values) >= leastPeriods && values[last] < slices.Min(values[:last]):
-		return fmt.Sprintf(" That is the lowest of the last %d.", len(values))
+		return " That is the lowest in " + counted(len(values), unit) + "."
 	}
 	return ""
 }

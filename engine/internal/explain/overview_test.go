@@ -1,16 +1,19 @@
 package explain
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
+
+	"joinery/engine/internal/period"
 )
 
 func TestOverviewIsOfTheLastWholeMonth(t *testing.T) {
 	o, err := Survey(t.Context(), shop(t), OverviewRequest{})
 	must(t, err)
-	wantIn(t, o.Text, "December 2025, against November 2025 and December 2024.", "Revenue was 70,565.13, up 26.5%", "No orphans")
+	wantIn(t, o.Text, "December 2025, against November 2025 and December 2024.", "Revenue was 70,565.13, up 26.5%", "No unmatched rows")
 	for _, m := range o.Metrics {
 		checkFigures(t, m.Movement)
 		checkFigures(t, m.OnYear)
@@ -46,4 +49,33 @@ func TestOverviewFindsOrphansGapsAndDuplicates(t *testing.T) {
 
 	_, err = Survey(t.Context(), folder(t, "customers.csv", customers), OverviewRequest{})
 	wantIn(t, err, "no table has a date")
+}
+
+func TestAFewMetricsLeaveTheCountAndAverages(t *testing.T) {
+	sales := daily(func(time.Time) bool { return true }, "North")
+	const takings = "{name: revenue, sql: sum(amount)}"
+	for terms, want := range map[string]string{
+		takings: "revenue|the number of sales|average amount",
+		takings + ", {name: visits, sql: count(sales)}, {name: basket, sql: avg(amount)}":                      "revenue|visits|basket",
+		takings + ", {name: a, sql: min(amount)}, {name: b, sql: max(amount)}, {name: c, sql: median(amount)}": "revenue|a|b|c",
+	} {
+		o, err := Survey(t.Context(), configured(t, "terms: ["+terms+"]", "sales.csv", sales), OverviewRequest{FiguresOnly: true})
+		must(t, err)
+		var got []string
+		for _, m := range o.Metrics {
+			got = append(got, m.Metric)
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%s gives %q", terms, got)
+		}
+	}
+}
+
+func TestATrendNamesItsPeriods(t *testing.T) {
+	var trend []Point
+	for _, value := range []json.Number{"5", "6", "5", "6", "7", "1"} {
+		trend = append(trend, Point{Value: &value})
+	}
+	wantIn(t, describeTrend(trend, period.Period{Start: "2024-06-01", End: "2024-07-01"}), "the lowest in 6 months.")
+	wantIn(t, describeTrend(trend, period.Period{Start: "2024-06-01", End: "2024-06-02"}), "the lowest in 6 days.")
 }

@@ -38,9 +38,9 @@ func (s *subject) weight() string {
 		return s.Denominator
 	}
 	if quantity := s.quantity(); quantity != "" {
-		return "SUM(" + quantity + ")"
+		return s.ofCounted("SUM("+quantity+")", s.Tables[0])
 	}
-	return s.rowCount()
+	return s.ofCounted(s.rowCount(), s.Tables[0])
 }
 
 // read fetches a record for each unit and combination of values. Rows that stand alone are merged if they are just alike.

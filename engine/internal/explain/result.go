@@ -118,6 +118,8 @@ type Split struct {
 	Steps []Step `json:"steps"`
 	// Query is the short query from whose rows the steps follow.
 	Query string `json:"query"`
+
+	plainBy string
 }
 
 // Breakdown is a change by the values of one group.

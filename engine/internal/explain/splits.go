@@ -48,7 +48,7 @@ func (in *inquiry) splitByMix(ctx context.Context, r *records, searched []int) e
 	parts, query, err := in.fetchParts(ctx, by)
 	whole, change, priced := sumOf(parts), approximate(in.Change), priceEffect(parts)
 	rate := quotient(priced, whole.weight[1])
-	split := Split{Kind: RateMix, By: by.name, Query: query, Steps: []Step{{"Rate", rate}, {"Mix", change - rate}}}
+	split := Split{Kind: RateMix, By: by.name, plainBy: by.plain, Query: query, Steps: []Step{{"Rate", rate}, {"Mix", change - rate}}}
 	if !r.IsRatio {
 		volume, price := quotient(whole.value[0], whole.weight[0])*(whole.weight[1]-whole.weight[0]), "Average amount"
 		if in.quantity() != "" {
@@ -93,11 +93,12 @@ func (in *inquiry) splitByParty(ctx context.Context) error {
 	}
 	q := in.comparison(key)
 	q.Select[0].Alias = "party"
-	q.Select = append(q.Select, in.inEach(in.rowCount(), "rows_")...)
+	q.Select = append(q.Select, in.inEach(in.countedRows(), "rows_")...)
 	kind := "CASE WHEN party IS NULL THEN 3 WHEN rows_before = 0 THEN 0 WHEN rows_after = 0 THEN 1 ELSE 2 END"
-	split := Split{Kind: NewLostKept, By: plural, Steps: []Step{{Label: "New"}, {Label: "Lost"}, {Label: "Kept"}, {Label: "Unknown"}}}
+	split := Split{Kind: NewLostKept, By: plural, plainBy: words.Phrase(plural)}
+	split.Steps = []Step{{Label: "New"}, {Label: "Lost"}, {Label: "Kept"}, {Label: "Unknown"}}
 	split.Query = "SELECT " + kind + " AS kind, COUNT(*) AS parties, SUM(COALESCE(after, 0) - COALESCE(before, 0)) AS change FROM (" +
-		in.inPeriods(q).String() + ") AS each_party GROUP BY " + kind
+		in.inPeriods(q).String() + ") AS each_party WHERE rows_before + rows_after > 0 GROUP BY " + kind
 	rows, err := fetch(ctx, in.view, split.Query)
 	const unknown = 3
 	anyKnown := false

@@ -97,6 +97,23 @@ func termName(term kg.Term) string { return short.Name(strings.ReplaceAll(term.N
 // rowCount counts the rows that the metric reads.
 func (s *subject) rowCount() string { return "COUNT(" + short.Name(s.Tables[0].Name) + ")" }
 
+// ofCounted limits an aggregate of a table to the rows that the metric counts, such as those that were not cancelled.
+func (s *subject) ofCounted(aggregate string, table *kg.Table) string {
+	if condition := s.Counted[table]; condition != "" {
+		return filtered(aggregate, condition)
+	}
+	return aggregate
+}
+
+// countedRows counts the rows that the metric counts, in all its tables.
+func (s *subject) countedRows() string {
+	var counts []string
+	for _, table := range s.Tables {
+		counts = append(counts, s.ofCounted("COUNT("+short.Name(table.Name)+")", table))
+	}
+	return strings.Join(counts, " + ")
+}
+
 // query selects expressions over the subject's rows.
 func (s *subject) query(expressions ...string) *short.Query {
 	q := &short.Query{Where: slices.Clone(s.where)}

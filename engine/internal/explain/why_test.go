@@ -19,7 +19,7 @@ func TestTheShopsDipIsFound(t *testing.T) {
 	}
 	e := why(t, shop(t), WhyRequest{Metric: "sales", Period: "2025-05", Where: "country = 'Germany'"})
 	wantIn(t, e.Text, "revenue where country = 'Germany' fell by", "- orders.channel = web fell by 10,058.50 (89.5%)",
-		"By products.name: price")
+		"By product: price", "1 part of it changed differently")
 	wantIn(t, e.Causes[0].Segment, "[{orders channel web}]")
 	wantIn(t, e.Breakdowns, "postage_band", "categories.name")
 }
@@ -71,11 +71,44 @@ func TestSplitsMatchASumWorkedByHand(t *testing.T) {
 2024-05-10,Cy,pot,4,120
 `)
 	e := why(t, v, WhyRequest{Metric: "sum(amount)", Period: "2024-05", By: []string{"product"}})
-	wantIn(t, e.Text, "price +20, volume +80, mix 0", "new +120, lost -20, kept 0")
+	wantIn(t, e.Text, "price +20, volume +80, mix 0", "in May 2024 but not April 2024 +120, in April 2024 but not May 2024 -20, in both 0")
 	e = why(t, v, WhyRequest{Metric: "sum(amount) / sum(quantity)", Period: "2024-05", By: []string{"product"}})
 	if rate := e.Splits[0].Steps[0].Change; !isClose(rate, 20.0/24) {
 		t.Errorf("the rate's step is %v", rate)
 	}
+}
+
+func TestSplitsCountOnlyTheRowsThatTheMetricDoes(t *testing.T) {
+	v := folder(t, "sales.csv", `sold_on,customer,product,quantity,amount,status,paid
+2024-04-10,Ann,tea,10,20,done,20
+2024-04-10,Bo,pot,2,60,done,60
+2024-04-10,Cy,pot,7,70,void,
+2024-05-10,Ann,tea,5,15,void,
+2024-05-10,Di,tea,1,15,void,
+2024-05-10,Bo,tea,20,60,done,60
+2024-05-10,Cy,pot,4,120,done,120
+`)
+	const kept = "[{Price 20} {Volume 80} {Mix 0}] [{New 120} {Lost -20} {Kept 0}]"
+	for metric, want := range map[string]string{
+		"filtered(sum(amount), status <> 'void')":                                    kept,
+		"sum(amount) FILTER (WHERE status = 'done')":                                 kept,
+		"sum(CASE WHEN status = 'done' THEN amount END)":                             kept,
+		"sum(amount * CASE status WHEN 'void' THEN 0 ELSE 1 END)":                    kept,
+		"filtered(sum(amount), status = 'done') + filtered(sum(amount), amount < 0)": kept,
+		"sum(paid)":   kept,
+		"sum(amount)": "[{New 15} {Lost 0} {Kept 45}]",
+		"sum(amount) + filtered(sum(amount), amount < 0)": "[{New 15} {Lost 0} {Kept 45}]",
+	} {
+		var got []string
+		for _, split := range why(t, v, WhyRequest{Metric: metric, Period: "2024-05", By: []string{"product"}}).Splits {
+			got = append(got, fmt.Sprint(split.Steps))
+		}
+		if !strings.HasSuffix(strings.Join(got, " "), want) {
+			t.Errorf("%s has the splits %s, and not %s", metric, got, want)
+		}
+	}
+	e := why(t, v, WhyRequest{Metric: "count(DISTINCT customer) FILTER (WHERE status = 'done')", Period: "2024-05"})
+	wantIn(t, e.Splits, "[{New 1} {Lost -1} {Kept 0}]")
 }
 
 func TestVerdicts(t *testing.T) {

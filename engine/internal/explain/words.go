@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -96,12 +97,25 @@ func (in *inquiry) sentences() string {
 	lines = append(lines, in.verdict()...)
 	for _, split := range in.Splits {
 		var steps []string
-		for _, step := range split.Steps {
-			steps = append(steps, strings.ToLower(step.Label)+" "+signed(step.Change, in.amount))
+		by, parts := in.InWords(split)
+		for _, step := range parts {
+			steps = append(steps, strings.ToLower(step.Label[:1])+step.Label[1:]+" "+signed(step.Change, in.amount))
 		}
-		lines = append(lines, "By "+split.By+": "+strings.Join(steps, ", ")+".")
+		lines = append(lines, "By "+by+": "+strings.Join(steps, ", ")+".")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// InWords gives what a split is by, and its steps, as people read them. They would take "new" for first-time, and "lost" for gone for good.
+func (x *Explanation) InWords(split Split) (by string, steps []Step) {
+	labels := map[string]string{
+		"New": "In " + x.Period.Name + " but not " + x.Versus.Name, "Lost": "In " + x.Versus.Name + " but not " + x.Period.Name,
+		"Kept": "In both", "Unknown": "Not identified",
+	}
+	for _, step := range split.Steps {
+		steps = append(steps, Step{cmp.Or(labels[step.Label], step.Label), step.Change})
+	}
+	return cmp.Or(split.plainBy, split.By), steps
 }
 
 // lengths says what the change is for each day, if a difference in the number of days accounts for a good part of it.
@@ -121,7 +135,7 @@ func (in *inquiry) lengths() (said finding.Finding, differ bool) {
 }
 
 func (in *inquiry) verdict() (lines []string) {
-	searched := "Among " + counted(in.searched, "group") + " and their pairs, no segment moved otherwise than the rest by more than chance."
+	searched := "Split in " + counted(in.searched, "way") + ", no part of it stands out from the rest by more than chance."
 	if in.searched == 0 {
 		searched = "There is no group to split it by."
 	}
@@ -160,7 +174,7 @@ func roughly(value float64) float64 {
 }
 
 func (in *inquiry) causeLines() []string {
-	lines := []string{counted(len(in.Causes), "segment") + " moved otherwise than the rest, by more than chance:"}
+	lines := []string{counted(len(in.Causes), "part") + " of it changed differently from the rest, by more than chance:"}
 	for _, c := range in.Causes {
 		line := "- " + c.Label + " " + in.moved(c.Movement) + "."
 		if in.Additive && approximate(c.After) == 0 {

@@ -23,6 +23,8 @@ type Anatomy struct {
 	// Tables are those whose rows it reads, and Inputs the columns.
 	Tables []*kg.Table
 	Inputs []Reached
+	// Counted has the condition that a table's rows meet if a total counts them, where it leaves some out.
+	Counted map[*kg.Table]string
 	// Unit tells apart what comes and goes as a whole, such as an order with its lines. It is empty if each row does.
 	Unit []Reached
 	// Columns have one value for each row that the metric counts. The nearest come first.
@@ -69,7 +71,7 @@ func (c Compiler) Dissect(ctx context.Context, metric string) (_ *Anatomy, err e
 	a.Columns = mapped(those(p.columnsAbove(homes[0].place), isSteady), reached)
 	a.Inputs = mapped(those(distinct(find(fieldNode, n), (*node).key), isSteady), reached)
 	if n.isSummed() {
-		a.Numerator = metric
+		a.Numerator, a.Counted = metric, p.countedRows(n)
 	} else if numerator, denominator := n.fraction(); denominator != nil {
 		a.Numerator, a.Denominator = p.shortText(numerator), p.shortText(denominator)
 	}

@@ -139,5 +139,5 @@ func (c *Controls) title() string {
 	if c.Period != nil {
 		title += ", " + c.Period.Label
 	}
-	return title + when(len(c.Filters) > 0, " where "+listed(mapped(c.Filters, func(f Filter) string { return f.Label }), "and"))
+	return title + when(len(c.Filters) > 0, ", where "+listed(mapped(c.Filters, func(f Filter) string { return f.Label }), "and"))
 }

@@ -145,9 +145,10 @@ func TestControlsNameTheirParts(t *testing.T) {
 	c := shopCompiler(t)
 	for text, want := range map[string]string{
 		"SELECT month, sales, growth(sales, year) WHERE year = 2024":      "revenue by month, 2024 &{[growth] true}",
-		"SELECT revenue WHERE year = 2024 AND month = 3 AND quantity > 2": "revenue, March 2024 where order_items.quantity is over 2 <nil>",
+		"SELECT revenue WHERE year = 2024 AND month = 3 AND quantity > 2": "revenue, March 2024, where quantity is over 2 <nil>",
 		"SELECT revenue WHERE orders.ordered_at >= '2024-02-01'":          "revenue, from 2024-02-01 <nil>",
-		"SELECT COUNT(orders) WHERE customers.name NOT IN ('A', 'B')":     "number of orders where customers.name is not A or B <nil>",
+		"SELECT COUNT(orders) WHERE customers.name NOT IN ('A', 'B')":     "number of orders, where customer is not A or B <nil>",
+		"SELECT orders.status, COUNT(orders)":                             "number of orders by status <nil>",
 		"SELECT month, growth(revenue)":                                   "percent growth of revenue from the period before by month <nil>",
 	} {
 		if controls, _ := controlsOf(t, c, text); fmt.Sprint(controls.Title, " ", controls.Comparison) != want {

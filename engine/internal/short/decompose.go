@@ -14,6 +14,13 @@ import (
 func (c Compiler) Decompose(ctx context.Context, query *Query) (_ *Controls, err error) {
 	defer catch(&err)
 	p, statement := c.planOf(ctx, query)
+	controls := p.controls(query, statement)
+	p.isPlain = true
+	controls.Title = p.controls(query, statement).title()
+	return controls, nil
+}
+
+func (p *plan) controls(query *Query, statement *sqlast.Statement) *Controls {
 	controls := &Controls{Text: query.String(), Distinct: query.Distinct, Limit: query.Limit, Offset: query.Offset}
 	controls.Columns = p.parts(query, statement)
 	controls.Parts = controls.Columns
@@ -26,8 +33,7 @@ func (c Compiler) Decompose(ctx context.Context, query *Query) (_ *Controls, err
 		p.filters("", where), p.filters("having", paired(query.Having, p.having)), p.filters("qualify", paired(query.Qualify, p.qualify)))
 	controls.Sorts = p.sorts(query)
 	controls.gatherComparison()
-	controls.Title = controls.title()
-	return controls, nil
+	return controls
 }
 
 // Controls are those of the compiled query. They are nil if there is other SQL around it, or a FROM that it cannot do without.
@@ -212,7 +218,7 @@ func testedBy(condition *node, f *Filter) *node {
 	if f.OrMissing && condition.calls("or") {
 		condition = condition.args[len(condition.args)-1]
 	}
-	if f.Operator == "contains" && condition.calls("contains") {
+	if f.Operator == "contains" && condition.calls("contains") || f.Operator == "is not" && condition.calls("not") {
 		condition = condition.args[0]
 	}
 	if condition.kind != callNode || condition.calls("or", "not") || len(condition.args) == 0 || condition.args[0].kind == periodNode {

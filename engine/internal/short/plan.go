@@ -9,6 +9,8 @@ import (
 
 // plan is one short query on its way to SQL.
 type plan struct {
+	// isPlain has columns described as a heading names them, and not as a query does.
+	isPlain bool
 	*compilation
 	distinct               bool
 	items                  []item

@@ -149,6 +149,9 @@ func (r *reader) words(n *node) string {
 	}
 	switch n.kind {
 	case fieldNode:
+		if r.isPlain {
+			return reached(n).Plainly(r.graph)
+		}
 		return n.field.words()
 	case dayNode:
 		return n.span.from.Format(time.DateOnly)
@@ -195,6 +198,8 @@ func (r *reader) template(n *node) string {
 
 func (r *reader) aggregate(n *node) string {
 	switch {
+	case len(n.args) == 0 && r.isPlain:
+		return "number of " + n.home.plainPlural()
 	case len(n.args) == 0:
 		return "number of " + n.home.plural()
 	case n.op == "count" && n.distinct:

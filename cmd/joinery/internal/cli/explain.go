@@ -22,7 +22,7 @@ func (a *app) whyCommand() *cobra.Command {
 		Use:   "why METRIC [PERIOD]",
 		Short: "Explain why a metric changed, with no model",
 		Long: `Compare a period with the one before, and search every group and pair of groups for the segments
-that moved otherwise than the rest.
+that changed differently from the rest.
 METRIC is a name or an aggregate. PERIOD is 2024, 2024-Q2, 2024-06, 2024-06-03, two of those joined by "..", or a phrase
 such as "last month". With none, it is the data's last whole month.`,
 		Example: `  joinery why -d shop revenue 2025-05

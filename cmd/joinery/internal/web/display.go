@@ -18,7 +18,7 @@ type display struct {
 }
 
 func draw(table engine.Table, charts []engine.Chart) drawn {
-	return drawn{table.Names(), table.Formats, table.Cells(), charts}
+	return drawn{table.Names(), table.Formats, table.InWords().Cells(), charts}
 }
 
 func displayOf(result engine.Result) *display {

@@ -150,7 +150,7 @@ func TestPageHeadsAChangedCardByWhatItNowShows(t *testing.T) {
 	b.see(".status", "Changed")
 	b.do(chromedp.Reload())
 	b.see(".grid td", "delivered|343")
-	b.see(".entry h2", "Number of orders by orders.status")
+	b.see(".entry h2", "Number of orders by status")
 	b.see(".understood", "Changed from: "+shoptest.Question)
 }
 
