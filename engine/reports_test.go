@@ -136,3 +136,37 @@ func TestAStaleChangeIsRefusedAndNoPinIsLost(t *testing.T) {
 		t.Errorf("the report is %+v (%v)", draft, err)
 	}
 }
+
+func TestASentPageSaysEachThingOnceAndWithoutSQL(t *testing.T) {
+	e, _ := shopReports(t)
+	run := func(text string, block int) *engine.Document {
+		report, err := e.Report(t.Context(), engine.ReportRequest{Text: fences.Replace(text), Period: "2025-02", Block: block})
+		must(t, err)
+		return report
+	}
+	const overview, sentence = "~~~overview\n~~~\n", "From January 2025 to February 2025, revenue"
+	for why, want := range map[string]int{"Revenue": 1, "revenue\nversus: 2024-02": 1, "revenue\nwhere: country = 'France'": 2} {
+		if got := strings.Count(written(t, run(overview+"~~~why\n"+why+"\n~~~\n", 0), "md"), sentence); got != want {
+			t.Errorf("with %q it is explained %d times", why, got)
+		}
+	}
+	if strings.Contains(written(t, run(overview+"~~~why\nrevenue\n~~~\n", 1), "md"), sentence) {
+		t.Error("the overview, run alone, repeats another block")
+	}
+	page := written(t, run(`~~~sql
+SELECT customers.name, filtered(revenue, quantity < 0) AS refunded ORDER BY refunded DESC LIMIT 2
+~~~
+~~~sql
+SELECT customers.name, revenue ORDER BY filtered(revenue, quantity < 0) DESC LIMIT 3
+~~~
+~~~sql
+SELECT nullif(customers.country, 'France') AS country, revenue
+~~~
+`, 0), "html")
+	shown, folded, _ := strings.Cut(page, "<details>")
+	holdsAll(t, shown, "row 2, but the next row has the same refunded", "row 3, but the next row has the same", "<td>(no value)</td>")
+	holdsAll(t, folded, "How the figures were made", "CASE WHEN")
+	if strings.Contains(shown, "CASE WHEN") || strings.Contains(shown, "NULL") {
+		t.Errorf("the page shows SQL:\n%s", shown)
+	}
+}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -50,19 +49,15 @@ func (b block) settings(p *parameters) (map[string]string, error) {
 
 func (run runner) explaining(b block, p *parameters) (job, error) {
 	settings, err := b.settings(p)
-	when := settings["period"]
-	if when == "" && run.period != nil {
-		when = run.period.String()
-	}
+	request, explained := run.requestOf(settings), run.whyRequests(p)
 	return func(ctx context.Context) ([]*Figure, error) {
 		if b.kind == overviewBlock {
-			overview, err := explain.Survey(ctx, run.view, explain.OverviewRequest{Period: when, Where: settings["where"]})
+			overview, err := explain.Survey(ctx, run.view, explain.OverviewRequest{Period: request.Period, Where: request.Where})
 			if err != nil {
 				return nil, err
 			}
-			return run.ofOverview(ctx, overview)
+			return run.ofOverview(ctx, overview, run.isAmong(overview.Why, request, explained))
 		}
-		request := explain.WhyRequest{Metric: settings["metric"], Period: when, Versus: settings["versus"], Where: settings["where"]}
 		explanation, err := explain.Why(ctx, run.view, request)
 		if err != nil {
 			return nil, err
@@ -84,7 +79,7 @@ func OfExplanation(ctx context.Context, v *workspace.View, x *explain.Explanatio
 // OfOverview is a report of how the main metrics stand.
 func OfOverview(ctx context.Context, v *workspace.View, overview *explain.Overview) (*Report, error) {
 	run := runner{view: v, period: &overview.Period, limit: MaxRows}
-	figures, err := run.ofOverview(ctx, overview)
+	figures, err := run.ofOverview(ctx, overview, false)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +105,7 @@ func Waterfall(x *explain.Explanation, parts []explain.Step) *chart.Chart {
 
 // worked makes the figure of a summary that was worked out from the rows of some short queries.
 func (run runner) worked(ctx context.Context, summary explain.Summary, reading string, queries ...string) (*Figure, error) {
-	f := &Figure{Text: summary.Text, Result: execute.NewResult(""), table: display.OfSummary(summary.Rows, summary.PercentRows...)}
+	f := &Figure{Text: summary.Text, Result: execute.NewResult(""), table: display.OfSummary(summary.Rows, summary.PercentRows...).InWords()}
 	f.Rows, f.Reading, f.Findings = summary.Rows, reading, append(f.Findings, summary.Findings...)
 	// A note that the sentences give need not be given twice.
 	f.Findings = slices.DeleteFunc(f.Findings, func(found finding.Finding) bool {
@@ -133,8 +128,11 @@ func (run runner) worked(ctx context.Context, summary explain.Summary, reading s
 
 func heading(text string) string { return "\n### " + display.MarkdownText(text) + "\n\n" }
 
-var splitNames = map[string]string{
-	"price_volume_mix": "Price, volume and mix", "rate_mix": "Rate and mix", "new_lost_kept": "New, lost and kept",
+// splitHeadings are followed by what the split is by.
+var splitHeadings = map[string]string{
+	explain.PriceVolumeMix: "How much came from price, volume and mix, by ",
+	explain.RateMix:        "How much came from rate and mix, by ",
+	explain.NewLostKept:    "In one period or in both: ",
 }
 
 func (run runner) ofExplanation(ctx context.Context, x *explain.Explanation) ([]*Figure, error) {
@@ -153,14 +151,15 @@ func (run runner) ofExplanation(ctx context.Context, x *explain.Explanation) ([]
 	}
 	for _, split := range x.Splits {
 		steps := source.Rows{Columns: []source.Column{{Name: "part", Type: "VARCHAR"}, {Name: "change", Type: "DOUBLE"}}}
-		for _, step := range split.Steps {
+		by, parts := x.InWords(split)
+		for _, step := range parts {
 			steps.Rows = append(steps.Rows, []any{step.Label, source.Float(step.Change, 64)})
 		}
 		f, err := run.worked(ctx, explain.Summary{Rows: steps}, x.Reading, split.Query)
 		if err != nil {
 			return nil, err
 		}
-		f.Lead, f.Chart = heading(cmp.Or(splitNames[split.Kind], split.Kind)+", by "+split.By), Waterfall(x, split.Steps)
+		f.Lead, f.Chart = heading(splitHeadings[split.Kind]+by), Waterfall(x, parts)
 		f.hidesTable, figures = true, append(figures, f)
 	}
 	return figures, nil
@@ -169,7 +168,8 @@ func (run runner) ofExplanation(ctx context.Context, x *explain.Explanation) ([]
 // mostTrends keeps an overview short. Its table has a small trend of every metric.
 const mostTrends = 3
 
-func (run runner) ofOverview(ctx context.Context, overview *explain.Overview) ([]*Figure, error) {
+// ofOverview leaves out why the first metric changed, if another block of the report says so.
+func (run runner) ofOverview(ctx context.Context, overview *explain.Overview, isExplained bool) ([]*Figure, error) {
 	var readings, queries []string
 	figures := []*Figure{nil}
 	for i, metric := range overview.Metrics {
@@ -190,14 +190,17 @@ func (run runner) ofOverview(ctx context.Context, overview *explain.Overview) ([
 	if overview.Why == nil {
 		return figures, nil
 	}
+	figures[0].Text = strings.Replace(figures[0].Text, overview.Why.Text, "", 1) // it now has a figure of its own
+	figures[0].Findings = slices.DeleteFunc(figures[0].Findings, func(found finding.Finding) bool {
+		return found.Severity == finding.Note && slices.Contains(overview.Why.Findings, found)
+	})
+	if isExplained {
+		return figures, nil
+	}
 	why, err := run.ofExplanation(ctx, overview.Why)
 	if err != nil {
 		return nil, err
 	}
 	why[0].Lead = heading("Why " + display.Words(overview.Why.Metric) + " changed")
-	figures[0].Text = strings.Replace(figures[0].Text, overview.Why.Text, "", 1) // it now has a figure of its own
-	figures[0].Findings = slices.DeleteFunc(figures[0].Findings, func(found finding.Finding) bool {
-		return found.Severity == finding.Note && slices.Contains(overview.Why.Findings, found)
-	})
 	return append(figures, why...), nil
 }

@@ -94,6 +94,8 @@ type runner struct {
 	view   *workspace.View
 	period *period.Period
 	limit  int
+	// blocks are all of the file's, even if only one is run.
+	blocks []block
 }
 
 // job makes the figures of one block.
@@ -108,11 +110,11 @@ func Run(ctx context.Context, v *workspace.View, request Request) (*Report, erro
 	if request.Block < 0 || request.Block > len(d.blocks) {
 		return nil, failure.Invalid("there is no block %d: the report has %d", request.Block, len(d.blocks))
 	}
+	run := runner{view: v, limit: MaxRows, blocks: d.blocks}
 	if request.Block > 0 {
 		d.blocks, d.title, d.closing = d.blocks[request.Block-1:request.Block], "", ""
 		d.blocks[0].lead = ""
 	}
-	run := runner{view: v, limit: MaxRows}
 	if request.Limit > 0 {
 		run.limit = min(request.Limit, MaxRows)
 	}
@@ -218,7 +220,7 @@ func (run runner) query(ctx context.Context, sql string) (*Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Figure{Result: *result, table: display.Of(result.Rows, result.SQL, result.Compiled)}
+	f := &Figure{Result: *result, table: display.Of(result.Rows, result.SQL, result.Compiled).InWords()}
 	if charts := chart.Choose(f.table); len(charts) > 0 {
 		f.Chart = &charts[0]
 	}

@@ -154,3 +154,23 @@ func TestPageKeepsWhatWasWrittenByHand(t *testing.T) {
 	b.pressOn("button", "Undo")
 	b.see(".opening h1", "Typed in a stale tab")
 }
+
+func TestPageRecallsWordsWrittenForAnotherPeriod(t *testing.T) {
+	s := newShop(t, shoptest.Absent)
+	s.writeReport("r", "---\nperiod: 2024-06\n---\n# R\n\n## Shops in {period}\n\nOne was shut.\n")
+	b := openTab(t, s)
+	b.visit("#/reports/r")
+	step := func(way, month string) {
+		b.pressOn(".report-bar [aria-label='The period "+way+"']", "")
+		b.see(".section h2", "Shops in "+month)
+	}
+	const isQuiet = "!document.querySelector('.own-words')"
+	step("after", "July 2024")
+	b.do(chromedp.Reload())
+	b.see(".own-words li", "Under Shops in July 2024, written for June 2024: “One was shut.”")
+	step("before", "June 2024")
+	b.until(isQuiet)
+	step("before", "May 2024")
+	b.pressOn(".own-words button", "They still hold")
+	b.until(isQuiet)
+}

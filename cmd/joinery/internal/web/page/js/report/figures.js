@@ -37,8 +37,10 @@ function FigureView({ figure, isFirst }) {
 
 /** A block's figures. They are worked out again when the block, the report's settings or the data change.
  * @param {{draft: Draft, section: Section, graph: Graph}} props */
-export function BlockFigures({ draft, section: { block, body, options }, graph }) {
-  const inputs = JSON.stringify([draft.settings, body, options]);
+export function BlockFigures({ draft, section: { block, kind, body, options }, graph }) {
+  // An overview leaves out an explanation that has a section of its own.
+  const explained = kind === 'overview' && draft.sections.filter((other) => other.kind === 'why').map((other) => other.body).sort();
+  const inputs = JSON.stringify([draft.settings, body, options, explained]);
   const load = async (/** @type {AbortSignal} */ signal) => ({ inputs, ...(await runInTurn({ text: draft.text, block }, signal)) });
   const { value, failure } = useLoaded(load, [inputs, graph]);
   if (failure) return html`<${Problem} failure=${failure} />`;

@@ -4,6 +4,7 @@ import { html, useRef, useState } from '../../third_party/htm-preact.js';
 import { call, CallError, downloadReport } from '../api.js';
 import { useAction, useLoaded } from '../hooks.js';
 import { Problem, saveFile, submitting } from '../widgets.js';
+import { OwnWords } from './own-words.js';
 import { PeriodField } from './period.js';
 import { SectionCard, WordingForm } from './section.js';
 import { dropUnsaved, hasUnsaved, unsavedKey, useUnsaved } from './unsaved.js';
@@ -119,6 +120,7 @@ export function Report({ name, workspace }) {
       <${Downloads} draft=${draft} />
       <${Problem} failure=${failure} />
     </div>
+    <${OwnWords} draft=${draft} />
     ${draft.problem && html`<p class="notice error">This report cannot be run: ${draft.problem}</p>`}
     ${form === 'source' ? html`<${SourceForm} draft=${draft} edit=${edit} onClose=${close} />` : html`
       <div>${keysOf(draft.sections).map((key, at) => html`
