@@ -110,6 +110,9 @@ func (e *Engine) StoreDir() string { return e.workspace.StoreDir() }
 // ConfigPath is the knowledge file, which may not exist yet.
 func (e *Engine) ConfigPath() string { return e.workspace.ConfigPath() }
 
+// DataStamp changes once a call has found that the data changed, or has read it again. It does not look at the data itself.
+func (e *Engine) DataStamp() string { return e.workspace.DataStamp() }
+
 // Close waits for calls in progress, and releases the sources.
 func (e *Engine) Close() error {
 	e.workspace.Close()

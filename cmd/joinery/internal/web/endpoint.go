@@ -106,6 +106,7 @@ func (s *server) serve(call endpoint) http.HandlerFunc {
 			return
 		}
 		response, err := call.run(r.Context(), body, nil)
+		w.Header().Set("Joinery-Data", s.engine.DataStamp())
 		respond(w, response, err)
 	}
 }

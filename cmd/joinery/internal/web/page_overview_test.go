@@ -115,3 +115,19 @@ func TestPageAcceptsChangesAndRemovesMetrics(t *testing.T) {
 	b.fill(".metric-form [name=formula]", "sum(shipping_fee)"+kb.Enter)
 	b.see("[data-metric=postage] .value", b.cellsOf("SELECT sum(shipping_fee) FROM orders"))
 }
+
+func TestPageKeepsNoFiguresOfOlderData(t *testing.T) {
+	s := newShop(t, shoptest.Absent)
+	b := openTab(t, s)
+	b.see(".cause", "From February 2025 to March 2025")
+	b.pressOn(".tile", "Revenue")
+	b.see(lastCard+"tbody tr:last-child td", "Mar 2025|"+b.revenueIn("2025-03"))
+	s.addTable("orders", "SELECT * FROM orders WHERE ordered_at < '2025-03-01'")
+	b.click("nav a[href='#/overview']")
+	b.see(".starters", "Why did revenue change in February 2025?")
+	b.see(".tile", "Revenue"+b.revenueIn("2025-02"))
+	b.see(".cause", "From January 2025 to February 2025")
+	b.see(".overview .chip", "orders "+b.cellsOf("SELECT count(*) FROM orders"))
+	b.click("nav a[href='#/ask']")
+	b.see(lastCard+"tbody tr:last-child td", "Feb 2025|"+b.revenueIn("2025-02"))
+}

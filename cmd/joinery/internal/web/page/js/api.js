@@ -2,6 +2,19 @@
 
 const TOKEN = 'joinery.token';
 
+/** Counts the times that a reply has shown the data to have changed, and says so with a `change` event. */
+export const dataWatch = Object.assign(new EventTarget(), { changes: 0, stamp: '' });
+
+/** @param {string | null} stamp */
+function noteData(stamp) {
+  if (!stamp || stamp === dataWatch.stamp) return;
+  const isFirst = dataWatch.stamp === '';
+  dataWatch.stamp = stamp;
+  if (isFirst) return;
+  dataWatch.changes++;
+  dataWatch.dispatchEvent(new Event('change'));
+}
+
 /** A call that failed. The body is what came with it, such as the findings on SQL that could not run. */
 export class CallError extends Error {
   /** @param {Failure} failure @param {object} [body] */
@@ -37,6 +50,7 @@ async function send(name, request, signal, accept = '*/*') {
     body: JSON.stringify(request),
     signal,
   });
+  noteData(response.headers.get('Joinery-Data'));
   if (response.ok) return response;
   const body = /** @type {{error: Failure}} */ (parseExact(await response.text()));
   throw new CallError(body.error, body);

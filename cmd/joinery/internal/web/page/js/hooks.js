@@ -1,6 +1,6 @@
 /** @import { Failure } from './types.js' */
-import { useEffect, useRef, useState } from '../third_party/htm-preact.js';
-import { failureOf } from './api.js';
+import { useEffect, useLayoutEffect, useRef, useState } from '../third_party/htm-preact.js';
+import { dataWatch, failureOf } from './api.js';
 
 /** Work that the user starts, with its state. Starting it again, or leaving the view, stops the last run. */
 export function useAction() {
@@ -19,15 +19,27 @@ export function useAction() {
   return { ...state, run, stop };
 }
 
+/** How often the data has changed since the page was opened. */
+export function useDataChanges() {
+  const [, setChanges] = useState(dataWatch.changes);
+  useLayoutEffect(() => {
+    const show = () => setChanges(dataWatch.changes);
+    dataWatch.addEventListener('change', show);
+    return () => dataWatch.removeEventListener('change', show);
+  }, []);
+  return dataWatch.changes;
+}
+
 /**
- * Loads a value, and loads it again when the inputs change. The last value stays until the next arrives.
+ * Loads a value, and loads it again when the inputs or the data change. The last value stays until the next arrives, unless it is of older data.
  * @template T @param {(signal: AbortSignal) => Promise<T>} load @param {unknown[]} inputs
  */
 export function useLoaded(load, inputs) {
-  const [value, setValue] = useState(/** @type {T | undefined} */ (undefined));
+  const changes = useDataChanges();
+  const [loaded, setLoaded] = useState(/** @type {{value?: T, changes?: number}} */ ({}));
   const { run, busy, failure } = useAction();
-  useEffect(() => void run(async (signal) => setValue(await load(signal))), inputs);
-  return { value, busy, failure };
+  useEffect(() => void run(async (signal) => setLoaded({ value: await load(signal), changes })), [...inputs, changes]);
+  return { value: loaded.changes === changes ? loaded.value : undefined, busy, failure };
 }
 
 /** Listens to the window for as long as the view is shown. @template {keyof WindowEventMap} K @param {K} name @param {(event: WindowEventMap[K]) => void} listener */

@@ -6,7 +6,7 @@ import { call, failureOf, keepToken, readGraph } from './api.js';
 import { AskView } from './ask/view.js';
 import { useConversation } from './ask/conversation.js';
 import { guardDoubleClicks, keepFocus } from './focus.js';
-import { useText, useWindowEvent } from './hooks.js';
+import { useDataChanges, useText, useWindowEvent } from './hooks.js';
 import { useKeys } from './keys.js';
 import { Refresh } from './refresh.js';
 import { ReportsView } from './report/view.js';
@@ -75,6 +75,12 @@ function App() {
   useEffect(() => setAnnounced(undefined), [view]);
   // A decision in another view may change what a card's query means.
   useEffect(() => void (announced && view !== 'ask' && conversation.renew()), [announced]);
+  const dataChanges = useDataChanges();
+  useEffect(() => {
+    if (dataChanges === 0) return;
+    conversation.renew();
+    reload();
+  }, [dataChanges]);
   useKeys(Object.keys(VIEWS));
   const waiting = workspace?.graph.candidates.length ?? 0;
   const sources = workspace?.overview.sources ?? [];

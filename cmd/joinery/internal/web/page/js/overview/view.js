@@ -3,26 +3,29 @@
 /** @import { Asking } from './questions.js' */
 import { html, useLayoutEffect, useRef, useState } from '../../third_party/htm-preact.js';
 import { call } from '../api.js';
-import { useLoaded } from '../hooks.js';
+import { useDataChanges, useLoaded } from '../hooks.js';
 import { PeriodField } from '../report/period.js';
 import { PinButton } from '../report/pin.js';
 import { capital, Problem } from '../widgets.js';
 import { Questions, Tables } from './questions.js';
 import { Diagnosis, Tile } from './standings.js';
 
-/** The last whole overview, so that coming back from an answer is instant. @type {{period: string, graph?: Graph, standings?: Standings}} */
+/** The last whole overview, so that coming back from an answer is instant.
+ * @type {{period: string, graph?: Graph, changes?: number, standings?: Standings}} */
 let last = { period: '' };
 
 /** The figures come first. The search for causes and faults can take far longer, and follows. @param {string} period @param {Graph} graph */
 function useStandings(period, graph) {
-  const kept = last.graph === graph && last.period === period ? last.standings : undefined;
+  const changes = useDataChanges();
+  const kept = last.graph === graph && last.period === period && last.changes === changes ? last.standings : undefined;
   const [standings, setStandings] = useState(kept);
+  useLayoutEffect(() => setStandings(kept), [changes]);
   const { busy, failure } = useLoaded(async (signal) => {
     if (kept) return setStandings(kept);
     /** @type {Standings} */
     const figures = await call('standings', { period, figures_only: true }, signal);
     setStandings((old) => (JSON.stringify(old?.metrics) === JSON.stringify(figures.metrics) ? old : figures));
-    last = { period, graph, standings: await call('standings', { period }, signal) };
+    last = { period, graph, changes, standings: await call('standings', { period }, signal) };
     setStandings(last.standings);
   }, [period, graph]);
   return { standings, busy, failure };
