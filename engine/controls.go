@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"strings"
 
 	"joinery/engine/internal/execute"
 	"joinery/engine/internal/explain"
@@ -38,6 +39,18 @@ func Compose(controls Controls) (string, error) {
 		return "", execute.Rejected(err)
 	}
 	return query.String(), nil
+}
+
+// Formula gives the formula of a metric that controls stand for. It is empty unless they are one metric and filters of its rows.
+func Formula(controls Controls) string {
+	query, err := controls.Query()
+	if err != nil || len(query.Select) != 1 || controls.Parts[0].Kind != short.Metric || len(query.Having)+len(query.Qualify) > 0 {
+		return ""
+	}
+	if len(query.Where) == 0 {
+		return query.Select[0].Expression
+	}
+	return "filtered(" + query.Select[0].Expression + ", " + strings.Join(query.Where, ", ") + ")"
 }
 
 // Offers lists what the graph can add to a query, or a field's stored values.

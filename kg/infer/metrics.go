@@ -43,6 +43,7 @@ func Metrics(schema *kg.Schema, data Data, ident func(path ...string) string) []
 	p.proposeTotals(payments, "amount paid", "payments received", "collections")
 	p.proposeTotals(p.likeliest(entities, purchase), "purchase spend", "spend", "purchases", "purchasing")
 	p.proposeTotals(p.likeliest(entities, refund), "amount refunded", "refunds", "returned value")
+	p.proposeOwnTotals(entities)
 	return p.terms
 }
 

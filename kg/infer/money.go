@@ -46,7 +46,9 @@ func (f *field) isNamed(main map[string]bool, others ...map[string]bool) bool {
 var (
 	countedWords = words.Set("ordered purchased billed invoiced total number num")
 	sellingWords = words.Set("selling sell actual final")
-	totalWords   = words.Set("sub grand final payment charge billed daily weekly monthly")
+	totalWords   = words.Set("sub grand final payment charge charged billed invoiced daily weekly monthly")
+	// chargedWords may also be said of hours or pieces, so alone they need a currency.
+	chargedWords = words.Set("charged billed invoiced taking")
 	boughtWords  = words.Set("wholesale supply standard good buy purchase production manufacturing")
 )
 
@@ -59,7 +61,8 @@ func isPrice(f *field) bool {
 func isAmount(f *field) bool {
 	isRefund := f.of.noun.says(refundWords) && f.isNamed(words.Set("refund refunded"))
 	isTotal := f.isNamed(amountWords, salesWords, priceWords, totalWords) || f.isNamed(salesWords, totalWords)
-	return (isRefund || isTotal) && !isPrice(f) && !isQuantity(f)
+	isCharged := f.isNamed(chargedWords, totalWords, amountWords) && f.hasCurrency()
+	return (isRefund || isTotal || isCharged) && !isPrice(f) && !isQuantity(f)
 }
 
 func isDiscount(f *field) bool {

@@ -92,10 +92,10 @@ func (a *asking) ask(ctx context.Context) (err error) {
 		best, err = a.write(ctx, q)
 	}
 	if err != nil {
-		return err
+		return withUndefinedMetric(err, a.view.Graph, q.Text)
 	}
 	if err := a.adopt(ctx, best); err != nil {
-		return err
+		return withUndefinedMetric(err, a.view.Graph, q.Text)
 	}
 	return a.word(ctx, conclusion)
 }

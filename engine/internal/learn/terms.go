@@ -67,7 +67,7 @@ func (t trial) run(ctx context.Context, v *workspace.View) (any, error) {
 	return lastOfFirstRow(rows), nil
 }
 
-// Define records a term, in the place of any of that name. Its SQL, if any, must run on the data.
+// Define records a term, in the place of any of that name. Its SQL, if any, must run on the data, and is saved as the data spells it.
 func Define(ctx context.Context, w *workspace.Workspace, term kg.Term) error {
 	term.Name, term.SQL, term.Evidence = strings.TrimSpace(term.Name), strings.TrimSpace(term.SQL), nil
 	if term.Origin != kg.Imported {
@@ -76,12 +76,24 @@ func Define(ctx context.Context, w *workspace.Workspace, term kg.Term) error {
 	if term.Name == "" || term.SQL == "" && term.Meaning == "" {
 		return failure.Invalid("a term needs a name, and SQL or a meaning")
 	}
-	before, err := w.With(ctx, func(v *workspace.View) (*kg.Graph, error) { return v.Graph, testDefinition(ctx, v, term) })
+	written := term.SQL
+	before, err := w.With(ctx, func(v *workspace.View) (_ *kg.Graph, err error) {
+		if written != "" {
+			term.SQL = cmp.Or(asExpression(ctx, v, written), written)
+			if term.SQL, err = withStoredValues(ctx, v, term); err != nil {
+				return nil, err
+			}
+		}
+		return v.Graph, testDefinition(ctx, v, term)
+	})
 	if err != nil {
 		return err
 	}
 	if err := w.Edit(ctx, func(editor *store.Editor) { setTerms(editor, term) }); err != nil {
 		return err
+	}
+	if term.SQL != written {
+		w.Listener(nil).Say(progress.Notice, "Saved as the data spells it: "+term.SQL)
 	}
 	messages, err := w.With(ctx, func(v *workspace.View) ([]string, error) {
 		return append(doubts(ctx, v, term), withdrawals(before, v.Graph)...), nil

@@ -70,6 +70,9 @@ func (r Reader) take(w *request, role string, t token) (next string, ok bool) {
 		return r.takeTable(w, role, t)
 	case column:
 		isMeasure := r.Graph.Column(t.columns[0]).Role == kg.Measure
+		if t.isTotal && isMeasure && (role == "" || role == by && w.limit != "") {
+			role = total
+		}
 		if function := map[string]string{total: "SUM", average: "AVG"}[role]; function != "" {
 			w.measures = append(w.measures, function+"("+t.text+")")
 			return "", isMeasure && len(t.columns) == 1

@@ -34,6 +34,8 @@ type token struct {
 	table   *kg.Table
 	columns []kg.ColumnRef
 	values  []kg.Value
+	// isTotal says that a column's own name asks for its total, as "total charged" and "number of guests" do.
+	isTotal bool
 }
 
 // The roles of the connectives. Those with no role only make a sentence of the rest.
@@ -63,9 +65,16 @@ var (
 
 // tokenize gives every word a meaning, taking the longest phrase at each place. It fails at the first word that has none, or two.
 func (r Reader) tokenize(q *link.Question) (tokens []token, ok bool) {
-	said := strings.Fields(words.Fold(strings.ReplaceAll(q.Text, "_", " ")))
+	said := wordsOf(q.Text)
 	if !plainText.MatchString(q.Text) || len(said) > 20 {
 		return nil, false
+	}
+	// afterComma has, for each comma, how many words follow it.
+	afterComma := map[int]bool{}
+	for at, sign := range q.Text {
+		if sign == ',' {
+			afterComma[len(wordsOf(q.Text[at:]))] = true
+		}
 	}
 	for len(said) > 0 {
 		length, meanings := min(len(said), longestName)+1, []token(nil)
@@ -76,12 +85,31 @@ func (r Reader) tokenize(q *link.Question) (tokens []token, ok bool) {
 		if len(meanings) != 1 {
 			return nil, false
 		}
-		if meanings[0].kind != connective || meanings[0].text != "" {
-			tokens = append(tokens, meanings[0])
+		switch next, last := meanings[0], len(tokens)-1; {
+		case next.kind == connective && next.text == "":
+		case last < 0 || !tokens[last].isName() || !next.isName() || afterComma[len(said)]:
+			tokens = append(tokens, next)
+		case last > 0 && tokens[last-1].text != count && r.qualifies(tokens[last], next):
+			tokens[last] = next
+		default: // two names side by side are one phrase, whose meaning is not known
+			return nil, false
 		}
 		said = said[length:]
 	}
 	return tokens, true
+}
+
+func wordsOf(text string) []string {
+	return strings.Fields(words.Fold(strings.ReplaceAll(text, "_", " ")))
+}
+
+func (t token) isName() bool { return slices.Contains([]kind{metric, table, column, timeWord}, t.kind) }
+
+// qualifies reports whether one table's name only says which of another's is meant, as in "product category".
+func (r Reader) qualifies(first, second token) bool {
+	return first.kind == table && second.kind == table && slices.ContainsFunc(r.Graph.Relationships, func(to *kg.Relationship) bool {
+		return to.Table == first.table.Name && to.RefTable == second.table.Name
+	})
 }
 
 func (r Reader) meanings(q *link.Question, phrase string) []token {
@@ -137,6 +165,12 @@ func (r Reader) named(q *link.Question, phrase string) []token {
 	}
 	if found.text = r.spell(found.columns); found.text == "" {
 		return nil
+	}
+	for _, start := range []string{"total ", "number of "} {
+		// Beside a table of orders, "number of orders" has a second reading.
+		if rest, starts := strings.CutPrefix(phrase, start); starts {
+			found.isTotal = len(r.named(q, rest)) == 0
+		}
 	}
 	return []token{found}
 }

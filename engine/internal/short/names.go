@@ -48,6 +48,9 @@ func (b binder) bareName(name string) *node {
 		return n
 	}
 	if term := b.term(name); term != nil {
+		if len(columns) == 0 && kg.SameTermName(term.Name, name) {
+			columns = b.columnsWhere(func(column *kg.Column) bool { return kg.SameTermName(column.Name, name) })
+		}
 		if n := b.termOrColumn(term, name, columns); n != nil {
 			return n
 		}

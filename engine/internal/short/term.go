@@ -79,7 +79,7 @@ func (b binder) termOrColumn(term *kg.Term, name string, columns []field) *node 
 	}
 	// A metric is often named after the column that it adds up, and a condition on that name is about rows.
 	addsColumn := slices.ContainsFunc(find(fieldNode, definition), func(n *node) bool {
-		return strings.EqualFold(n.candidates()[0].Name, name)
+		return kg.SameTermName(n.candidates()[0].Name, name)
 	})
 	if b.perRow && (addsColumn || !ownName) || !ownName && !columns[0].Kind.IsNumber() {
 		return nil

@@ -7,7 +7,8 @@ import (
 )
 
 type composeResponse struct {
-	Query string `json:"query"`
+	Query   string `json:"query"`
+	Formula string `json:"formula,omitempty" jsonschema:"the same for /api/define, if it is one metric and filters of its rows"`
 }
 
 func (s *server) compose(_ context.Context, controls engine.Controls, _ engine.Progress) (*composeResponse, error) {
@@ -15,7 +16,7 @@ func (s *server) compose(_ context.Context, controls engine.Controls, _ engine.P
 	if err != nil {
 		return nil, err
 	}
-	return &composeResponse{query}, nil
+	return &composeResponse{query, engine.Formula(controls)}, nil
 }
 
 func (s *server) offers(ctx context.Context, request engine.OffersRequest, _ engine.Progress) (*engine.Offers, error) {

@@ -42,9 +42,9 @@ function NewFilter({ controls, onChange, onDone }) {
     : html`<${Picker} label="Find what to filter by" request=${{ for: 'filter', controls }} onChoose=${choose} />`;
 }
 
-/** A query's reading as controls. Each change is given whole to onChange.
- * @param {{controls: Controls, disabled: boolean, onChange: (controls: Controls) => void, onUndo?: () => void}} props */
-export function ControlBar({ controls, disabled, onChange, onUndo }) {
+/** A query's reading as controls. Each change is given whole to onChange. Those that define a metric have only one total and its filters.
+ * @param {{controls: Controls, disabled: boolean, onChange: (controls: Controls) => void, onUndo?: () => void, forMetric?: boolean}} props */
+export function ControlBar({ controls, disabled, forMetric, onChange, onUndo }) {
   const [popup, setPopup] = useState(/** @type {{label: string, beside: DOMRect, content: unknown} | undefined} */ (undefined));
   const { parts, filters = [], period } = controls;
   // A popup works on the controls as they were when it opened, but must tell whoever listens now.
@@ -84,13 +84,23 @@ export function ControlBar({ controls, disabled, onChange, onUndo }) {
   const hasParts = parts.length > 0;
   const pickPeriod = hasParts ? picking('period', { period: undefined }, (offer) => ({ period: offer.period })) : undefined;
   const addFilter = opening('Filter', html`<${NewFilter} controls=${controls} onChange=${setFilter(filters.length)} onDone=${close} />`);
+  const filterChips = filters.map((filter, at) => html`<${Chip} key=${at} label=${filter.label} onRemove=${() => setFilter(at)(undefined)}
+    onOpen=${filter.field && opening('Filter', html`<${FilterForm} filter=${filter} onChange=${setFilter(at)} onDone=${close} />`)} />`);
+  const opened = popup && html`<${Popup} key="popup" label=${popup.label} beside=${popup.beside} onClose=${close}>${popup.content}<//>`;
+  if (forMetric) {
+    const pickTotal = picking('metric', { parts: [] }, ({ part }) => ({ parts: [part] }));
+    return html`<fieldset class="controls" ref=${bar} aria-label="What is measured" disabled=${disabled}>
+      <${Control} name="total" title="Measure" add=${hasParts ? 'Choose another' : 'Choose a total, average or count'} onAdd=${pickTotal}>
+        ${hasParts && html`<${Chip} label=${parts[0].label} onOpen=${pickTotal} onRemove=${() => change({ parts: [] })} />`}
+      <//>
+      <${Control} name="filters" title="Where" add="Keep or leave out rows" onAdd=${hasParts ? addFilter : undefined}>${filterChips}<//>
+      ${opened}
+    </fieldset>`;
+  }
   return html`<fieldset class="controls" ref=${bar} aria-label="What is shown" disabled=${disabled}>
     <div class="row">${partsControl('metric', 'Show')}${partsControl('group', 'By')}</div>
     <div class="row">
-      <${Control} name="filters" title="Where" add="Add a filter" onAdd=${hasParts ? addFilter : undefined}>
-        ${filters.map((filter, at) => html`<${Chip} key=${at} label=${filter.label} onRemove=${() => setFilter(at)(undefined)}
-          onOpen=${filter.field && opening('Filter', html`<${FilterForm} filter=${filter} onChange=${setFilter(at)} onDone=${close} />`)} />`)}
-      <//>
+      <${Control} name="filters" title="Where" add="Add a filter" onAdd=${hasParts ? addFilter : undefined}>${filterChips}<//>
       <${Control} name="period" title="Period" add=${period ? 'Change' : 'All time'} onAdd=${pickPeriod}>
         ${period && html`<${Chip} key="period" label=${period.label} onOpen=${pickPeriod} onRemove=${() => change({ period: undefined })} />`}
       <//>
@@ -102,6 +112,6 @@ export function ControlBar({ controls, disabled, onChange, onUndo }) {
       <span class="spacer" />
       ${onUndo && html`<button class="undo quiet" onClick=${onUndo}>Undo</button>`}
     </div>
-    ${popup && html`<${Popup} key="popup" label=${popup.label} beside=${popup.beside} onClose=${close}>${popup.content}<//>`}
+    ${opened}
   </fieldset>`;
 }

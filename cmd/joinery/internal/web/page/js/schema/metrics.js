@@ -3,6 +3,7 @@ import { html, useLayoutEffect, useRef, useState } from '../../third_party/htm-p
 import { call } from '../api.js';
 import { useAction, useLoaded, useText } from '../hooks.js';
 import { baseName, capital, Problem, submitting } from '../widgets.js';
+import { FormulaControls, FormulaField, useFormula } from './formula.js';
 
 /** @typedef {{metrics: Metric[], shown: Record<string, string>}} Listing */
 /** @typedef {{metrics: Metric[], workspace: Workspace}} Known */
@@ -22,17 +23,19 @@ const restore = (name, old) => (old && old.origin !== 'proposed' ? call('define'
 /** Changes one metric. It then says which others went with it, and offers to undo it all. @param {Known} known */
 function useEdit({ metrics, workspace }) {
   const action = useAction();
-  /** @param {'define' | 'remove'} verb @param {{name: string}} request @param {string} done @param {() => void} [onSaved] */
+  /** @param {'define' | 'remove'} verb @param {{name: string, sql?: string}} request @param {string} done @param {() => void} [onSaved] */
   const edit = (verb, request, done, onSaved) => action.run(async () => {
     const { name } = request;
     const old = metrics.find((metric) => isSameName(metric.name, name));
     /** @type {{removed?: string[]}} */
     const { removed = [] } = await call(verb, request);
-    const left = (await list('formulas')).metrics.map((metric) => metric.name);
-    const gone = metrics.filter((metric) => metric !== old && !left.includes(metric.name)).map((metric) => metric.name);
+    const left = (await list('formulas')).metrics;
+    const saved = left.find((metric) => isSameName(metric.name, name))?.sql;
+    const respelt = request.sql && saved && saved !== request.sql.trim() ? ` as the data spells it: ${saved}` : '';
+    const gone = metrics.filter((metric) => metric !== old && !left.some((other) => other.name === metric.name)).map((metric) => metric.name);
     onSaved?.();
     await workspace.reload();
-    workspace.announce(`${done} “${name}”.${gone.length > 0 ? ` These proposed metrics went with it: ${gone.join(', ')}.` : ''}`, async () => {
+    workspace.announce(`${done} “${name}”${respelt}.${gone.length > 0 ? ` These proposed metrics went with it: ${gone.join(', ')}.` : ''}`, async () => {
       await restore(name, old);
       for (const other of removed.slice(1)) await restore(other);
     });
@@ -45,23 +48,21 @@ function MetricForm({ metric, known, onClose }) {
   const { edit, busy, failure } = useEdit(known);
   const [opened] = useState(metric);
   const name = useText(metric?.name ?? '');
-  const sql = useText(metric?.sql ?? '');
+  const sql = useFormula(metric?.sql ?? '');
   const synonyms = useText(metric?.synonyms?.join(', ') ?? '');
   const [typedMeaning, setMeaning] = useState(/** @type {string | undefined} */ (undefined));
   // The old meaning described the old formula.
   const meaning = typedMeaning ?? (sql.text === opened?.sql ? opened.meaning ?? '' : '');
-  const form = useRef(/** @type {HTMLFormElement | null} */ (null));
-  useLayoutEffect(() => form.current?.querySelector('input')?.focus(), []);
+  const form = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => /** @type {HTMLElement | null | undefined} */ (form.current?.querySelector('.add'))?.focus(), []);
   const present = known.metrics.find((other) => isSameName(other.name, name.text));
   const replaced = JSON.stringify(definitionOf(present)) === JSON.stringify(definitionOf(opened)) ? undefined : present;
   const others = synonyms.text.split(',').map((word) => word.trim()).filter(Boolean);
   const request = { name: name.text.trim(), sql: sql.text, table: metric?.table, meaning, synonyms: others, whole: true };
-  return html`<form class="fields metric-form" ref=${form} onSubmit=${submitting(() => edit('define', request, 'Saved', onClose))}>
+  // The controls stay outside the form, since a filter is a form of its own.
+  return html`<div class="metric-form" ref=${form}><${FormulaControls} formula=${sql} /><form class="fields" onSubmit=${submitting(() => edit('define', request, 'Saved', onClose))}>
     ${!metric && html`<label>Name <input name="name" value=${name.text} onInput=${name.onInput} /></label>`}
-    <label>Formula <input name="formula" placeholder="sum(quantity * unit_price)" spellcheck=${false} value=${sql.text} onInput=${sql.onInput} /></label>
-    <small class="muted">
-      It may name columns and other metrics. To count only some rows, write <code>filtered(sum(amount), status ${'<>'} 'cancelled')</code>.
-    </small>
+    <${FormulaField} formula=${sql} />
     <label>What it means <input name="meaning" value=${meaning}
       onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => setMeaning(event.currentTarget.value)} /></label>
     <label>Other names, with commas between them <input name="synonyms" value=${synonyms.text} onInput=${synonyms.onInput} /></label>
@@ -71,7 +72,7 @@ function MetricForm({ metric, known, onClose }) {
       <button class="primary" disabled=${busy || !request.name || !sql.text.trim()}>${replaced ? 'Test and replace' : 'Test and save'}</button>
       <button type="button" onClick=${onClose}>Cancel</button>
     </p>
-  </form>`;
+  </form></div>`;
 }
 
 /** @param {{metric: Metric, values?: Listing, known: Known}} props */
