@@ -89,7 +89,9 @@ func TestTwoNamesSideBySideAreOnePhrase(t *testing.T) {
 	} {
 		f.wantRows(f.askText(request), want)
 	}
-	for _, request := range []string{"revenue by family plant", "revenue by plant channel", "how many plant orders", "sales orders by channel"} {
+	for _, request := range []string{
+		"revenue by family plant", "revenue by plant channel", "how many plant orders", "sales orders by channel",
+	} {
 		if answer := f.askText(request, "CANNOT"); answer.Usage.ModelCalls != 1 {
 			t.Errorf("%q was read as %s", request, answer.Query)
 		}
