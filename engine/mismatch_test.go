@@ -62,6 +62,36 @@ func TestTheAdviceHasAShortQueryThatWouldMeetTheDoubt(t *testing.T) {
 	f.wantRows(f.askText("Where does France come among the countries?", ranked), ranked)
 }
 
+func TestAFollowUpIsHeldToTheConditionsBeforeIt(t *testing.T) {
+	f := shopAnd(t, "")
+	const inYear, france = "SELECT revenue WHERE year = 2024", "customers.country = 'France'"
+	first := f.askText("What did we earn in France in 2024?", inYear+" AND "+france)
+	after := func(text string, replies ...string) *engine.Answer {
+		return f.ask(engine.Question{Text: text, History: []engine.Turn{first.Turn}}, replies...)
+	}
+	const lost = "SELECT COUNT(orders) WHERE " + france
+	f.wantRows(after("And how often did they buy?", lost, lost+" AND year = 2024"), lost+" AND year = 2024")
+	wantIn(t, f.said(1), "has lost that", "It suggests: "+lost+" AND year = 2024")
+	if kept := after("And how often did they buy?", lost, lost); kept.Status != engine.Doubtful || kept.Query != lost {
+		t.Errorf("got %s as %s", kept.Query, kept.Status)
+	}
+	for question, query := range map[string]string{
+		"And what did they spend over all time?": "SELECT revenue WHERE " + france,
+		"And if it were Austria?":                inYear + " AND customers.country = 'Austria'",
+		"And what came of it in spring?":         "SELECT revenue WHERE month BETWEEN '2024-03' AND '2024-05' AND " + france,
+		"How many products exist?":               "SELECT COUNT(products)",
+		"Give me products with their prices":     "SELECT products.name, products.price",
+	} {
+		f.wantRows(after(question, query), query)
+	}
+}
+
+func TestAPeriodWithNoQuotesIsNoSubtraction(t *testing.T) {
+	f := shopAnd(t, "")
+	f.wantRows(f.askText("What revenue came from March 2024 on?", "SELECT revenue WHERE month >= 2024-03"),
+		"SELECT revenue WHERE date >= '2024-03-01'")
+}
+
 func TestAFromThatLacksATableIsDropped(t *testing.T) {
 	f := shopAnd(t, "")
 	const question, totals = "What fees and quantities had France?", "SELECT SUM(orders.shipping_fee), SUM(order_items.quantity)"

@@ -18,12 +18,14 @@ import (
 type coverage struct {
 	graph    *kg.Graph
 	question *link.Question
+	// last is the query that the question follows on from, if it must keep that one's conditions.
+	last *short.Query
 	*short.Result
 }
 
 // gaps are warnings, and advice for the next draft. They never change the query.
 func (c coverage) gaps() (found []finding.Finding) {
-	ofRows := slices.Concat(c.grains(), c.groups(), c.values(), c.flags(), c.extreme())
+	ofRows := slices.Concat(c.grains(), c.groups(), c.values(), c.flags(), c.extreme(), c.carried())
 	ofFigures := slices.Concat(c.metrics(), c.count(), c.countedMeasure(), c.totals(), c.undated(), c.functions())
 	for _, message := range slices.Concat(ofRows, ofFigures) {
 		found = append(found, finding.Finding{Code: "mismatch", Rule: "mismatch", Severity: finding.Warning, Message: message})

@@ -135,14 +135,14 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 	case sql == "":
 		current.err = &source.QueryError{Message: "the model's reply had no SQL query"}
 	default:
-		if sql, current.choices = a.withRoute(ctx, reviewer.Question, a.withoutFrom(ctx, sql)); current.choices != nil {
+		if sql, current.choices = a.withRoute(ctx, reviewer.Question, a.withoutFrom(ctx, withQuotedPeriods(sql))); current.choices != nil {
 			return current
 		}
 		request := execute.Request{SQL: a.withLabels(ctx, sql), Limit: a.question.Limit, Repair: true}
 		var ambiguity *rule.Ambiguity
 		current.Result, ambiguity, current.err = execute.Run(ctx, a.view, reviewer, request)
 		if current.err == nil {
-			current.compare(coverage{a.view.Graph, reviewer.Question, current.Compiled})
+			current.compare(coverage{a.view.Graph, reviewer.Question, a.followed(reviewer.Question), current.Compiled})
 		}
 		for _, column := range cmp.Or(ambiguity, &rule.Ambiguity{}).Choices {
 			current.choices = append(current.choices, Choice{Word: words.Noun(ambiguity.Word), Column: column})

@@ -62,9 +62,9 @@ func (a *asking) inConversation(q *link.Question) prompt.Input {
 	return input
 }
 
-// leaning words show that a question does not stand alone. They change no query: only how the answer is described and saved.
-var leaning = regexp.MustCompile(`(?i)^(?:and|but|now|only|just|also|what about|how about)\b|\b(?:they|them|their|those|these|it|that ` +
-	`one|instead)\b`)
+// leaning words show that a question does not stand alone. They change no query: only how it is checked, described and saved.
+var leaning = regexp.MustCompile(`(?i)^(?:and|but|now|only|just|also|same|by|per|what about|how about)\b|\bonly\W*$|` +
+	`\b(?:they|them|their|those|these|it|instead|that (?:one|by|year|quarter|month)|make that)\b`)
 
 // followsOn reports whether the model's query builds on the last one: the question leans on it, or the query has its values.
 func (a *asking) followsOn(q *link.Question, answer attempt) bool {

@@ -32,6 +32,7 @@ func (c coverage) suggestion(doubts []finding.Finding) string {
 	if c.values() != nil || slices.ContainsFunc(doubts, func(f finding.Finding) bool { return f.Rule == "unused_value" }) {
 		c.addValues(query)
 	}
+	query.Where = append(query.Where, c.dropped()...)
 	if c.grains() != nil {
 		query.Select = slices.DeleteFunc(query.Select, c.isMoment)
 		query.Select = slices.Insert(query.Select, 0, short.Item{Expression: timeWord(grainAsked.FindStringSubmatch(c.question.Text))})

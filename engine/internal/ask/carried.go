@@ -1,0 +1,76 @@
+package ask
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"joinery/engine/internal/short"
+	"joinery/engine/internal/sqlast"
+	"joinery/kg/link"
+	"joinery/kg/words"
+)
+
+// This file is the part of coverage that holds a follow-up to the query before it.
+
+// widening words ask for a condition to go.
+var widening = regexp.MustCompile(`(?i)\b(?:all|any|ever|every\w*|overall|altogether|regardless|whole|includ\w+|remove|other)\b`)
+
+var isPronoun = regexp.MustCompile(`(?i)^(?:their|it|them)\b`)
+
+// followed is the short query that a question leans on, or nil.
+func (a *asking) followed(q *link.Question) *short.Query {
+	last, err := short.Parse(a.lastTurn().Query)
+	lean := leaning.FindStringIndex(q.Text)
+	if err != nil || a.question.AppendHistory || lean == nil || widening.MatchString(q.Text) {
+		return nil
+	}
+	// In "customers and their countries", the pronoun is for the question's own noun.
+	isAntecedent := func(name link.Name) bool {
+		return name.Column == nil && strings.Contains(words.Lower(q.Text[:lean[0]]), name.Phrase)
+	}
+	if isPronoun.MatchString(q.Text[lean[0]:]) && slices.ContainsFunc(q.Named, isAntecedent) {
+		return nil
+	}
+	return last
+}
+
+// dropped are the conditions of the last query about which this one has none.
+func (c coverage) dropped() []string {
+	query, err := short.Parse(c.Query)
+	if c.last == nil || err != nil {
+		return nil
+	}
+	tested := subjects(strings.Join(slices.Concat(query.Where, query.Having), " AND "))
+	return slices.DeleteFunc(slices.Clone(c.last.Where), func(condition string) bool {
+		return slices.ContainsFunc(subjects(condition), func(subject string) bool { return slices.Contains(tested, subject) })
+	})
+}
+
+// subjects are the names that conditions compare. All that are about time count as one.
+func subjects(conditions string) (names []string) {
+	tokens := sqlast.Tokenize(conditions)
+	for i, token := range tokens {
+		switch {
+		case token.Is("date", "week", "month", "quarter", "year", "fiscal_year"), startsWithYear.MatchString(token.Text):
+			names = append(names, "")
+		case isName.MatchString(token.Text) && !token.Is("NOT", "NULL", "TRUE", "FALSE") && (i+1 == len(tokens) || tokens[i+1].Is(comparisons...)):
+			names = append(names, strings.ToLower(token.Text))
+		}
+	}
+	return names
+}
+
+var (
+	startsWithYear = regexp.MustCompile(`^'(?:19|20)\d\d-`)
+	isName         = regexp.MustCompile(`^[\pL_"]`)
+	comparisons    = strings.Fields("= <> != < > <= >= IN NOT LIKE ILIKE BETWEEN IS AND OR")
+)
+
+func (c coverage) carried() (gaps []string) {
+	for _, condition := range c.dropped() {
+		gaps = append(gaps, fmt.Sprintf("The question follows on from one with %s, but the query has lost that.", condition))
+	}
+	return gaps
+}
