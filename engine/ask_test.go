@@ -211,7 +211,7 @@ func TestSQLThatTheModelWasUnsureOfNeedsASecondDraftToAgree(t *testing.T) {
 	unsure := func(sql string) llm.Reply { return llm.Reply{Text: sql, Tokens: []llm.Token{{Text: sql, LogProb: -9}}} }
 	const same, other = "SELECT count(order_id) FROM orders", "SELECT count(DISTINCT status) FROM orders"
 	for want, seconds := range map[engine.Status][]llm.Reply{
-		engine.Answered: {llmReply(countOrders), unsure(same), unsure(countOrders)}, engine.Doubtful: {llmReply(other), unsure(other)},
+		engine.Answered: {llmReply(countOrders), unsure(same)}, engine.Doubtful: {llmReply(other), unsure(other), unsure(countOrders)},
 	} {
 		for _, second := range seconds {
 			f.replies = []llm.Reply{unsure(countOrders), second}

@@ -49,9 +49,10 @@ func (t *attempt) weigh(earlier []attempt) {
 	}
 }
 
-// confirms reports whether a draft that was asked for in another way bears out an unsure one.
+// confirms reports whether a draft bears out an unsure one. Repeating it unsurely does not, since a model repeats its own mistakes.
 func (t attempt) confirms(first attempt) bool {
-	return first.isOnlyUnsure() && (t.isFinal() || t.isOnlyUnsure()) && t.sameRows(first)
+	isEvidence := t.isFinal() || t.isOnlyUnsure() && t.written() != first.written()
+	return first.isOnlyUnsure() && isEvidence && t.sameRows(first)
 }
 
 // confirmed is the draft without its doubt.
