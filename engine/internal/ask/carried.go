@@ -15,7 +15,7 @@ import (
 // This file is the part of coverage that holds a follow-up to the query before it.
 
 // widening words ask for a condition to go.
-var widening = regexp.MustCompile(`(?i)\b(?:all|any|ever|every\w*|overall|altogether|regardless|whole|includ\w+|remove|other)\b`)
+var widening = regexp.MustCompile(`(?i)\b(?:all|any|ever|every\w*|overall|altogether|regardless|whole|include|including|remove|other)\b`)
 
 var isPronoun = regexp.MustCompile(`(?i)^(?:their|it|them)\b`)
 
@@ -52,10 +52,11 @@ func (c coverage) dropped() []string {
 func subjects(conditions string) (names []string) {
 	tokens := sqlast.Tokenize(conditions)
 	for i, token := range tokens {
+		isCompared := i+1 == len(tokens) || tokens[i+1].Is(comparisons...)
 		switch {
 		case token.Is("date", "week", "month", "quarter", "year", "fiscal_year"), startsWithYear.MatchString(token.Text):
 			names = append(names, "")
-		case isName.MatchString(token.Text) && !token.Is("NOT", "NULL", "TRUE", "FALSE") && (i+1 == len(tokens) || tokens[i+1].Is(comparisons...)):
+		case isName.MatchString(token.Text) && !token.Is("NOT", "NULL", "TRUE", "FALSE") && isCompared:
 			names = append(names, strings.ToLower(token.Text))
 		}
 	}
