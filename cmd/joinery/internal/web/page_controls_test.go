@@ -175,7 +175,7 @@ func TestPageDropsALateReply(t *testing.T) {
 		if (!/"sql":"[^"]*LIMIT 3"/.test(request.body)) return send(path, request);
 		const text = await (await send(path, request)).text();
 		await new Promise(release => window.release = release);
-		return { ok: true, text: async () => (setTimeout(() => requestAnimationFrame(() => window.delivered = true)), text) };
+		return { ok: true, headers: new Headers(), text: async () => (setTimeout(() => requestAnimationFrame(() => window.delivered = true)), text) };
 	})(window.fetch), true`)
 	b.set("select[name=Rows]", "first 3")
 	b.until("window.release")
@@ -324,7 +324,7 @@ func TestPageSavesAndDownloadsOnlyWhatItShows(t *testing.T) {
 	b.shows(either)
 	b.click(".popup .primary")
 	b.click("[data-format=csv]")
-	b.downloaded("number-of-customers-where-customers-country-is-france.csv", "customers\n"+b.cellsOf(either)+"\n")
+	b.downloaded("number-of-customers-where-country-is-france-or.csv", "customers\n"+b.cellsOf(either)+"\n")
 	b.click(".start-verify")
 	b.fill(".verify input", "how many BUYERS")
 	b.see(".verify .warning", "It replaces the SQL that is saved for this question: SELECT COUNT(customers)")
