@@ -90,6 +90,9 @@ func chooseSubjects(ctx context.Context, v *workspace.View, request OverviewRequ
 	}
 	var firstErr error
 	for _, name := range names {
+		if !isAsked && len(subjects) == mainMetrics {
+			break
+		}
 		s, err := newSubject(ctx, v, name, request.Where)
 		if err == nil && request.Where != "" {
 			_, err = execute.Compiler(v).Compile(ctx, s.query(s.metric).String())
@@ -99,7 +102,7 @@ func chooseSubjects(ctx context.Context, v *workspace.View, request OverviewRequ
 			return nil, err
 		}
 		isRepeat := err == nil && s.addsNothingTo(subjects)
-		if err == nil && (isAsked || len(subjects) < mainMetrics && !isRepeat) {
+		if err == nil && (isAsked || !isRepeat) {
 			subjects = append(subjects, s)
 		}
 	}
