@@ -108,9 +108,12 @@ func (l *Linker) doubtUnrelated(q *Question) {
 			named = append(named, name.Table.Name)
 		}
 	}
+	if len(named) == 0 || !slices.ContainsFunc(q.Values, func(mention Mention) bool { return !mention.Marked }) {
+		return
+	}
 	near := l.graph.Distances(named, farthest)
 	for i, mention := range q.Values {
-		if _, isNear := near[mention.Values[0].Table]; len(named) > 0 && !isNear && !mention.Marked {
+		if _, isNear := near[mention.Values[0].Table]; !isNear && !mention.Marked {
 			q.Values[i].Ordinary, q.Values[i].Sure = true, false
 		}
 	}

@@ -28,6 +28,9 @@ func Numbers(text string) []float64 {
 	return numbers
 }
 
+// IsYear reports whether a number is likely to be a year.
+func IsYear(number float64) bool { return number > 1900 && number < 2100 }
+
 // HasNumber reports whether the question, or what is given with it, has a number in digits or as a word.
 func (q *Question) HasNumber(number float64) bool {
 	spelt := slices.ContainsFunc(words.Split(words.Lower(q.Text)), func(word string) bool {

@@ -118,9 +118,6 @@ func (r *record) hasFigures() bool {
 	return r.Edit != nil || r.Own || r.Why != nil || r.Computed || r.Given.SQL != "" && r.Given.Error == nil
 }
 
-// written is what a person reads and edits: the short query, if there is one.
-func written(answer *Answer) string { return cmp.Or(answer.Query, answer.SQL) }
-
 func (r *record) keepGiven(answer *Answer) {
 	r.Given, r.tables = withoutRows(answer), answer.Turn.Tables
 	if answer.Error != nil && answer.Error.Code == failure.CodeCancelled {

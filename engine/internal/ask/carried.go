@@ -38,8 +38,11 @@ func (a *asking) followed(q *link.Question) *short.Query {
 
 // dropped are the conditions of the last query about which this one has none.
 func (c coverage) dropped() []string {
+	if c.last == nil {
+		return nil
+	}
 	query, err := short.Parse(c.Query)
-	if c.last == nil || err != nil {
+	if err != nil {
 		return nil
 	}
 	tested := subjects(strings.Join(slices.Concat(query.Where, query.Having), " AND "))

@@ -41,7 +41,7 @@ func (t *attempt) weigh(earlier []attempt) {
 	doubted := prompt.Wavered(t.reply) || isCorrection && prompt.Wavered(earlier[0].reply)
 	for _, other := range earlier {
 		if other.err == nil && other.declined == "" && !t.sameRows(other) && (doubted || other.isOnlyUnsure()) {
-			doubted, message = true, "Asked in two ways, the model gave queries with different rows. The other was: "+other.written()
+			doubted, message = true, "Asked in two ways, the model gave queries with different rows. The other was: "+other.AsWritten()
 		}
 	}
 	if t.err == nil && doubted {
@@ -51,7 +51,7 @@ func (t *attempt) weigh(earlier []attempt) {
 
 // confirms reports whether a draft bears out an unsure one. Repeating it unsurely does not, since a model repeats its own mistakes.
 func (t attempt) confirms(first attempt) bool {
-	isEvidence := t.isFinal() || t.isOnlyUnsure() && t.written() != first.written()
+	isEvidence := t.isFinal() || t.isOnlyUnsure() && t.AsWritten() != first.AsWritten()
 	return first.isOnlyUnsure() && isEvidence && t.sameRows(first)
 }
 

@@ -43,9 +43,6 @@ type attempt struct {
 	followsOn bool
 }
 
-// written is the query as its author knows it.
-func (t attempt) written() string { return cmp.Or(t.Query, t.SQL) }
-
 // doubts are the errors and warnings that other SQL might avoid, which those about how the data was read are not.
 func (t attempt) doubts() []finding.Finding {
 	return slices.DeleteFunc(slices.Clone(t.Findings), func(f finding.Finding) bool {
@@ -111,13 +108,13 @@ func (t attempt) isFinal() bool {
 // model has just ignored an error, would only copy a reply that ran away, or was merely unsure.
 func nextRetry(attempts []attempt) prompt.Retry {
 	last, retry := attempts[len(attempts)-1], prompt.Retry{Number: len(attempts)}
-	stuck := len(attempts) > 1 && attempts[len(attempts)-2].written() == last.written()
+	stuck := len(attempts) > 1 && attempts[len(attempts)-2].AsWritten() == last.AsWritten()
 	if last.err != nil && !stuck && !last.reply.Cut {
-		retry.Failed, retry.Error = cmp.Or(last.written(), last.reply.Text), last.err.Error()
+		retry.Failed, retry.Error = cmp.Or(last.AsWritten(), last.reply.Text), last.err.Error()
 	}
 	for _, doubt := range last.doubts() {
 		if last.err == nil && doubt.Rule != "" {
-			retry.Failed, retry.Doubts, retry.Fix = last.written(), append(retry.Doubts, doubt.Message), last.fix
+			retry.Failed, retry.Doubts, retry.Fix = last.AsWritten(), append(retry.Doubts, doubt.Message), last.fix
 		}
 	}
 	return retry
@@ -158,7 +155,9 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 func (t *attempt) compare(c coverage) {
 	if c.Result != nil && !c.Nested {
 		t.Findings = append(t.Findings, c.gaps()...)
-		t.fix = c.suggestion(t.doubts())
+		if doubts := t.doubts(); len(doubts) > 0 {
+			t.fix = c.suggestion(doubts)
+		}
 		return
 	}
 	for _, doubt := range t.doubts() {

@@ -73,7 +73,7 @@ func (a *asking) followsOn(q *link.Question, answer attempt) bool {
 		return isValueOrYear(token) && strings.Contains(cmp.Or(last.Query, last.SQL), token.Text) &&
 			!strings.Contains(q.Text, strings.Trim(token.Text, "'"))
 	}
-	return last.Question != "" && (leaning.MatchString(q.Text) || slices.ContainsFunc(sqlast.Tokenize(answer.written()), inherited))
+	return last.Question != "" && (leaning.MatchString(q.Text) || slices.ContainsFunc(sqlast.Tokenize(answer.AsWritten()), inherited))
 }
 
 // followOn says that the answer builds on the last one, and so has its doubts. It gives the question's full wording.

@@ -96,7 +96,7 @@ func (asker Asker) finishCard(ctx context.Context, r *record, request CardReques
 	if r.Why != nil {
 		answer, err = asker.explainCard(ctx, r, request.Limit)
 	} else {
-		answer, err = asker.runQuery(ctx, r.Question, execute.Request{SQL: written(r.Given), Limit: request.Limit, Repair: request.Repair})
+		answer, err = asker.runQuery(ctx, r.Question, execute.Request{SQL: r.Given.AsWritten(), Limit: request.Limit, Repair: request.Repair})
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -112,7 +112,7 @@ func (asker Asker) finishCard(ctx context.Context, r *record, request CardReques
 func (asker Asker) editCard(ctx context.Context, r *record, request CardRequest) (*Card, error) {
 	var answer *Answer
 	var err error
-	isFirstQuery := request.SQL == strings.TrimSpace(written(r.Given)) && r.Given.Error == nil
+	isFirstQuery := request.SQL == strings.TrimSpace(r.Given.AsWritten()) && r.Given.Error == nil
 	if !isFirstQuery || request.Repair {
 		answer, err = asker.runQuery(ctx, "", execute.Request{SQL: request.SQL, Limit: request.Limit, Repair: request.Repair})
 		// Only a change to the SQL is an edit: not new spacing, nor a repair that found nothing to do.
@@ -222,7 +222,7 @@ func (asker Asker) rerun(ctx context.Context, r *record, limit int) (*Answer, er
 
 // again is the request that repeats an answer's query. A short query may not show how the SQL made from it was mended.
 func (answer *Answer) again(limit int) execute.Request {
-	return execute.Request{SQL: written(answer), Limit: limit, Repair: answer.Query != "" && len(answer.Repairs) > 0}
+	return execute.Request{SQL: answer.AsWritten(), Limit: limit, Repair: answer.Query != "" && len(answer.Repairs) > 0}
 }
 
 // renew gives the first answer a fresh result, and keeps what was said of it that still holds.

@@ -65,11 +65,10 @@ func isValueOrYear(token sqlast.Token) bool {
 
 // addPeriod gives the question's one period or year to a query that has no time in its conditions.
 func (c coverage) addPeriod(query *short.Query) {
-	isYear := func(number float64) bool { return number > 1900 && number < 2100 }
-	if slices.ContainsFunc(link.Numbers(strings.Join(query.Where, " ")), isYear) {
+	if slices.ContainsFunc(link.Numbers(strings.Join(query.Where, " ")), link.IsYear) {
 		return
 	}
-	years := slices.DeleteFunc(slices.Clone(c.question.Numbers), func(number float64) bool { return !isYear(number) })
+	years := slices.DeleteFunc(slices.Clone(c.question.Numbers), func(number float64) bool { return !link.IsYear(number) })
 	if periods := c.question.Periods; len(periods) == 1 {
 		query.Where = append(query.Where, periods[0].Predicate(c.graph.Knowledge.Calendar))
 	} else if len(periods) == 0 && len(years) == 1 {

@@ -55,6 +55,9 @@ type Result struct {
 	Written int64 `json:"written,omitempty"`
 }
 
+// AsWritten is what the query's author knows and edits: the short query, if there is one.
+func (result *Result) AsWritten() string { return cmp.Or(result.Query, result.SQL) }
+
 // NewResult is a result with no rows.
 func NewResult(sql string) Result {
 	return Result{

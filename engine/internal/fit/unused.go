@@ -114,7 +114,7 @@ func UnusedPeriods(a *analysis) {
 		byParts := len(days) == 0 && strings.Contains(a.SQL, period.Start[:len("2006")])
 		// A column may hold the period's figure, as sales_last_year does. What lies ahead, or is said to be of another year, is no filter.
 		stored := words.InName(a.SQL, period.Phrase)
-		aside := period.Ahead || !period.Named && slices.ContainsFunc(a.Question.Numbers, func(n float64) bool { return n > 1900 && n < 2100 })
+		aside := period.Ahead || !period.Named && slices.ContainsFunc(a.Question.Numbers, link.IsYear)
 		if column == nil || touches || byParts || stored || aside {
 			continue
 		}
