@@ -25,11 +25,6 @@ var (
 	groupedBy = regexp.MustCompile(`(?i)^SELECT ((?:count|sum|avg)\([\w.*]+\))(?: FROM \w+)? GROUP BY ([a-z][\w.]*)$`)
 )
 
-var barePeriod = regexp.MustCompile(`(?i)\b((?:date|week|month|quarter|year) ?[<>=!]+ ?)((?:19|20)\d\d(?:-\d\d){1,2})\b`)
-
-// withQuotedPeriods keeps month >= 2024-03 from being a subtraction.
-func withQuotedPeriods(written string) string { return barePeriod.ReplaceAllString(written, "$1'$2'") }
-
 // loneTable matches a SELECT from one table with no alias.
 var loneTable = regexp.MustCompile(`(?is)^(SELECT\s.*?)\sFROM\s+(\w+)(\s+(?:WHERE|GROUP|HAVING|QUALIFY|ORDER|LIMIT)\b.*)?$`)
 

@@ -36,6 +36,9 @@ func (b binder) bind(e *sqlast.Expr) *node {
 	if b.nodes++; b.nodes > maxNodes {
 		fail(Unclear, "the query has more than %d parts once its terms are written out: use fewer or simpler terms", maxNodes)
 	}
+	if e.Is("-") && barePeriod.MatchString(b.statement.Text(e.Span)) {
+		return text(b.statement.Text(e.Span))
+	}
 	switch e.Kind {
 	case sqlast.ColumnExpr:
 		return b.name(e)

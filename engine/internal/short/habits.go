@@ -1,6 +1,7 @@
 package short
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 
 // This file is about what people and models write out of habit. Where its meaning is plain it is accepted,
 // and where it would silently mean something else it is refused.
+
+// barePeriod is a period that lacks its quotes. As a subtraction, 2024-03 would be the year 2021.
+var barePeriod = regexp.MustCompile(`^(?:19|20)\d\d-(?:(?:0[1-9]|1[0-2])(?:-\d\d)?|Q[1-4])$`)
 
 var countWords = words.Set("count number num total")
 
