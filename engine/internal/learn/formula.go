@@ -50,8 +50,7 @@ func misspelt(ctx context.Context, v *workspace.View, term kg.Term) (found []mis
 	if err != nil {
 		return nil
 	}
-	// The rule reads only = and <>, which here prove as much.
-	sql := strings.NewReplacer(" IS DISTINCT FROM ", " <> ", " IS NOT DISTINCT FROM ", " = ").Replace(t.compiled.SQL)
+	sql := t.compiled.SQL
 	for _, issue := range execute.IssuesOf(ctx, v, "value_case", sql) {
 		for _, edit := range issue.Edits {
 			found = append(found, misspelling{sql[edit.Span.Start:edit.Span.End], edit.Text, issue.Message})

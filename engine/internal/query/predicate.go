@@ -29,6 +29,8 @@ func (p Predicate) TestsEquality() bool { return p.Tests("=", "<>", "in", "not i
 
 var mirrored = map[string]string{"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
+var nullSafe = map[string]string{"is not distinct from": "=", "compare_distinct_from": "<>"}
+
 // Predicates lists a scope's comparisons of a column with a literal, wherever they stand.
 func (r *Resolved) Predicates(s *Scope) []Predicate {
 	var predicates []Predicate
@@ -43,6 +45,8 @@ func (r *Resolved) Predicates(s *Scope) []Predicate {
 		case mirrored[e.Name] != "":
 			add(e, e.Args[0], e.Args[1], e.Name)
 			add(e, e.Args[1], e.Args[0], mirrored[e.Name])
+		case nullSafe[e.Name] != "":
+			add(e, e.Args[0], e.Args[1], nullSafe[e.Name])
 		case e.Is("between"):
 			add(e, e.Args[0], e.Args[1], ">=")
 			add(e, e.Args[0], e.Args[2], "<=")
