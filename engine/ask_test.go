@@ -222,6 +222,19 @@ func TestSQLThatTheModelWasUnsureOfNeedsASecondDraftToAgree(t *testing.T) {
 	}
 }
 
+func TestPlainSQLIsAskedForWhenTheModelIsUnsureOrStuck(t *testing.T) {
+	f := shopAnd(t, "")
+	const question, draft, fails = "Tell me our overall turnover", "SELECT revenue", "SELECT revenue_x"
+	const plain = "SELECT sum(quantity * unit_price) FROM order_items"
+	f.replies = []llm.Reply{{Text: draft, Tokens: []llm.Token{{Text: draft, LogProb: -9}}}}
+	f.askText(question, plain)
+	wantIn(t, f.said(1), "ordinary DuckDB SQL", "revenue is sum(", "order_items:")
+
+	f.wantRows(f.askText(question, fails, fails, plain), plain)
+	wantNotIn(t, f.said(1), "ordinary")
+	wantIn(t, f.said(2), "ordinary DuckDB SQL")
+}
+
 func TestAShortQueryIsCompiledAndItsErrorGoesBack(t *testing.T) {
 	f := shopAnd(t, "")
 	answer := f.askText("What did each country bring in?", "SELECT customers.country, turnover_x", "SELECT customers.country, revenue")
@@ -240,6 +253,8 @@ func TestAnUndefinedWordIsStatedAndCanBeRemembered(t *testing.T) {
 		t.Fatalf("got %+v", answer)
 	}
 	wantIn(t, fmt.Sprint(answer.Findings), `Nothing defines "churned"`, "COUNT(orders) = 0")
+	const buyers = "SELECT COUNT(customers) HAVING COUNT(order_items) > 0"
+	f.wantRows(f.askText("How many customers have purchased products?", buyers), buyers)
 	must(t, f.Remember(t.Context(), *answer.Assumed))
 	f.wantRows(f.askText(question, guess), guess)
 }

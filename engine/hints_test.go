@@ -23,6 +23,7 @@ func TestOnlyWhatIsMeantAsAValueIsHinted(t *testing.T) {
 		"I'd like all complaints":             "ID",
 		"parcels by packing size":             "Packing",
 		"How many KB do towns take?":          "Kings Bay",
+		"Who is packing, by packing size?":    "Packing",
 	} {
 		wantNotIn(t, f.hints(question), value)
 	}

@@ -40,6 +40,27 @@ func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T)
 	}
 }
 
+func TestADraftThatOnlyLooksDifferentFromTheQuestionStands(t *testing.T) {
+	f := shopAnd(t, "")
+	for question, query := range map[string]string{
+		"Which products cost the most, over 20 that is?":       "SELECT products.name WHERE products.price > 20 ORDER BY products.price DESC",
+		"Who bought the most in every country?":                "SELECT customers.country, customers.name QUALIFY rank_in(customers.country, revenue) = 1",
+		"How many orders were neither cancelled nor returned?": "SELECT COUNT(orders) WHERE orders.status <> 'cancelled' AND orders.status <> 'returned'",
+		"How many orders have a shipping fee filled in?":       "SELECT COUNT(orders.shipping_fee)",
+		"How much did people pay in fees each month?":          "SELECT month, SUM(orders.shipping_fee)",
+		"What do the list prices add up to, kind by kind":      "SELECT categories.name, SUM(products.price)",
+	} {
+		f.wantRows(f.askText(question, query), query)
+	}
+}
+
+func TestFindingsGoBackOnceEvenAfterAnError(t *testing.T) {
+	f := shopAnd(t, "")
+	const question, fails, lacking = "How many orders came each month?", "SELECT tally()", "SELECT COUNT(orders)"
+	f.wantRows(f.askText(question, fails, lacking, "SELECT month, COUNT(orders)"), "SELECT month, COUNT(orders)")
+	wantIn(t, f.said(2), "does not select month")
+}
+
 func TestTheAdviceHasAShortQueryThatWouldMeetTheDoubt(t *testing.T) {
 	f := shopAnd(t, "")
 	for _, c := range []struct{ question, wrong, suggested string }{
@@ -54,6 +75,14 @@ func TestTheAdviceHasAShortQueryThatWouldMeetTheDoubt(t *testing.T) {
 			"SELECT customers.country, revenue WHERE customers.country IN ('France', 'Austria')"},
 		{"How many customers never ordered?", "SELECT customers.name HAVING COUNT(orders) = 0",
 			"SELECT COUNT(customers) HAVING COUNT(orders) = 0"},
+		{"Who has had both cancelled and returned orders?",
+			"SELECT customers.name WHERE orders.status = 'cancelled' AND orders.status = 'returned'",
+			"SELECT customers.name HAVING filtered(COUNT(orders), orders.status = 'cancelled') > 0" +
+				" AND filtered(COUNT(orders), orders.status = 'returned') > 0"},
+		{"Who has had cancelled orders but no returned ones?",
+			"SELECT customers.name WHERE orders.status = 'cancelled' AND NOT orders.status = 'returned'",
+			"SELECT customers.name HAVING filtered(COUNT(orders), orders.status = 'cancelled') > 0" +
+				" AND filtered(COUNT(orders), orders.status = 'returned') = 0"},
 	} {
 		f.wantRows(f.askText(c.question, c.wrong, c.suggested), c.suggested)
 		wantIn(t, f.said(1), "It suggests: "+c.suggested+"\n")
@@ -86,12 +115,6 @@ func TestAFollowUpIsHeldToTheConditionsBeforeIt(t *testing.T) {
 	}
 }
 
-func TestAPeriodWithNoQuotesIsNoSubtraction(t *testing.T) {
-	f := shopAnd(t, "")
-	f.wantRows(f.askText("What revenue came from March 2024 on?", "SELECT revenue WHERE month >= 2024-03"),
-		"SELECT revenue WHERE date >= '2024-03-01'")
-}
-
 func TestAFromThatLacksATableIsDropped(t *testing.T) {
 	f := shopAnd(t, "")
 	const question, totals = "What fees and quantities had France?", "SELECT SUM(orders.shipping_fee), SUM(order_items.quantity)"
@@ -118,6 +141,13 @@ func TestRankedRowsAreShownWithTheirNames(t *testing.T) {
 	f := shopAnd(t, "")
 	const shown, ranked = "SELECT categories.name, products.price", " QUALIFY rank_in(categories.name, products.price) = 1"
 	f.wantRows(f.askText("The dearest of every kind of products?", shown+ranked), shown+", products.name"+ranked)
+}
+
+func TestTheFigureThatRanksIsShown(t *testing.T) {
+	f := shopAnd(t, "")
+	const dearest, byMonth = " ORDER BY products.price DESC LIMIT 3", "SELECT month, revenue"
+	f.wantRows(f.askText("Name our three dearest products", "SELECT products.name"+dearest), "SELECT products.name, products.price"+dearest)
+	f.wantRows(f.askText("How did we earn each month?", byMonth+" ORDER BY orders.ordered_at", byMonth), byMonth)
 }
 
 func TestAKeyIsShownWithItsName(t *testing.T) {

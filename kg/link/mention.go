@@ -78,7 +78,7 @@ func (l *Linker) mentions(text string) []Mention {
 	var found []Mention
 	for start := 0; start < len(all); {
 		mention, length := l.mentionAt(all[start:min(len(all), start+maxMentionWords)], start < typoSearchWords)
-		if length == 1 && !mention.Marked && l.startsName(all[start:]) {
+		if length == 1 && !mention.Marked && l.startsName(all[start], all) {
 			mention.Ordinary, mention.Sure = true, false
 		}
 		if length > 0 && !slices.ContainsFunc(found, func(m Mention) bool { return m.Phrase == mention.Phrase }) {
@@ -94,10 +94,18 @@ func (l *Linker) mentions(text string) []Mention {
 	return found
 }
 
-// startsName reports whether the first two words are the name of a table or column, as "payment type" may be.
-func (l *Linker) startsName(rest []word) bool {
-	stems := words.Stems(key(rest[:min(2, len(rest))]))
-	return len(stems) == 2 && slices.ContainsFunc(l.names[stems[0]], func(n *name) bool { return slices.Equal(n.stems, stems) })
+// startsName reports whether a word and the next are the name of a table or column anywhere in a question, as "payment type" may be.
+func (l *Linker) startsName(first word, all []word) bool {
+	for at, other := range all[:len(all)-1] {
+		if other.folded != first.folded {
+			continue
+		}
+		stems := words.Stems(key(all[at : at+2]))
+		if len(stems) == 2 && slices.ContainsFunc(l.names[stems[0]], func(n *name) bool { return slices.Equal(n.stems, stems) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // doubtUnrelated takes for an ordinary word a value that is not marked as one, and that no route joins to any table named.

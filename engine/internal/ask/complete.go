@@ -20,7 +20,8 @@ import (
 var (
 	rankedWithin = regexp.MustCompile(`(?i)\brank_in\(([\w.]+),`)
 	// rankedRows matches a rank by a table's own column, which is a rank of that table's rows.
-	rankedRows = regexp.MustCompile(`(?i)\brank_in\([^()]+, (\w+)\.\w+\)`)
+	rankedRows    = regexp.MustCompile(`(?i)\brank_in\([^()]+, (\w+)\.\w+\)`)
+	columnOrTotal = regexp.MustCompile(`(?i)^(?:\w+\.\w+|(?:count|sum|avg|min|max)\([\w.]+\))$`)
 	// groupedBy matches a lone total that ends by grouping on one column, whose figures would else have no names.
 	groupedBy = regexp.MustCompile(`(?i)^SELECT ((?:count|sum|avg)\([\w.*]+\))(?: FROM \w+)? GROUP BY ([a-z][\w.]*)$`)
 )
@@ -53,7 +54,7 @@ func (a *asking) withoutFrom(ctx context.Context, written string) string {
 	return query
 }
 
-// withLabels adds the name of each thing that a short query shows only by its key, and any group that it uses unseen.
+// withLabels adds the name of each thing that a short query shows only by its key, and any group or ranked figure that it uses unseen.
 func (a *asking) withLabels(ctx context.Context, written string) string {
 	if parts := groupedBy.FindStringSubmatch(written); parts != nil && !strings.EqualFold(parts[2], "ALL") {
 		written = "SELECT " + parts[2] + ", " + written[len("SELECT "):]
@@ -76,14 +77,38 @@ func (a *asking) withLabels(ctx context.Context, written string) string {
 			labelled = append(labelled, short.Item{Expression: label})
 		}
 	}
+	// Where the query is refused for its order, showing that column would split its groups.
+	if figure := unseenFigure(query); figure != "" && a.compiles(ctx, written) {
+		labelled = append(labelled, short.Item{Expression: figure})
+	}
 	if len(labelled) == len(query.Select) {
 		return written
 	}
 	query.Select = labelled
-	if compiled, err := execute.Compiler(a.view).Compile(ctx, query.String()); err != nil || compiled == nil {
+	if !a.compiles(ctx, query.String()) {
 		return written
 	}
 	return query.String()
+}
+
+func (a *asking) compiles(ctx context.Context, query string) bool {
+	compiled, err := execute.Compiler(a.view).Compile(ctx, query)
+	return err == nil && compiled != nil
+}
+
+// unseenFigure is what a query is sorted by, if that is a column or a total that it does not show.
+func unseenFigure(query *short.Query) string {
+	if len(query.OrderBy) == 0 || query.Distinct || !columnOrTotal.MatchString(query.OrderBy[0].Expression) {
+		return ""
+	}
+	figure := query.OrderBy[0].Expression
+	isShown := func(item short.Item) bool {
+		return strings.Contains(strings.ToLower(item.Expression), strings.ToLower(figure))
+	}
+	if slices.ContainsFunc(query.Select, isShown) {
+		return ""
+	}
+	return figure
 }
 
 // labelOf spells the label of the table that a foreign key refers to, or gives "".

@@ -25,7 +25,7 @@ type coverage struct {
 
 // gaps are warnings, and advice for the next draft. They never change the query.
 func (c coverage) gaps() (found []finding.Finding) {
-	ofRows := slices.Concat(c.grains(), c.groups(), c.values(), c.flags(), c.extreme(), c.carried())
+	ofRows := slices.Concat(c.grains(), c.groups(), c.values(), c.flags(), c.extreme(), c.pointless(), c.carried())
 	ofFigures := slices.Concat(c.metrics(), c.count(), c.countedMeasure(), c.totals(), c.undated(), c.functions())
 	for _, message := range slices.Concat(ofRows, ofFigures) {
 		found = append(found, finding.Finding{Code: "mismatch", Rule: "mismatch", Severity: finding.Warning, Message: message})
@@ -115,7 +115,8 @@ func (c coverage) groups() (gaps []string) {
 
 // isSaidInFull is false for half a name, such as the "unit" of unit_measure, which more often has another meaning.
 func (c coverage) isSaidInFull(name link.Name) bool {
-	return c.question.Names(name.Spelling()) || name.Column == nil && c.question.SaysTable(name.Table) == 1
+	spelling := strings.TrimSuffix(words.Phrase(name.Spelling()), " name")
+	return c.question.Names(spelling) || name.Column == nil && c.question.SaysTable(name.Table) == 1
 }
 
 // refersTo reports whether the query shows a key of a table that it does not join.

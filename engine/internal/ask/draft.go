@@ -19,17 +19,13 @@ import (
 	"joinery/llm"
 )
 
-const (
-	// maxDrafts bounds the model calls for one query: a first draft, and two more if the engine rejects them.
-	maxDrafts = 3
-	// Once SQL runs, the model is shown the findings once. Drawing until the checks pass
-	// would favour errors that they cannot see.
-	maxDoubtfulDrafts = 2
-)
+// maxDrafts bounds the model calls for one query.
+const maxDrafts = 3
 
 // attempt is one draft after its repairs, run and checked.
 type attempt struct {
 	execute.Result
+	retry prompt.Retry
 	reply llm.Reply
 	err   error
 	// declined is why the question should not be answered at all.
@@ -68,7 +64,7 @@ func (t attempt) outcome() string {
 func (a *asking) draft(ctx context.Context, input prompt.Input) (attempt, error) {
 	reviewer := execute.Reviewer(a.view, input.Question)
 	var attempts []attempt
-	for len(attempts) < maxDrafts {
+	for again := true; again && len(attempts) < maxDrafts; input.Retry, again = nextRetry(attempts) {
 		a.listener.Say(progress.Writing, "Writing the query")
 		reply, err := a.chatWithProgress(ctx, a.view.Prompts().Build(input).Request())
 		if errors.Is(err, llm.ErrPromptTooLong) && len(attempts) > 0 {
@@ -78,6 +74,7 @@ func (a *asking) draft(ctx context.Context, input prompt.Input) (attempt, error)
 		}
 		a.listener.Say(progress.Running, "Checking and running it")
 		current := a.try(ctx, reviewer, reply)
+		current.retry = input.Retry
 		current.weigh(attempts)
 		step := Step{Kind: "draft", Detail: input.Retry.String(), SQL: prompt.ReadSQL(reply.Text), Outcome: current.outcome()}
 		a.answer.Steps = append(a.answer.Steps, step)
@@ -88,10 +85,6 @@ func (a *asking) draft(ctx context.Context, input prompt.Input) (attempt, error)
 			return current, nil
 		}
 		attempts = append(attempts, current)
-		if len(attempts) >= maxDoubtfulDrafts && bestOf(attempts).err == nil {
-			break
-		}
-		input.Retry = nextRetry(attempts)
 	}
 	return bestOf(attempts), nil
 }
@@ -104,20 +97,24 @@ func (t attempt) isFinal() bool {
 	return t.choices != nil || t.declined == "" && len(t.doubts()) == 0
 }
 
-// nextRetry sends back the engine's error, or what the rules found. It asks afresh if the
-// model has just ignored an error, would only copy a reply that ran away, or was merely unsure.
-func nextRetry(attempts []attempt) prompt.Retry {
-	last, retry := attempts[len(attempts)-1], prompt.Retry{Number: len(attempts)}
-	stuck := len(attempts) > 1 && attempts[len(attempts)-2].AsWritten() == last.AsWritten()
-	if last.err != nil && !stuck && !last.reply.Cut {
-		retry.Failed, retry.Error = cmp.Or(last.AsWritten(), last.reply.Text), last.err.Error()
+// nextRetry sends back the engine's error, or what the rules found. The findings go back only once, since drawing until the checks
+// pass would favour errors that they cannot see. It asks for plain SQL if the model is stuck, ran on, or was merely unsure.
+func nextRetry(attempts []attempt) (retry prompt.Retry, isWorthwhile bool) {
+	last, isFirst := attempts[len(attempts)-1], len(attempts) == 1
+	isStuck := !isFirst && attempts[len(attempts)-2].AsWritten() == last.AsWritten()
+	noneRuns := bestOf(attempts).err != nil
+	if last.err != nil && noneRuns && !isStuck && !last.reply.Cut {
+		return prompt.Retry{Failed: cmp.Or(last.AsWritten(), last.reply.Text), Error: last.err.Error()}, true
 	}
 	for _, doubt := range last.doubts() {
-		if last.err == nil && doubt.Rule != "" {
+		if last.err == nil && doubt.Rule != "" && (isFirst || last.retry.Error != "") {
 			retry.Failed, retry.Doubts, retry.Fix = last.AsWritten(), append(retry.Doubts, doubt.Message), last.fix
 		}
 	}
-	return retry
+	if retry.Doubts != nil {
+		return retry, true
+	}
+	return prompt.Retry{Plain: true}, isFirst || noneRuns && !last.retry.Plain
 }
 
 func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Reply) attempt {
@@ -132,7 +129,7 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 	case sql == "":
 		current.err = &source.QueryError{Message: "the model's reply had no SQL query"}
 	default:
-		if sql, current.choices = a.withRoute(ctx, reviewer.Question, a.withoutFrom(ctx, withQuotedPeriods(sql))); current.choices != nil {
+		if sql, current.choices = a.withRoute(ctx, reviewer.Question, a.withoutFrom(ctx, sql)); current.choices != nil {
 			return current
 		}
 		request := execute.Request{SQL: a.withLabels(ctx, sql), Limit: a.question.Limit, Repair: true}

@@ -27,7 +27,12 @@ func (c coverage) suggestion(doubts []finding.Finding) string {
 			query.Where = slices.DeleteFunc(query.Where, func(condition string) bool { return isQuotedIn(doubt.Message, condition) })
 		case "unused_number", "unused_period":
 			c.addPeriod(query)
+		case "empty_result":
+			countEach(query)
 		}
+	}
+	if c.pointless() != nil {
+		countEach(query)
 	}
 	if c.values() != nil || slices.ContainsFunc(doubts, func(f finding.Finding) bool { return f.Rule == "unused_value" }) {
 		c.addValues(query)

@@ -153,7 +153,10 @@ func (c cast) addMeasure(tables ...*kg.Table) {
 
 func (c cast) addDates(events *kg.Table) {
 	date := events.Column(events.Date)
-	if date == nil || !date.Kind.IsTime() {
+	if date == nil {
+		return
+	}
+	if c[dated] = (part{}); !date.Kind.IsTime() {
 		return
 	}
 	if year, err := strconv.Atoi(strings.Split(date.Max, "-")[0]); err == nil {
@@ -227,7 +230,12 @@ func (c cast) addGroup(b *Builder, group, value string, ref kg.ColumnRef) {
 	} else if group != "trait" && !strings.Contains(called, " ") {
 		called = table.Noun() + " " + called // several tables may have a country
 	}
-	c[group], c[group+"s"] = part{called, columnName(table, column.Name)}, part{words: words.Plural(called)}
+	c.addColumn(group, value, part{called, columnName(table, column.Name)}, column)
+}
+
+// addColumn gives a column's part, its plural, and two of its values.
+func (c cast) addColumn(name, value string, called part, column *kg.Column) {
+	c[name], c[name+"s"] = called, part{words: words.Plural(called.words)}
 	for i, plain := range plainValues(column) {
 		c[[]string{value, "other_" + value}[i]] = part{plain, source.SingleQuote(plain)}
 	}

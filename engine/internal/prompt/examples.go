@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"regexp"
 
 	"joinery/kg"
@@ -48,12 +49,24 @@ var patterns = []kg.Verified{
 	{Question: "{metric} per {thing} {year}", SQL: "SELECT {thing}, {metric} WHERE year = {year}"},
 }
 
-var placeholder = regexp.MustCompile(`\{\w+\}`)
+var (
+	placeholder = regexp.MustCompile(`\{\w+\}`)
+	timeWord    = regexp.MustCompile(`\b(?:date|month|quarter|year)\b`)
+)
+
+// dated is in every cast whose events have a date.
+const dated = "dated"
 
 // examples fills each pattern, starting one cast further on each time for variety.
 func (b *Builder) examples() (made []kg.Verified) {
 	for offset, pattern := range patterns {
 		if example, ok := fillFrom(b.casts(), offset, pattern); ok {
+			made = append(made, example)
+		}
+	}
+	casts := b.listingCasts()
+	for offset, pattern := range listings {
+		if example, ok := fillFrom(casts, offset, pattern); ok && len(made) < enoughExamples {
 			made = append(made, example)
 		}
 	}
@@ -70,9 +83,16 @@ func fillFrom(casts []cast, offset int, pattern kg.Verified) (kg.Verified, bool)
 	return kg.Verified{}, false
 }
 
-// fill makes an example of a pattern. It fails if the cast lacks a part.
+// fill makes an example of a pattern. It fails if the cast lacks a part, or has the same for two of them.
 func (c cast) fill(pattern kg.Verified) (example kg.Verified, ok bool) {
-	ok = true
+	_, isDated := c[dated]
+	ok = isDated || !timeWord.MatchString(pattern.SQL)
+	roles := map[string]string{}
+	for _, name := range placeholder.FindAllString(pattern.SQL, -1) {
+		sql := c[name[1:len(name)-1]].sql
+		ok = ok && cmp.Or(roles[sql], name) == name
+		roles[sql] = name
+	}
 	spell := func(text string, as func(part) string) string {
 		return placeholder.ReplaceAllStringFunc(text, func(name string) string {
 			found, known := c[name[1:len(name)-1]]

@@ -34,6 +34,26 @@ func TestEveryExampleInThePromptRuns(t *testing.T) {
 	}
 }
 
+func TestDataWithNoDatesIsTaughtByListsAndFilters(t *testing.T) {
+	v := ruletest.OpenSQL(t, `
+		CREATE TABLE keepers AS SELECT i AS keeper_id, 'Keeper ' || i AS name, ['day', 'night'][i % 2 + 1] AS shift FROM range(5) t(i);
+		CREATE TABLE animals AS SELECT i AS animal_id, 'Animal ' || i AS name, i % 5 AS keeper_id, ['owl', 'fox', 'elk'][i % 3 + 1] AS species,
+			i * 1.5 AS weight FROM range(8) t(i);`, "keepers", "animals")
+	var filters int
+	for _, message := range v.Prompts().Prefix().Messages {
+		if message.Role != llm.Assistant {
+			continue
+		}
+		if _, _, err := execute.Run(t.Context(), v, execute.Reviewer(v, nil), execute.Request{SQL: message.Content}); err != nil {
+			t.Errorf("%s: %v", message.Content, err)
+		}
+		filters += strings.Count(message.Content, " WHERE ")
+	}
+	if filters < 3 {
+		t.Errorf("%d examples have a filter", filters)
+	}
+}
+
 func TestOnlyAQuestionOfAKnownShapeGetsAReminder(t *testing.T) {
 	v := ruletest.Open(t)
 	plain := len(v.Prompts().Prefix().Messages)

@@ -23,7 +23,6 @@ const (
 	maxStarters      = 6
 	maxFailedRunes   = 1500
 	maxFocusedTables = 4
-	retryTemperature = 0.7
 	// turnTokens is what a chat template adds around a question and its reply.
 	turnTokens = 12
 	// One part in so many of the budget is kept for examples, and one in so many goes to a schema that is chosen for the question.
@@ -74,8 +73,9 @@ type Input struct {
 
 // Retry says how a draft after the first is asked for. Its zero value asks for the first.
 type Retry struct {
-	Number int
-	// Failed is the SQL that the engine rejected with Error, or that drew Doubts. Without it the question is asked afresh, another way.
+	// Plain asks afresh, for SQL with FROM. It shares little with a short query, so it seldom has the same mistake.
+	Plain bool
+	// Failed is the SQL that the engine rejected with Error, or that drew Doubts.
 	Failed, Error string
 	Doubts        []string
 	// Fix is SQL that would meet one of the doubts, if any is known.
@@ -84,14 +84,14 @@ type Retry struct {
 
 func (r Retry) String() string {
 	switch {
-	case r.Number == 0:
-		return "first draft"
+	case r.Plain:
+		return "in plain SQL"
 	case r.Error != "":
 		return "with the engine's error"
 	case r.Doubts != nil:
 		return "with the findings"
 	}
-	return "asked afresh"
+	return "first draft"
 }
 
 // advice leaves the decision about a doubt to the model, since a finding may be mistaken.
@@ -112,8 +112,6 @@ type Prompt struct {
 	Tables   []*kg.Table
 	Joins    []*kg.Relationship
 	Values   []kg.Value
-
-	temperature float64
 }
 
 // Build writes the prompt for a question.
@@ -124,11 +122,15 @@ func (b *Builder) Build(input Input) Prompt {
 	}
 	p := b.start(schema, q.Terms)
 	p.Joins, p.Values = b.joins(q, schema.tables), b.values(q, schema.tables)
-	for _, example := range slices.Concat(b.remindersFor(q), q.Examples, input.History) {
+	examples := slices.Concat(q.Examples, input.History)
+	if !retry.Plain {
+		examples = append(b.remindersFor(q), examples...)
+	}
+	for _, example := range examples {
 		p.add(llm.User, example.Question)
 		p.add(llm.Assistant, example.SQL)
 	}
-	ask := input.Preface + b.question(q, schema.tables, retry.Number == 0 || retry.Failed != "")
+	ask := input.Preface + b.question(q, schema.tables, !retry.Plain)
 	if b.whole.tables == nil {
 		ask = "Tables:\n" + schema.text + "\n\n" + ask // what depends on the question comes last, so that the rest is read once
 	}
@@ -137,10 +139,8 @@ func (b *Builder) Build(input Input) Prompt {
 		p.add(llm.User, ask)
 		p.add(llm.Assistant, oneLine(retry.Failed, maxFailedRunes))
 		ask = retry.advice() + q.Text
-	case retry.Number == 1:
-		ask = b.focusedTables(q) + ask
-	case retry.Number > 1:
-		p.temperature = retryTemperature
+	case retry.Plain:
+		ask = b.definitions(q) + ask + "\nThis time write ordinary " + b.dialect.Name + " SQL, with FROM."
 	}
 	p.add(llm.User, ask)
 	return p
@@ -185,11 +185,14 @@ func coreNames(q *link.Question) []string {
 	return names
 }
 
-// focusedTables repeats, just before the question, the tables that it most likely needs.
-func (b *Builder) focusedTables(q *link.Question) string {
+// definitions repeats, just before the question, the tables that it most likely needs and the formulas of its metrics.
+func (b *Builder) definitions(q *link.Question) string {
 	var text strings.Builder
 	for _, table := range q.Tables[:min(q.Core, maxFocusedTables)] {
 		text.WriteString(b.fittedLine(table, q, false, 0) + "\n")
+	}
+	for _, metric := range q.Metrics() {
+		text.WriteString(metric.Name + " is " + oneLine(metric.SQL, maxDescriptionRunes) + "\n")
 	}
 	return text.String()
 }
@@ -210,7 +213,7 @@ func (p *Prompt) add(role llm.Role, content string) {
 
 // Request is the call that asks for the SQL.
 func (p Prompt) Request() llm.Request {
-	return llm.Request{Messages: p.Messages, MaxTokens: maxSQLTokens, Temperature: p.temperature}
+	return llm.Request{Messages: p.Messages, MaxTokens: maxSQLTokens}
 }
 
 // String is the prompt as people read it.

@@ -81,7 +81,7 @@ func ReadRefusal(reply string) string {
 
 // sureEnough is the mean probability of a token below which a query gets a second draft. A mean does not grow stricter
 // with the query's length, and it only asks for that draft: what stays in doubt is decided by whether the two agree.
-const sureEnough = 0.88
+const sureEnough = 0.84
 
 // Sureness is the geometric mean of the probabilities of a reply's tokens. It is 1 for a model that gives none.
 func Sureness(reply llm.Reply) float64 {

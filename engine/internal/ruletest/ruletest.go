@@ -47,9 +47,18 @@ func must(t testing.TB, err error) {
 
 // Open gives a view of the warehouse until the test ends. Today is 10 April 2025.
 func Open(t testing.TB) *workspace.View {
+	return open(t, testshop.ShopSQL+Warehouse, tables, knowledge)
+}
+
+// OpenSQL gives a view of the named tables, which setUp makes.
+func OpenSQL(t testing.TB, setUp string, tables ...string) *workspace.View {
+	return open(t, setUp, tables, "")
+}
+
+func open(t testing.TB, setUp string, tables []string, knowledge string) *workspace.View {
 	dir := t.TempDir()
 	data, config := filepath.Join(dir, "data"), filepath.Join(dir, "joinery.yaml")
-	must(t, sample.Write(t.Context(), data, testshop.ShopSQL+Warehouse, tables))
+	must(t, sample.Write(t.Context(), data, setUp, tables))
 	must(t, os.WriteFile(config, []byte(knowledge), 0o600))
 	w, _, err := workspace.Open(workspace.Options{
 		Sources: []string{data}, Store: filepath.Join(dir, "store"), Config: config, Today: time.Date(2025, time.April, 10, 0, 0, 0, 0, time.UTC),

@@ -68,6 +68,17 @@ func (b binder) metric(e *sqlast.Expr) *node {
 	return n
 }
 
+// refuseBareExtreme refuses HAVING MAX(price), which holds for every group whose price is not 0.
+func refuseBareExtreme(conditions []*node) {
+	isFigure := func(f field) bool { return f.Kind.IsNumber() && f.Form != kg.Flag }
+	for _, n := range conditions {
+		isExtreme := n.kind == aggregateNode && (n.op == "max" || n.op == "min") && len(n.args) == 1
+		if isExtreme && n.args[0].kind == fieldNode && every(n.args[0].candidates(), isFigure) {
+			fail(Unclear, "HAVING needs a comparison. For the highest, write ORDER BY the column DESC LIMIT 1, and for the lowest leave out DESC")
+		}
+	}
+}
+
 // asFiltered reads CASE WHEN year = 2024 THEN revenue ELSE 0 END, inside a SUM, as filtered(revenue, year = 2024).
 func asFiltered(n *node) *node {
 	if !n.calls("case") || len(n.args) != 3 || n.args[0].isComputed() || n.args[2].op != "0" && n.args[2].op != "NULL" {

@@ -77,6 +77,7 @@ func (c *compilation) plan(statement *sqlast.Statement, q *sqlast.Query, around 
 	rows, groups := b, b
 	rows.perRow, groups.grouped = true, true
 	p.where, p.having, p.qualify = conditions(rows, q.Where), conditions(groups, q.Having), conditions(groups, q.Qualify)
+	refuseBareExtreme(p.having)
 	for _, key := range q.OrderBy {
 		p.bindSortKey(groups, key)
 	}
