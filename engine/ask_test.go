@@ -31,7 +31,7 @@ func TestTheEnginesErrorGoesBackTwiceAtMost(t *testing.T) {
 	f.wantRows(f.askText(howManyOrders, "SELECT tally() FROM orders", countOrders), countOrders)
 	wantIn(t, f.said(1), "SELECT tally() FROM orders", "tally does not exist")
 
-	answer := f.askText(howManyOrders, "SELECT a() FROM orders", "SELECT b() FROM orders", "I do not know.")
+	answer := f.askText(howManyOrders, "SELECT a() FROM orders", "SELECT b() FROM orders", "I do not know.", "SELECT c() FROM orders")
 	if answer.Status != engine.Failed || answer.Error.Code != engine.CodeSQL {
 		t.Errorf("got %+v", answer)
 	}
@@ -222,6 +222,13 @@ func TestSQLThatTheModelWasUnsureOfNeedsASecondDraftToAgree(t *testing.T) {
 	}
 }
 
+func TestOfTwoDraftsThatAgreeTheFullerIsGiven(t *testing.T) {
+	f := shopAnd(t, "")
+	const names, priced = "SELECT products.name", "SELECT name, price FROM products"
+	f.replies = []llm.Reply{{Text: names, Tokens: []llm.Token{{Text: names, LogProb: -9}}}}
+	f.wantRows(f.askText("What products are on our list, and for how much?", priced), priced)
+}
+
 func TestPlainSQLIsAskedForWhenTheModelIsUnsureOrStuck(t *testing.T) {
 	f := shopAnd(t, "")
 	const question, draft, fails = "Tell me our overall turnover", "SELECT revenue", "SELECT revenue_x"
@@ -233,6 +240,9 @@ func TestPlainSQLIsAskedForWhenTheModelIsUnsureOrStuck(t *testing.T) {
 	f.wantRows(f.askText(question, fails, fails, plain), plain)
 	wantNotIn(t, f.said(1), "ordinary")
 	wantIn(t, f.said(2), "ordinary DuckDB SQL")
+
+	f.wantRows(f.askText(question, fails, fails+"y", fails+"z", plain), plain)
+	wantIn(t, f.said(3), "ordinary DuckDB SQL")
 }
 
 func TestAShortQueryIsCompiledAndItsErrorGoesBack(t *testing.T) {

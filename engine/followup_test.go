@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"joinery/engine"
+	"joinery/llm"
 )
 
 // after asks a question that follows an answer.
@@ -55,6 +56,25 @@ func TestAFewKnownWordsChangeTheLastQuery(t *testing.T) {
 		f.wantRows(last, step[1])
 	}
 	wantIn(t, last.Turn.Question, "revenue by product 2024", "only Germany", "and by status")
+}
+
+func TestAValueReplacesOneThatWasReachedByALongerPath(t *testing.T) {
+	f := shopAnd(t, "")
+	last := f.askText("What did France bring in?", "SELECT revenue WHERE orders.customers.country = 'France'")
+	f.wantRows(f.after(last, "what about Germany?"), "SELECT revenue WHERE customers.country = 'Germany'")
+}
+
+func TestAFollowUpNeedsToBeSurerThanAFirstQuestion(t *testing.T) {
+	f := shopAnd(t, "")
+	const draft = "SELECT COUNT(orders) WHERE status = 'returned'"
+	fairlySure := llm.Reply{Text: draft, Tokens: []llm.Token{{Text: draft, LogProb: -0.12}}}
+	f.replies = []llm.Reply{fairlySure}
+	last := f.askText("How many orders got returned?")
+	f.replies = []llm.Reply{fairlySure}
+	answer := f.after(last, "How many of those got returned, though?", countOrders)
+	if last.Status != engine.Answered || answer.Status != engine.Doubtful {
+		t.Errorf("got %s, then %s", last.Status, answer.Status)
+	}
 }
 
 func TestANameOfTwoTablesIsAskedAbout(t *testing.T) {

@@ -51,7 +51,7 @@ func TestNamesAreHintedOnlyWhereTheyHelp(t *testing.T) {
 func TestEveryReminderAboutTheShopRuns(t *testing.T) {
 	f := shopAnd(t, "")
 	plain := strings.Count(f.prompt("hello"), "[assistant]")
-	for cue := range strings.SplitSeq("including,moving,cumulative,grew,change,best in each,but never,never,"+
+	for cue := range strings.SplitSeq("including,moving,cumulative,grew,change,best in each,but never,both,ratio,never,"+
 		"%,rate,average per,whether,how many over,different,daily,worst,biggest", ",") {
 		examples := strings.Split(f.prompt(cue), "[assistant]\n")[1:]
 		if len(examples) <= plain {

@@ -7,8 +7,10 @@ import (
 	"joinery/engine"
 )
 
+const tips = "ALTER TABLE orders ADD tip DOUBLE; UPDATE orders SET tip = order_id % 97 / 4;"
+
 func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T) {
-	f := shopAnd(t, "")
+	f := shopAnd(t, tips)
 	for _, c := range []struct{ question, wrong, says, right string }{
 		{"How many orders came each month?", "SELECT COUNT(orders)", "does not select month", "SELECT month, COUNT(orders)"},
 		{"Which three customers bought most?", "SELECT products.name, revenue ORDER BY 2 DESC LIMIT 3", "nothing of customers",
@@ -22,6 +24,8 @@ func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T)
 			"SELECT COUNT(customers) HAVING COUNT(orders) = 0"},
 		{"What fee comes from each country?", "SELECT customers.country, orders.shipping_fee", "a figure for each group",
 			"SELECT customers.country, SUM(orders.shipping_fee)"},
+		{"What did each country earn, and what tips?", "SELECT customers.country, revenue, orders.tip", "each value of orders.tip",
+			"SELECT customers.country, revenue, SUM(orders.tip)"},
 		{"What is the stock worth in each country?", "SELECT customers.country, quantity * unit_price", "a figure for each group",
 			"SELECT customers.country, SUM(quantity * unit_price)"},
 		{"How much did we ask for goods each month?", "SELECT month, SUM(products.price)", "no date of its own", "SELECT month, revenue"},
@@ -41,16 +45,20 @@ func TestADraftThatDiffersFromTheQuestionGoesBackWithTheDifference(t *testing.T)
 }
 
 func TestADraftThatOnlyLooksDifferentFromTheQuestionStands(t *testing.T) {
-	f := shopAnd(t, "")
-	for question, query := range map[string]string{
-		"Which products cost the most, over 20 that is?":       "SELECT products.name WHERE products.price > 20 ORDER BY products.price DESC",
-		"Who bought the most in every country?":                "SELECT customers.country, customers.name QUALIFY rank_in(customers.country, revenue) = 1",
-		"How many orders were neither cancelled nor returned?": "SELECT COUNT(orders) WHERE orders.status <> 'cancelled' AND orders.status <> 'returned'",
-		"How many orders have a shipping fee filled in?":       "SELECT COUNT(orders.shipping_fee)",
-		"How much did people pay in fees each month?":          "SELECT month, SUM(orders.shipping_fee)",
-		"What do the list prices add up to, kind by kind":      "SELECT categories.name, SUM(products.price)",
+	f := shopAnd(t, tips)
+	for _, c := range [][2]string{
+		{"What did each order earn, beside its tip?", "SELECT orders.order_id, orders.tip, revenue ORDER BY revenue DESC LIMIT 1"},
+		{"Which products cost the most, over 20?", "SELECT products.name, products.price WHERE products.price > 20 ORDER BY products.price DESC"},
+		{"Who bought the most in every country?", "SELECT customers.country, customers.name QUALIFY rank_in(customers.country, revenue) = 1"},
+		{"How many orders were neither cancelled nor returned?",
+			"SELECT COUNT(orders) WHERE orders.status <> 'cancelled' AND orders.status <> 'returned'"},
+		{"How many orders are French, or cancelled Austrian ones?",
+			"SELECT COUNT(orders) WHERE customers.country = 'France' OR status = 'cancelled' AND customers.country = 'Austria'"},
+		{"How many orders have a shipping fee filled in?", "SELECT COUNT(orders.shipping_fee)"},
+		{"How much did people pay in fees each month?", "SELECT month, SUM(orders.shipping_fee)"},
+		{"What do the list prices add up to, kind by kind", "SELECT categories.name, SUM(products.price)"},
 	} {
-		f.wantRows(f.askText(question, query), query)
+		f.wantRows(f.askText(c[0], c[1]), c[1])
 	}
 }
 
@@ -79,6 +87,9 @@ func TestTheAdviceHasAShortQueryThatWouldMeetTheDoubt(t *testing.T) {
 			"SELECT customers.name WHERE orders.status = 'cancelled' AND orders.status = 'returned'",
 			"SELECT customers.name HAVING filtered(COUNT(orders), orders.status = 'cancelled') > 0" +
 				" AND filtered(COUNT(orders), orders.status = 'returned') > 0"},
+		{"How many cancelled orders had France or Austria?",
+			"SELECT COUNT(orders) WHERE country = 'France' OR country = 'Austria' AND status = 'cancelled'",
+			"SELECT COUNT(orders) WHERE (country = 'France' OR country = 'Austria') AND status = 'cancelled'"},
 		{"Who has had cancelled orders but no returned ones?",
 			"SELECT customers.name WHERE orders.status = 'cancelled' AND NOT orders.status = 'returned'",
 			"SELECT customers.name HAVING filtered(COUNT(orders), orders.status = 'cancelled') > 0" +
@@ -104,7 +115,14 @@ func TestAFollowUpIsHeldToTheConditionsBeforeIt(t *testing.T) {
 	if kept := after("And how often did they buy?", lost, lost); kept.Status != engine.Doubtful || kept.Query != lost {
 		t.Errorf("got %s as %s", kept.Query, kept.Status)
 	}
+	const buyers = "SELECT customers.name WHERE year = 2024 AND " + france + " AND customers.is_active"
+	const narrowed = inYear + " AND " + france + " AND customers.is_active"
+	f.wantRows(after("Only from the ones still active, please", buyers, narrowed), narrowed)
+	wantIn(t, f.said(1), "only narrows", "It suggests: "+narrowed)
+	after("Which came first?", "SELECT month, revenue ORDER BY month LIMIT 1", inYear+" AND "+france)
+	wantIn(t, f.said(1), "has lost that")
 	for question, query := range map[string]string{
+		"Just list who they were":                "SELECT customers.name WHERE orders.year = 2024 AND " + france,
 		"And what did they spend over all time?": "SELECT revenue WHERE " + france,
 		"And if it were Austria?":                inYear + " AND customers.country = 'Austria'",
 		"And what came of it in spring?":         "SELECT revenue WHERE month BETWEEN '2024-03' AND '2024-05' AND " + france,
@@ -147,6 +165,7 @@ func TestTheFigureThatRanksIsShown(t *testing.T) {
 	f := shopAnd(t, "")
 	const dearest, byMonth = " ORDER BY products.price DESC LIMIT 3", "SELECT month, revenue"
 	f.wantRows(f.askText("Name our three dearest products", "SELECT products.name"+dearest), "SELECT products.name, products.price"+dearest)
+	f.wantRows(f.askText("Give our three dearest products", "SELECT products.price"+dearest), "SELECT products.name, products.price"+dearest)
 	f.wantRows(f.askText("How did we earn each month?", byMonth+" ORDER BY orders.ordered_at", byMonth), byMonth)
 }
 

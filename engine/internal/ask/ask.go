@@ -14,7 +14,6 @@ import (
 	"joinery/engine/internal/failure"
 	"joinery/engine/internal/finding"
 	"joinery/engine/internal/progress"
-	"joinery/engine/internal/prompt"
 	"joinery/engine/internal/review"
 	"joinery/engine/internal/sqlast"
 	"joinery/engine/internal/workspace"
@@ -109,10 +108,10 @@ func (a *asking) write(ctx context.Context, q *link.Question) (attempt, error) {
 	best, err := a.draft(ctx, a.inConversation(q))
 	// A question with a period or a figure is about the data's events, in whatever words, unless the model too was at a loss.
 	isAnchored := best.Compiled != nil && (len(q.Periods)+len(q.Numbers) > 0 || grainAsked.MatchString(q.Text))
-	if !grounded && (!isAnchored || prompt.Wavered(best.reply)) {
+	if !grounded && (!isAnchored || best.wavered()) {
 		best.ungrounded()
 	}
-	best.periods, best.followsOn = q.Periods, a.followsOn(q, best)
+	best.periods = q.Periods
 	a.stateAssumption(q, &best)
 	return best, err
 }

@@ -22,15 +22,15 @@ var isPronoun = regexp.MustCompile(`(?i)^(?:their|it|them)\b`)
 // followed is the short query that a question leans on, or nil.
 func (a *asking) followed(q *link.Question) *short.Query {
 	last, err := short.Parse(a.lastTurn().Query)
-	lean := leaning.FindStringIndex(q.Text)
-	if err != nil || a.question.AppendHistory || lean == nil || widening.MatchString(q.Text) {
+	if err != nil || a.question.AppendHistory || !leans(q) || widening.MatchString(q.Text) {
 		return nil
 	}
+	lean := leaning.FindStringIndex(q.Text)
 	// In "customers and their countries", the pronoun is for the question's own noun.
 	isAntecedent := func(name link.Name) bool {
 		return name.Column == nil && strings.Contains(words.Lower(q.Text[:lean[0]]), name.Phrase)
 	}
-	if isPronoun.MatchString(q.Text[lean[0]:]) && slices.ContainsFunc(q.Named, isAntecedent) {
+	if lean != nil && isPronoun.MatchString(q.Text[lean[0]:]) && slices.ContainsFunc(q.Named, isAntecedent) {
 		return nil
 	}
 	return last
@@ -72,7 +72,25 @@ var (
 	comparisons    = strings.Fields("= <> != < > <= >= IN NOT LIKE ILIKE BETWEEN IS AND OR")
 )
 
+var (
+	narrowing = regexp.MustCompile(`(?i)^(?:(?:and|but|now) )?(?:only|just)\b|\bonly\W*$`)
+	listing   = regexp.MustCompile(`(?i)\b(?:show|list|give|tell|names?)\b`)
+)
+
+// lostFigures reports whether a follow-up that only narrows the last query has none of what that one selected.
+func (c coverage) lostFigures() bool {
+	if c.last == nil || c.hasMetric() || !narrowing.MatchString(c.question.Text) || listing.MatchString(c.question.Text) {
+		return false
+	}
+	return !slices.ContainsFunc(c.last.Select, func(item short.Item) bool {
+		return slices.ContainsFunc(c.Columns, func(column short.Column) bool { return strings.EqualFold(column.Expression, item.Expression) })
+	})
+}
+
 func (c coverage) carried() (gaps []string) {
+	if c.lostFigures() {
+		gaps = append(gaps, "The question only narrows the last one, but the query selects something else.")
+	}
 	for _, condition := range c.dropped() {
 		gaps = append(gaps, fmt.Sprintf("The question follows on from one with %s, but the query has lost that.", condition))
 	}

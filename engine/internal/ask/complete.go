@@ -72,6 +72,9 @@ func (a *asking) withLabels(ctx context.Context, written string) string {
 			labelled = append(labelled, short.Item{Expression: label})
 		}
 	}
+	if table := a.measuredRows(query); table != nil && len(table.Label) > 0 {
+		labelled = slices.Insert(labelled, 0, short.Item{Expression: short.LabelName(table)})
+	}
 	for _, item := range query.Select {
 		if label := a.labelOf(item.Expression); label != "" && !strings.Contains(written, label) {
 			labelled = append(labelled, short.Item{Expression: label})
@@ -94,6 +97,20 @@ func (a *asking) withLabels(ctx context.Context, written string) string {
 func (a *asking) compiles(ctx context.Context, query string) bool {
 	compiled, err := execute.Compiler(a.view).Compile(ctx, query)
 	return err == nil && compiled != nil
+}
+
+// measuredRows is the table whose rows a query lists by nothing but their measures, or nil.
+func (a *asking) measuredRows(query *short.Query) *kg.Table {
+	name, _, _ := strings.CutLast(query.Select[0].Expression, ".")
+	table := a.view.Graph.Table(name)
+	isOther := func(item short.Item) bool {
+		column := table.Column(strings.TrimPrefix(item.Expression, name+"."))
+		return column == nil || column.Role != kg.Measure
+	}
+	if table == nil || query.Distinct || query.Having != nil || slices.ContainsFunc(query.Select, isOther) {
+		return nil
+	}
+	return table
 }
 
 // unseenFigure is what a query is sorted by, if that is a column or a total that it does not show.

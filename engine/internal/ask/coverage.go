@@ -25,7 +25,7 @@ type coverage struct {
 
 // gaps are warnings, and advice for the next draft. They never change the query.
 func (c coverage) gaps() (found []finding.Finding) {
-	ofRows := slices.Concat(c.grains(), c.groups(), c.values(), c.flags(), c.extreme(), c.pointless(), c.carried())
+	ofRows := slices.Concat(c.grains(), c.groups(), c.values(), c.flags(), c.extreme(), c.pointless(), c.unbracketed(), c.carried())
 	ofFigures := slices.Concat(c.metrics(), c.count(), c.countedMeasure(), c.totals(), c.undated(), c.functions())
 	for _, message := range slices.Concat(ofRows, ofFigures) {
 		found = append(found, finding.Finding{Code: "mismatch", Rule: "mismatch", Severity: finding.Warning, Message: message})

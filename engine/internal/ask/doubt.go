@@ -12,16 +12,20 @@ import (
 
 // This file weighs drafts against each other.
 
-// bestOf votes on the results of doubtful drafts, and prefers fewer doubts, then the surer, and then the earlier.
+// bestOf votes on the results of doubtful drafts, and prefers fewer doubts, then a short query, then the surer, and then the earlier.
+// Plain SQL always looks surer, since most of its tokens are grammar.
 func bestOf(attempts []attempt) attempt {
 	merit := func(t attempt) int {
 		if t.err != nil || t.declined != "" {
 			return -1000
 		}
-		merit := -2 * len(t.doubts())
+		merit := -4 * len(t.doubts())
+		if t.retry.Plain {
+			merit--
+		}
 		for _, other := range attempts {
 			if t.sameRows(other) {
-				merit++
+				merit += 2
 			}
 		}
 		return merit
@@ -38,7 +42,7 @@ func (t *attempt) weigh(earlier []attempt) {
 	message := "The model was unsure of this query."
 	// A corrected draft copies most of its tokens, so only the first one's probabilities tell how hard the question was.
 	isCorrection := len(earlier) > 0 && !earlier[0].isOnlyUnsure()
-	doubted := prompt.Wavered(t.reply) || isCorrection && prompt.Wavered(earlier[0].reply)
+	doubted := t.wavered() || isCorrection && earlier[0].wavered()
 	for _, other := range earlier {
 		if other.err == nil && other.declined == "" && !t.sameRows(other) && (doubted || other.isOnlyUnsure()) {
 			doubted, message = true, "Asked in two ways, the model gave queries with different rows. The other was: "+other.AsWritten()
@@ -49,10 +53,20 @@ func (t *attempt) weigh(earlier []attempt) {
 	}
 }
 
+func (t attempt) wavered() bool { return prompt.Wavered(t.reply, t.followsOn && !t.retry.Plain) }
+
 // confirms reports whether a draft bears out an unsure one. Repeating it unsurely does not, since a model repeats its own mistakes.
 func (t attempt) confirms(first attempt) bool {
 	isEvidence := t.isFinal() || t.isOnlyUnsure() && t.AsWritten() != first.AsWritten()
 	return first.isOnlyUnsure() && isEvidence && t.sameRows(first)
+}
+
+// fuller is the first of two drafts that agree, unless the second shows more: that may be what the first was unsure of.
+func fuller(first, second attempt) attempt {
+	if len(second.Columns) > len(first.Columns) {
+		return second
+	}
+	return first
 }
 
 // confirmed is the draft without its doubt.

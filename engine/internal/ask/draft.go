@@ -19,7 +19,7 @@ import (
 	"joinery/llm"
 )
 
-// maxDrafts bounds the model calls for one query.
+// maxDrafts bounds the model calls for one query. If none of them runs, there is one more, in plain SQL.
 const maxDrafts = 3
 
 // attempt is one draft after its repairs, run and checked.
@@ -64,7 +64,7 @@ func (t attempt) outcome() string {
 func (a *asking) draft(ctx context.Context, input prompt.Input) (attempt, error) {
 	reviewer := execute.Reviewer(a.view, input.Question)
 	var attempts []attempt
-	for again := true; again && len(attempts) < maxDrafts; input.Retry, again = nextRetry(attempts) {
+	for again := true; again; input.Retry, again = nextRetry(attempts) {
 		a.listener.Say(progress.Writing, "Writing the query")
 		reply, err := a.chatWithProgress(ctx, a.view.Prompts().Build(input).Request())
 		if errors.Is(err, llm.ErrPromptTooLong) && len(attempts) > 0 {
@@ -74,12 +74,12 @@ func (a *asking) draft(ctx context.Context, input prompt.Input) (attempt, error)
 		}
 		a.listener.Say(progress.Running, "Checking and running it")
 		current := a.try(ctx, reviewer, reply)
-		current.retry = input.Retry
+		current.retry, current.followsOn = input.Retry, a.followsOn(input.Question, current)
 		current.weigh(attempts)
 		step := Step{Kind: "draft", Detail: input.Retry.String(), SQL: prompt.ReadSQL(reply.Text), Outcome: current.outcome()}
 		a.answer.Steps = append(a.answer.Steps, step)
 		if len(attempts) == 1 && current.confirms(attempts[0]) {
-			return attempts[0].confirmed(), nil
+			return fuller(attempts[0], current).confirmed(), nil
 		}
 		if current.isFinal() || current.declined != "" && len(attempts) == 0 {
 			return current, nil
@@ -101,8 +101,12 @@ func (t attempt) isFinal() bool {
 // pass would favour errors that they cannot see. It asks for plain SQL if the model is stuck, ran on, or was merely unsure.
 func nextRetry(attempts []attempt) (retry prompt.Retry, isWorthwhile bool) {
 	last, isFirst := attempts[len(attempts)-1], len(attempts) == 1
+	wasPlain := slices.ContainsFunc(attempts, func(t attempt) bool { return t.retry.Plain })
 	isStuck := !isFirst && attempts[len(attempts)-2].AsWritten() == last.AsWritten()
 	noneRuns := bestOf(attempts).err != nil
+	if len(attempts) >= maxDrafts {
+		return prompt.Retry{Plain: true}, noneRuns && !wasPlain
+	}
 	if last.err != nil && noneRuns && !isStuck && !last.reply.Cut {
 		return prompt.Retry{Failed: cmp.Or(last.AsWritten(), last.reply.Text), Error: last.err.Error()}, true
 	}
@@ -114,7 +118,7 @@ func nextRetry(attempts []attempt) (retry prompt.Retry, isWorthwhile bool) {
 	if retry.Doubts != nil {
 		return retry, true
 	}
-	return prompt.Retry{Plain: true}, isFirst || noneRuns && !last.retry.Plain
+	return prompt.Retry{Plain: true}, isFirst || noneRuns && !wasPlain
 }
 
 func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Reply) attempt {

@@ -64,7 +64,12 @@ func (a *asking) inConversation(q *link.Question) prompt.Input {
 
 // leaning words show that a question does not stand alone. They change no query: only how it is checked, described and saved.
 var leaning = regexp.MustCompile(`(?i)^(?:and|but|now|only|just|also|same|by|per|what about|how about)\b|\bonly\W*$|` +
-	`\b(?:they|them|their|those|these|it|instead|that (?:one|by|year|quarter|month)|make that)\b`)
+	`\b(?:they|them|their|those|these|it|instead|that (?:one|by|year|quarter|month)|(?:make|was|is) that)\b`)
+
+// leans reports whether a question needs the one before it: it says so, or it has no name, metric or value of its own.
+func leans(q *link.Question) bool {
+	return leaning.MatchString(q.Text) || q.English && len(q.Named)+len(q.Metrics())+len(q.Values)+len(q.Periods) == 0
+}
 
 // followsOn reports whether the model's query builds on the last one: the question leans on it, or the query has its values.
 func (a *asking) followsOn(q *link.Question, answer attempt) bool {
@@ -73,7 +78,7 @@ func (a *asking) followsOn(q *link.Question, answer attempt) bool {
 		return isValueOrYear(token) && strings.Contains(cmp.Or(last.Query, last.SQL), token.Text) &&
 			!strings.Contains(q.Text, strings.Trim(token.Text, "'"))
 	}
-	return last.Question != "" && (leaning.MatchString(q.Text) || slices.ContainsFunc(sqlast.Tokenize(answer.AsWritten()), inherited))
+	return last.Question != "" && (leans(q) || slices.ContainsFunc(sqlast.Tokenize(answer.AsWritten()), inherited))
 }
 
 // followOn says that the answer builds on the last one, and so has its doubts. It gives the question's full wording.

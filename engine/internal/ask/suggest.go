@@ -21,6 +21,9 @@ func (c coverage) suggestion(doubts []finding.Finding) string {
 		return ""
 	}
 	written := query.String()
+	if where := bracketed(query.Where); where != nil {
+		query.Where = where
+	}
 	for _, doubt := range doubts {
 		switch doubt.Rule {
 		case "unasked_predicate":
@@ -38,6 +41,9 @@ func (c coverage) suggestion(doubts []finding.Finding) string {
 		c.addValues(query)
 	}
 	query.Where = append(query.Where, c.dropped()...)
+	if c.lostFigures() {
+		query.Select = slices.Clone(c.last.Select)
+	}
 	if c.grains() != nil {
 		query.Select = slices.DeleteFunc(query.Select, c.isMoment)
 		query.Select = slices.Insert(query.Select, 0, short.Item{Expression: timeWord(grainAsked.FindStringSubmatch(c.question.Text))})

@@ -84,7 +84,7 @@ func rerank(query *short.Query, w *request, groups, measures []short.Item) bool 
 	return false
 }
 
-// testsOnly reports whether a predicate compares one column, with or without its table's name, with values and nothing else.
+// testsOnly reports whether a predicate compares one column, by any path to it, with values and nothing else.
 func testsOnly(predicate, column string) bool {
 	parts := sqlast.Tokenize(column)
 	tokens := slices.DeleteFunc(sqlast.Tokenize(predicate), func(t sqlast.Token) bool {
@@ -92,5 +92,6 @@ func testsOnly(predicate, column string) bool {
 	})
 	shared := min(len(parts), len(tokens))
 	isColumn := slices.EqualFunc(parts[len(parts)-shared:], tokens[len(tokens)-shared:], func(a, b sqlast.Token) bool { return a.Is(b.Text) })
-	return shared > 0 && len(tokens) <= 3 && isColumn
+	names := slices.DeleteFunc(slices.Clone(tokens), func(t sqlast.Token) bool { return t.Is(".") })
+	return shared > 0 && len(tokens) == 2*len(names)-1 && isColumn
 }

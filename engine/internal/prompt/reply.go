@@ -81,7 +81,8 @@ func ReadRefusal(reply string) string {
 
 // sureEnough is the mean probability of a token below which a query gets a second draft. A mean does not grow stricter
 // with the query's length, and it only asks for that draft: what stays in doubt is decided by whether the two agree.
-const sureEnough = 0.84
+// A follow-up copies most of the query before it, which lifts its mean, so it needs more.
+const sureEnough, sureEnoughFollowingOn = 0.84, 0.92
 
 // Sureness is the geometric mean of the probabilities of a reply's tokens. It is 1 for a model that gives none.
 func Sureness(reply llm.Reply) float64 {
@@ -93,4 +94,6 @@ func Sureness(reply llm.Reply) float64 {
 }
 
 // Wavered reports whether the model was unsure of its reply.
-func Wavered(reply llm.Reply) bool { return Sureness(reply) < sureEnough }
+func Wavered(reply llm.Reply, followsOn bool) bool {
+	return Sureness(reply) < sureEnough || followsOn && Sureness(reply) < sureEnoughFollowingOn
+}

@@ -24,6 +24,7 @@ func (p *plan) inspect() {
 	}
 	p.inspectShares()
 	p.inspectList()
+	p.inspectGroups()
 }
 
 func isSet(text string) bool { return text != "" }
@@ -77,6 +78,24 @@ func (p *plan) inspectList() {
 	if len(measures) > 0 && len(rest) > 0 && every(rest, isCoarse) {
 		p.report("not_totalled", finding.Note, fmt.Sprintf("This lists each row of %s. For totals, write SUM(%s).",
 			p.listed.table().Name, strings.Join(mapped(find(fieldNode, measures[0]), func(n *node) string { return n.field.String() }), " * ")))
+	}
+}
+
+// A measure with no more values than this, such as a rate of discount, is a fair thing to group by.
+const fewValues = 30
+
+// inspectGroups notices a measure with no SUM beside totals, which splits every group by its values.
+func (p *plan) inspectGroups() {
+	shown := p.shownGroups()
+	for _, group := range shown {
+		if group.kind != fieldNode || group.field.Role != kg.Measure || group.field.Distinct <= fewValues {
+			continue
+		}
+		others := those(shown, func(other *node) bool { return other != group })
+		isOwn := func(other *node) bool { return other.kind == fieldNode && other.field.table() == group.field.table() }
+		if len(others) > 0 && !slices.ContainsFunc(others, isOwn) {
+			p.report("not_totalled", finding.Note, fmt.Sprintf("This has a row for each value of %s. For totals, write SUM(%[1]s).", group.field))
+		}
 	}
 }
 
