@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"joinery/engine"
 	"joinery/llm"
@@ -219,6 +220,17 @@ func TestSQLThatTheModelWasUnsureOfNeedsASecondDraftToAgree(t *testing.T) {
 				t.Errorf("after %v: %s, want %s", second, answer.Status, want)
 			}
 		}
+	}
+}
+
+func TestASecondOpinionThatRunsTooLongLeavesTheFirstDraft(t *testing.T) {
+	f := shopAnd(t, "")
+	f.options.Timeout = 3 * time.Second
+	f.reopen()
+	f.replies = []llm.Reply{{Text: countOrders, Tokens: []llm.Token{{Text: countOrders, LogProb: -9}}}}
+	answer := f.askText(howManyOrders, "SELECT sum(hash(n)) FROM range(1000000000000) AS r(n)")
+	if answer.Status != engine.Doubtful || answer.SQL != countOrders {
+		t.Errorf("got %s as %s", answer.SQL, answer.Status)
 	}
 }
 

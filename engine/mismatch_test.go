@@ -165,7 +165,9 @@ func TestTheFigureThatRanksIsShown(t *testing.T) {
 	f := shopAnd(t, "")
 	const dearest, byMonth = " ORDER BY products.price DESC LIMIT 3", "SELECT month, revenue"
 	f.wantRows(f.askText("Name our three dearest products", "SELECT products.name"+dearest), "SELECT products.name, products.price"+dearest)
-	f.wantRows(f.askText("Give our three dearest products", "SELECT products.price"+dearest), "SELECT products.name, products.price"+dearest)
+	for _, order := range []string{dearest, " ORDER BY 1 DESC LIMIT 3"} {
+		f.wantRows(f.askText("Give our three dearest products", "SELECT products.price"+order), "SELECT products.name, products.price"+dearest)
+	}
 	f.wantRows(f.askText("How did we earn each month?", byMonth+" ORDER BY orders.ordered_at", byMonth), byMonth)
 }
 

@@ -16,7 +16,7 @@ import (
 // Plain SQL always looks surer, since most of its tokens are grammar.
 func bestOf(attempts []attempt) attempt {
 	merit := func(t attempt) int {
-		if t.err != nil || t.declined != "" {
+		if !t.runs() {
 			return -1000
 		}
 		merit := -4 * len(t.doubts())
@@ -35,6 +35,10 @@ func bestOf(attempts []attempt) attempt {
 	})
 }
 
+func (t attempt) runs() bool { return t.err == nil && t.declined == "" }
+
+func anyRuns(attempts []attempt) bool { return slices.ContainsFunc(attempts, attempt.runs) }
+
 const codeUnsure = "model_unsure"
 
 // weigh doubts a draft in which the model wavered, or that disagrees with an earlier one against which nothing was found.
@@ -44,7 +48,7 @@ func (t *attempt) weigh(earlier []attempt) {
 	isCorrection := len(earlier) > 0 && !earlier[0].isOnlyUnsure()
 	doubted := t.wavered() || isCorrection && earlier[0].wavered()
 	for _, other := range earlier {
-		if other.err == nil && other.declined == "" && !t.sameRows(other) && (doubted || other.isOnlyUnsure()) {
+		if other.runs() && !t.sameRows(other) && (doubted || t.retry.Plain) {
 			doubted, message = true, "Asked in two ways, the model gave queries with different rows. The other was: "+other.AsWritten()
 		}
 	}

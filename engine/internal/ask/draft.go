@@ -81,6 +81,10 @@ func (a *asking) draft(ctx context.Context, input prompt.Input) (attempt, error)
 		if len(attempts) == 1 && current.confirms(attempts[0]) {
 			return fuller(attempts[0], current).confirmed(), nil
 		}
+		// A later draft that runs too long is no reason to lose one that ran.
+		if current.err != nil && ctx.Err() == nil && !review.IsRejection(current.err) && anyRuns(attempts) {
+			break
+		}
 		if current.isFinal() || current.declined != "" && len(attempts) == 0 {
 			return current, nil
 		}
@@ -103,7 +107,7 @@ func nextRetry(attempts []attempt) (retry prompt.Retry, isWorthwhile bool) {
 	last, isFirst := attempts[len(attempts)-1], len(attempts) == 1
 	wasPlain := slices.ContainsFunc(attempts, func(t attempt) bool { return t.retry.Plain })
 	isStuck := !isFirst && attempts[len(attempts)-2].AsWritten() == last.AsWritten()
-	noneRuns := bestOf(attempts).err != nil
+	noneRuns := !anyRuns(attempts)
 	if len(attempts) >= maxDrafts {
 		return prompt.Retry{Plain: true}, noneRuns && !wasPlain
 	}

@@ -2,6 +2,7 @@ package short
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"joinery/engine/internal/sqlast"
@@ -59,6 +60,7 @@ func Parse(text string) (_ *Query, err error) {
 	for _, group := range groups {
 		q.checkSelected(group)
 	}
+	q.spellPositions()
 	return q, nil
 }
 
@@ -100,6 +102,21 @@ func (q *Query) checkSelected(group phrase) {
 	})
 	if !selected && !group[0].Is("ALL") && strings.Trim(text, "0123456789") != "" {
 		fail(Unclear, "a short query groups by what it selects: select %s, and leave out GROUP BY", text)
+	}
+}
+
+// spellPositions makes ORDER BY 2 name its column, so that it means the same after an edit to what is selected.
+func (q *Query) spellPositions() {
+	for i, key := range q.OrderBy {
+		position, err := strconv.Atoi(key.Expression)
+		if err != nil || position < 1 || position > len(q.Select) {
+			continue
+		}
+		if item := q.Select[position-1]; item.Alias != "" {
+			q.OrderBy[i].Expression = Name(item.Alias)
+		} else if !plainNumber.MatchString(item.Expression) {
+			q.OrderBy[i].Expression = item.Expression
+		}
 	}
 }
 
