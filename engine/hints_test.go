@@ -66,3 +66,13 @@ func TestEveryReminderAboutTheShopRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestACueInsideAnotherWordBringsNoReminder(t *testing.T) {
+	f := shopAnd(t, "")
+	examples := func(question string) int { return strings.Count(f.prompt(question), "[assistant]") }
+	for cued, plain := range map[string]string{"Who ordered both?": "Who bothered to pay?", "List the ratio": "List the duration"} {
+		if examples(cued) <= examples("hello") || examples(plain) != examples("hello") {
+			t.Errorf("%q has %d examples, and %q has %d", cued, examples(cued), plain, examples(plain))
+		}
+	}
+}

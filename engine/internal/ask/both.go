@@ -42,11 +42,10 @@ func pairedTests(query *short.Query) (first, second test, found bool) {
 
 // pointless finds x = 'a' AND x <> 'b', whose second half can remove no row.
 func (c coverage) pointless() []string {
-	query, err := short.Parse(c.Query)
-	if err != nil {
+	if c.parsed == nil {
 		return nil
 	}
-	first, second, found := pairedTests(query)
+	first, second, found := pairedTests(c.parsed)
 	if !found || first.operator != "=" || second.operator != "=" || first.isNegated == second.isNegated {
 		return nil
 	}
@@ -100,7 +99,7 @@ func tested(condition string) string {
 }
 
 func (c coverage) unbracketed() []string {
-	if query, err := short.Parse(c.Query); err != nil || bracketed(query.Where) == nil {
+	if c.parsed == nil || bracketed(c.parsed.Where) == nil {
 		return nil
 	}
 	return []string{"AND binds before OR, so the other conditions hold for only one of the two choices. Are brackets missing?"}

@@ -38,14 +38,10 @@ func (a *asking) followed(q *link.Question) *short.Query {
 
 // dropped are the conditions of the last query about which this one has none.
 func (c coverage) dropped() []string {
-	if c.last == nil {
+	if c.last == nil || c.parsed == nil {
 		return nil
 	}
-	query, err := short.Parse(c.Query)
-	if err != nil {
-		return nil
-	}
-	tested := subjects(strings.Join(slices.Concat(query.Where, query.Having), " AND "))
+	tested := subjects(strings.Join(slices.Concat(c.parsed.Where, c.parsed.Having), " AND "))
 	return slices.DeleteFunc(slices.Clone(c.last.Where), func(condition string) bool {
 		return slices.ContainsFunc(subjects(condition), func(subject string) bool { return slices.Contains(tested, subject) })
 	})

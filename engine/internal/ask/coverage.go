@@ -20,6 +20,8 @@ type coverage struct {
 	question *link.Question
 	// last is the query that the question follows on from, if it must keep that one's conditions.
 	last *short.Query
+	// parsed is nil if the query is not in the short form, as when it has a FROM.
+	parsed *short.Query
 	*short.Result
 }
 

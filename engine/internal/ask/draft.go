@@ -13,6 +13,7 @@ import (
 	"joinery/engine/internal/prompt"
 	"joinery/engine/internal/review"
 	"joinery/engine/internal/rule"
+	"joinery/engine/internal/short"
 	"joinery/engine/source"
 	"joinery/kg/link"
 	"joinery/kg/words"
@@ -144,7 +145,8 @@ func (a *asking) try(ctx context.Context, reviewer review.Reviewer, reply llm.Re
 		var ambiguity *rule.Ambiguity
 		current.Result, ambiguity, current.err = execute.Run(ctx, a.view, reviewer, request)
 		if current.err == nil {
-			current.compare(coverage{a.view.Graph, reviewer.Question, a.followed(reviewer.Question), current.Compiled})
+			parsed, _ := short.Parse(current.Query)
+			current.compare(coverage{a.view.Graph, reviewer.Question, a.followed(reviewer.Question), parsed, current.Compiled})
 		}
 		for _, column := range cmp.Or(ambiguity, &rule.Ambiguity{}).Choices {
 			current.choices = append(current.choices, Choice{Word: words.Noun(ambiguity.Word), Column: column})

@@ -16,11 +16,10 @@ import (
 // suggestion is the short query that would meet the doubts, or "". The model is shown it, and decides.
 // The checker's own fixes are in full SQL, which would draw a small model away from the short form.
 func (c coverage) suggestion(doubts []finding.Finding) string {
-	query, err := short.Parse(c.Query)
-	if err != nil {
+	if c.parsed == nil {
 		return ""
 	}
-	written := query.String()
+	query, written := c.parsed.Clone(), c.parsed.String()
 	if where := bracketed(query.Where); where != nil {
 		query.Where = where
 	}

@@ -156,7 +156,8 @@ func (c cast) addDates(events *kg.Table) {
 	if date == nil {
 		return
 	}
-	if c[dated] = (part{}); !date.Kind.IsTime() {
+	c[dated] = part{}
+	if !date.Kind.IsTime() {
 		return
 	}
 	if year, err := strconv.Atoi(strings.Split(date.Max, "-")[0]); err == nil {

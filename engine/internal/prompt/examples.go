@@ -64,6 +64,9 @@ func (b *Builder) examples() (made []kg.Verified) {
 			made = append(made, example)
 		}
 	}
+	if len(made) >= enoughExamples {
+		return made
+	}
 	casts := b.listingCasts()
 	for offset, pattern := range listings {
 		if example, ok := fillFrom(casts, offset, pattern); ok && len(made) < enoughExamples {
